@@ -1,0 +1,70 @@
+"""Reading a description as people save and type it."""
+
+import re
+import sys
+import unicodedata
+from pathlib import Path
+
+from codeteam.errors import SetupError
+
+MAX_BYTES = 256 * 1024
+
+_PLAIN = str.maketrans(
+    dict.fromkeys("\u00a0\u2007\u2009\u202f\u3000", " ")
+    | dict.fromkeys("‘’‚", "'")
+    | dict.fromkeys("“”„«»", '"')
+    | dict.fromkeys("\ufeff\u200b\u2060\u00ad\x1a", "")
+    | {"\u2011": "-", "\u2212": "-", "…": "..."}
+)
+_NEGATION = re.compile(
+    r"\b(?:no|not|don't|never|without|avoid|instead of|sin|ni|nunca|evita|en (?:vez|lugar) de)"
+    r"(?: (?:use|using|add|create|write|include|need|needs|for|any|a|an|the|unit|external|separate"
+    r"|uses|usar|utilices|incluyas|crees|escribas|añadas|hace|hacen|falta|necesita|un|una|el|la|de|ningún|ninguna))*"
+    r"(?: [\w.`-]+(?:,? (?:or|nor|o)))? [`\"']?$",
+    re.I,
+)
+
+
+def read_description(source: str) -> str:
+    """The text of a file, or of stdin for `-`."""
+    name = "standard input" if source == "-" else source
+    try:
+        with sys.stdin.buffer if source == "-" else Path(source).expanduser().open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+        _refuse_oversize(len(data), name)
+        return validated(data.decode("utf-8-sig"), name)
+    except OSError as error:
+        raise SetupError(f"Cannot read the description {name}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise SetupError(f"The description in {name} is not UTF-8 text. Save it as plain text, in UTF-8.") from None
+
+
+def validated(text: str, name: str) -> str:
+    _refuse_oversize(len(text.encode(errors="replace")), name)
+    if re.search("[\0\ud800-\udfff]", text):
+        raise SetupError(f"The description in {name} is not UTF-8 text. Save it as plain text, in UTF-8.")
+    if text.lstrip().startswith("{\\rtf"):
+        raise SetupError(f"The description in {name} is RTF. In TextEdit, choose Format > Make Plain Text and save.")
+    if not normalise(text):
+        raise SetupError(f"The description in {name} is empty. Say what to build.")
+    return text
+
+
+def normalise(text: str) -> str:
+    lines = unicodedata.normalize("NFC", text).translate(_PLAIN).splitlines()
+    return "\n".join(line.rstrip() for line in lines).strip("\n")
+
+
+def is_negated(text: str, position: int) -> bool:
+    return bool(_NEGATION.search(text[max(0, position - 60) : position].replace("\n", " ")))
+
+
+def affirms(text: str, pattern: str) -> bool:
+    """Whether the words occur other than to be ruled out, as in "no tests" or "sin Redis"."""
+    matches = re.finditer(rf"(?<![\w-])(?:{pattern})(?!\w)", text, re.I)
+    return any(not is_negated(text, match.start()) for match in matches)
+
+
+def _refuse_oversize(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise SetupError(f"The description in {name} is over the limit of {MAX_BYTES // 1024} KB. Shorten it.")

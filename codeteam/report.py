@@ -1,0 +1,65 @@
+"""What a check found. Reports are comparable, so that the best state of a project can be kept."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Status = Literal["verified", "failed", "error", "unverified", "interrupted"]
+EXIT_CODES: dict[Status, int] = {"verified": 0, "failed": 1, "error": 2, "unverified": 3, "interrupted": 130}
+
+
+class Problem(BaseModel, frozen=True):
+    check: str
+    # Only an error is a cause for repair. "unverified" is the reason why something could not be run.
+    severity: Literal["error", "warning", "unverified"] = "error"
+    file: str | None = None
+    line: int | None = None
+    message: str
+    # Other files that may be at fault, likeliest first: a wrong output does not say which file computed it.
+    suspects: list[str] = []
+    # What an example should have printed, and what it did.
+    expected: str | None = None
+    actual: str | None = None
+
+    def public(self) -> dict[str, object]:
+        """The keys that `--json` promises."""
+        return self.model_dump(include={"check", "severity", "file", "line", "message"})
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.file and self.line else self.file
+        return f"{place}: {self.message}" if place else self.message
+
+
+class Check(BaseModel, frozen=True):
+    name: str
+    outcome: Literal["passed", "failed", "skipped"]
+    detail: str = ""  # such as "2 of 3 examples"
+
+
+class Mend(BaseModel, frozen=True):
+    file: str
+    description: str
+
+
+class Report(BaseModel):
+    checks: list[Check] = []
+    problems: list[Problem] = []
+    # The commands that ran well, as a user would type them, under "install", "build", "test" and "start".
+    commands: dict[str, str] = {}
+    # How many stages the project got through before the one that stopped it.
+    progress: int = 0
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.severity == "error"]
+
+    @property
+    def status(self) -> Status:
+        if self.errors:
+            return "failed"
+        return "unverified" if any(problem.severity == "unverified" for problem in self.problems) else "verified"
+
+    @property
+    def rank(self) -> tuple[int, int, int]:
+        """Higher is better. One syntax error that hides everything else ranks below three wrong answers."""
+        return (["failed", "unverified", "verified"].index(self.status), self.progress, -len(self.errors))

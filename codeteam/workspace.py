@@ -1,0 +1,166 @@
+"""The only writer of a project: confined paths, atomic writes, snapshots."""
+
+import hashlib
+import os
+import re
+import stat
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from pathspec import GitIgnoreSpec
+
+from codeteam.errors import SetupError
+
+# Never part of a project's own files, whatever its ignore rules say.
+NOT_PROJECT = frozenset(
+    {".git", ".hg", ".svn", ".checkpoints", "node_modules", "__pycache__", ".venv", "venv", ".tox", ".aws-sam"}
+    | {".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
+)
+_PARTIAL_SUFFIX = ".codeteam-partial"
+_SAFE_PART = re.compile(r"[\w.@+\[(][\w.@+\[\]() -]{0,119}")
+
+
+class FileState(NamedTuple):
+    digest: str
+    mode: int
+
+
+Snapshot = dict[str, FileState]
+
+
+def is_safe_path(path: str) -> bool:
+    """Whether a model may name this path: inside the project, and nothing that git or we would obey."""
+    reserved = {name.lower() for name in NOT_PROJECT} | {".", "..", "codeteam.toml"}
+    return len(path) <= 400 and all(
+        _SAFE_PART.fullmatch(part) and part == part.strip() and part.lower() not in reserved for part in path.split("/")
+    )
+
+
+def same_file_key(path: str) -> str:
+    """Equal for two names that a Mac's disk takes for one file."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def is_secret(path: str) -> bool:
+    name = PurePosixPath(path).name
+    return bool(re.fullmatch(r"\.env(\..+|rc)?", name)) and not name.endswith((".example", ".sample", ".template"))
+
+
+class Workspace:
+    """A project folder. In a `foreign` one, ignored files and `.env` files are not ours to see."""
+
+    def __init__(self, root: Path, *, foreign: bool = False) -> None:
+        self.root = root.resolve()
+        self.foreign = foreign
+
+    def files(self) -> list[str]:
+        """Every regular file, as sorted relative paths. Links are never followed."""
+        return sorted(self._walk("", [])) if self.root.is_dir() else []
+
+    def texts(self) -> dict[str, str]:
+        """The content of every UTF-8 text file."""
+        return {path: text for path in self.files() if (text := self.read(path)) is not None}
+
+    def exists(self, path: str) -> bool:
+        return self._locate(path).is_file()
+
+    def read(self, path: str) -> str | None:
+        """The text with its own line ends, or None for a file that is absent or not text."""
+        try:
+            text = self.read_bytes(path).decode("utf-8")
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError, UnicodeDecodeError):
+            return None
+        return None if "\0" in text else text
+
+    def read_bytes(self, path: str) -> bytes:
+        return self._locate(path).read_bytes()
+
+    def write(self, path: str, content: str | bytes, mode: int | None = None) -> None:
+        """Without `mode`, a file keeps its own, and a new script is made executable."""
+        data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+        target = self._locate(path)
+        if mode is None and target.exists():
+            mode = stat.S_IMODE(target.stat().st_mode)
+        write_atomically(target, data, 0o755 if mode is None and data.startswith(b"#!") else mode)
+
+    def delete(self, path: str) -> None:
+        """Folders that this leaves empty go too."""
+        target = self._locate(path)
+        target.unlink(missing_ok=True)
+        for folder in target.parents:
+            if folder == self.root or not folder.is_dir() or any(folder.iterdir()):
+                break
+            folder.rmdir()
+
+    def state(self, path: str) -> FileState | None:
+        target = self._locate(path)
+        if not target.is_file():
+            return None
+        return FileState(hashlib.sha256(target.read_bytes()).hexdigest(), stat.S_IMODE(target.stat().st_mode))
+
+    def snapshot(self, store: Path | None = None) -> Snapshot:
+        """The state of every file. With a `store`, the contents are kept there, to be restored later."""
+        snapshot = {path: state for path in self.files() if (state := self.state(path))}
+        for path, state in snapshot.items():
+            if store and not (store / state.digest).exists():
+                write_atomically(store / state.digest, self.read_bytes(path), 0o600)
+        return snapshot
+
+    def restore(self, snapshot: Snapshot, store: Path, paths: list[str] | None = None) -> None:
+        """Make the files, or only `paths`, what they were in the snapshot."""
+        for path in changed_paths(self.snapshot(), snapshot) if paths is None else paths:
+            if path in snapshot:
+                digest, mode = snapshot[path]
+                self.write(path, (store / digest).read_bytes(), mode)
+            else:
+                self.delete(path)
+
+    def _locate(self, path: str) -> Path:
+        target = self.root / path
+        if target.resolve() != target or not target.is_relative_to(self.root):
+            raise SetupError(f"{path} is a link or lies outside {self.root}, so it is left alone.")
+        return target
+
+    def _walk(self, folder: str, rules: list[tuple[str, GitIgnoreSpec]]) -> Iterator[str]:
+        ignore_file = self.root / folder / ".gitignore"
+        if self.foreign and ignore_file.is_file():
+            lines = ignore_file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+            rules = [(folder, GitIgnoreSpec.from_lines(lines)), *rules]
+        for entry in list(os.scandir(self.root / folder)):
+            is_folder = entry.is_dir(follow_symlinks=False)
+            path = folder + entry.name + ("/" if is_folder else "")
+            if entry.name in NOT_PROJECT or entry.name.endswith(_PARTIAL_SUFFIX):
+                continue
+            if self.foreign and (is_secret(path) or _is_ignored(path, rules)):
+                continue
+            if is_folder and not (Path(entry.path) / "pyvenv.cfg").exists():
+                yield from self._walk(path, rules)
+            elif entry.is_file(follow_symlinks=False):
+                yield path
+
+
+def changed_paths(before: Snapshot, after: Snapshot) -> list[str]:
+    """Deleted paths come first, so that a file can take the name of a folder that went."""
+    changed = [path for path in before.keys() | after.keys() if before.get(path) != after.get(path)]
+    return sorted(changed, key=lambda path: (path in after, path))
+
+
+def write_atomically(target: Path, data: bytes, mode: int | None = None) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # A fixed name, so that what a killed run leaves is taken over by its next attempt.
+    partial = target.with_name(f".{target.name}{_PARTIAL_SUFFIX}")
+    try:
+        partial.unlink(missing_ok=True)
+        partial.write_bytes(data)
+        if mode is not None:
+            partial.chmod(mode)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _is_ignored(path: str, rules: list[tuple[str, GitIgnoreSpec]]) -> bool:
+    verdicts = (spec.check_file(path.removeprefix(folder)).include for folder, spec in rules)
+    return next((verdict for verdict in verdicts if verdict is not None), False)
