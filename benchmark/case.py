@@ -1,0 +1,104 @@
+"""Cases: a description, the files expected of it, and checks that no pipeline ever sees."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, Field, JsonValue, ValidationError, model_validator
+
+from codeteam.errors import SetupError
+from codeteam.workspace import is_safe_path
+
+CASES = Path(__file__).parent / "cases"
+SUITES = {"small": ["small.toml", "small-untuned.toml"], "classic": ["classic.toml"]}
+
+
+def _inside_project(path: str) -> str:
+    if not is_safe_path(path):
+        raise ValueError(f"{path!r} is not a path inside a project")
+    return path
+
+
+ProjectPath = Annotated[str, AfterValidator(_inside_project)]
+
+
+class HiddenCheck(BaseModel, extra="forbid", frozen=True):
+    """A shell command or an HTTP request, and what must come back."""
+
+    run: str = ""
+    stdin: str = ""
+    request: str = Field(default="", pattern=r"^[A-Z]+ /\S*$")
+    send: JsonValue = None  # a string is sent as it is, anything else as JSON
+    status: int | list[int] = 200
+    output: str | None = None
+    contains: list[str] = []
+    json_: JsonValue = Field(default=None, alias="json")
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if bool(self.run) == bool(self.request):
+            raise ValueError("a check has either `run` or `request`")
+        return self
+
+
+class Case(BaseModel, extra="forbid", frozen=True):
+    name: str = Field(pattern=r"^\w[\w.-]*$")
+    suite: str
+    description: Path
+    untuned: bool = False
+    files: list[ProjectPath]
+    inputs: dict[ProjectPath, str] = {}
+    serve: str = ""
+    port: int | None = None
+    checks: list[HiddenCheck] = []
+
+    @model_validator(mode="after")
+    def _is_runnable(self) -> Self:
+        if not self.description.is_file():
+            raise ValueError(f"there is no description at {self.description}")
+        if not self.serve and any(check.request for check in self.checks):
+            raise ValueError("a `request` needs `serve`, the command that starts the server")
+        return self
+
+    @property
+    def time_limit(self) -> float:
+        return 300 if self.suite == "small" else 1200
+
+
+def load_suite(name: str) -> list[Case]:
+    """A suite of ours by its name, or the user's by the path of its file."""
+    if name in SUITES:
+        return [case for file in SUITES[name] for case in _load(CASES / file, name)]
+    if not Path(name).is_file():
+        raise SetupError(f"There is no suite {name!r}. Choose {' or '.join(SUITES)}, or give the path of a TOML file.")
+    return _load(Path(name), Path(name).stem)
+
+
+def select(suites: Sequence[str], names: Sequence[str], limit: int | None = None) -> list[Case]:
+    """Without a suite, named cases are looked for in all of ours, and no name means `small`."""
+    suites = suites or (list(SUITES) if names else ["small"])
+    cases = [case for suite in dict.fromkeys(suites) for case in load_suite(suite)]
+    if unknown := [name for name in names if name not in {case.name for case in cases}]:
+        known = ", ".join(case.name for case in cases if not case.untuned)
+        raise SetupError(f"There is no case {unknown[0]!r}. Besides any untuned ones, the cases are: {known}.")
+    return [case for case in cases if not names or case.name in names][:limit]
+
+
+def _load(file: Path, suite: str) -> list[Case]:
+    try:
+        tables = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise SetupError(f"Cannot read {file}: {error}.") from None
+    if not tables or not all(isinstance(table, dict) for table in tables.values()):
+        raise SetupError(f"{file} must hold one [table] for each case, and nothing else.")
+    cases = []
+    for name, table in tables.items():
+        description = (file.parent / str(table.get("description", ""))).resolve()
+        try:
+            cases.append(Case.model_validate(table | {"name": name, "suite": suite, "description": description}))
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, [name, *first["loc"]]))
+            raise SetupError(f"In {file}, {place}: {first['msg'].removeprefix('Value error, ')}.") from None
+    return cases
