@@ -60,7 +60,7 @@ class Settings(BaseModel):
 
 
 def data_home() -> Path:
-    """Where runs, private tools and privately served models are kept."""
+    """Where runs and private tools are kept."""
     return Path(os.environ.get("CODETEAM_HOME") or platformdirs.user_data_dir("codeteam")).absolute()
 
 

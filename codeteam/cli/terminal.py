@@ -1,0 +1,93 @@
+"""What every command does with the terminal. Progress goes to stderr, so that stdout can hold JSON."""
+
+import json
+import re
+import signal
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from codeteam.errors import SetupError
+from codeteam.report import EXIT_CODES, Problem, Report
+from codeteam.tools import Consent
+
+# Markup is off, since most of what we print was written by a user or a model.
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+STYLES = {
+    **dict.fromkeys(("verified", "passed"), "green"),
+    **dict.fromkeys(("failed", "error"), "red"),
+    **dict.fromkeys(("unverified", "warning", "interrupted", "skipped"), "yellow"),
+}
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Text that cannot steer the terminal."""
+    visible = _CONTROL.sub(lambda control: ascii(control[0])[1:-1], str(text).replace("\r\n", "\n"))
+    return Text(visible, style)
+
+
+def say(text: object = "", style: str = "", to: Console = console) -> None:
+    to.print(plain(text, style))
+
+
+def notify(text: str) -> None:
+    say(text, "yellow" if text.startswith("Warning") else "dim")
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value))
+
+
+def is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(question: str) -> str:
+    """Ctrl-D leaves, like Ctrl-C."""
+    console.print(plain(question, "bold"), end=" ")
+    answer = sys.stdin.readline()
+    if not answer:
+        raise KeyboardInterrupt
+    return answer.strip()
+
+
+def consent(yes: bool) -> Consent:
+    def agrees(question: str) -> bool:
+        return yes or (is_interactive() and ask(f"{question} [y/N]").lower() in ("y", "yes", "s", "si", "sí"))
+
+    return agrees
+
+
+def show_problem(problem: Problem, to: Console = console) -> None:
+    label = plain(f"  {problem.severity} ({problem.check}) ", STYLES[problem.severity])
+    to.print(label + plain(str(problem).replace("\n", "\n      ")))
+
+
+def show_report(report: Report, to: Console = console) -> None:
+    for check in report.checks:
+        detail = f": {check.detail}" if check.detail else ""
+        to.print(plain(f"  {check.outcome:8}", STYLES[check.outcome]) + plain(check.name + detail))
+    for problem in report.problems:
+        show_problem(problem, to)
+
+
+def guarded(command: Callable[[], object]) -> None:
+    """Runs a command so that bad set-up is one message with exit code 2, and SIGTERM is like Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    try:
+        command()
+    except (SetupError, OSError) as error:
+        say(f"Error: {error}", "red")
+        sys.exit(EXIT_CODES["error"])
+    except KeyboardInterrupt:
+        sys.exit(EXIT_CODES["interrupted"])
