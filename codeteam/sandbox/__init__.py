@@ -1,0 +1,20 @@
+"""Runs untrusted programs: one policy, enforced by bubblewrap on Linux and by Seatbelt on macOS."""
+
+from codeteam.sandbox.job import Outcome
+from codeteam.sandbox.paths import install_paths
+from codeteam.sandbox.policy import Phase, Policy, SandboxUnavailable
+from codeteam.sandbox.proof import prove
+from codeteam.sandbox.runner import Sandbox
+from codeteam.sandbox.server import Response, Server
+
+__all__ = [
+    "Outcome",
+    "Phase",
+    "Policy",
+    "Response",
+    "Sandbox",
+    "SandboxUnavailable",
+    "Server",
+    "install_paths",
+    "prove",
+]

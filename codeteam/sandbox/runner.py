@@ -1,0 +1,77 @@
+"""Chooses the backend, and runs commands and servers in it."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from codeteam.sandbox.job import Argv, Outcome
+from codeteam.sandbox.policy import Policy, SandboxUnavailable
+from codeteam.sandbox.server import Server
+from codeteam.sandbox.session import Backend, Session
+from codeteam.tools import Toolbox, ToolMissing
+
+_WAY_OUT = "To run generated code unconfined instead, pass --no-sandbox."
+_REMEDIES = {
+    "bubblewrap": "It needs unprivileged user namespaces, which containers and Ubuntu's AppArmor rules may forbid.",
+    "seatbelt": "sandbox-exec cannot start inside another sandbox, so try an ordinary terminal.",
+}
+
+
+class Sandbox:
+    """Threads may share one."""
+
+    def __init__(self, backend: Backend, bwrap: Path | None = None) -> None:
+        self.backend: Backend = backend
+        self._bwrap = bwrap
+        self._sessions: set[Session] = set()
+        self._closed = False
+
+    @classmethod
+    def open(cls, toolbox: Toolbox, disabled: bool = False) -> "Sandbox":
+        """Raises SandboxUnavailable, with the remedy, unless a trial command runs."""
+        if disabled:
+            return cls("unconfined")
+        try:
+            sandbox = cls("seatbelt") if sys.platform == "darwin" else cls("bubblewrap", toolbox.require("bwrap"))
+        except ToolMissing as error:
+            raise SandboxUnavailable(f"There is no sandbox: {error} {_WAY_OUT}") from None
+        try:
+            trial = sandbox.run(["/bin/sh", "-c", ":"], Policy(), cwd=Path("/"))
+            if not trial.ok:
+                raise SandboxUnavailable(trial.output.strip() or f"exit code {trial.exit_code}")
+        except (SandboxUnavailable, OSError) as error:
+            remedy = _REMEDIES[sandbox.backend]
+            raise SandboxUnavailable(f"The sandbox does not work here ({error}). {remedy} {_WAY_OUT}") from None
+        return sandbox
+
+    def run(self, argv: Argv, policy: Policy, *, cwd: Path, stdin: str = "", timeout: float = 60) -> Outcome:
+        """Nothing of the command is left running when this returns or raises."""
+        with self._session(policy) as session:
+            outcome = session.start(argv, cwd, stdin).finish(timeout)
+            return replace(outcome, orphans=session.orphans()) if outcome.ended_by == "exit" else outcome
+
+    @contextmanager
+    def serve(self, argv: Argv, policy: Policy, *, cwd: Path) -> Iterator[Server]:
+        """The program ends with the block, or with the thread that entered it."""
+        with self._session(policy) as session:
+            yield Server(session, argv, cwd)
+
+    def close(self) -> None:
+        """Ends what other threads are running, now or later. Their outcomes say "stopped"."""
+        self._closed = True
+        for session in list(self._sessions):
+            session.close()
+
+    @contextmanager
+    def _session(self, policy: Policy) -> Iterator[Session]:
+        session = Session(self.backend, self._bwrap, policy)
+        try:
+            self._sessions.add(session)
+            if self._closed:
+                session.close()
+            yield session
+        finally:
+            session.close()
+            self._sessions.discard(session)

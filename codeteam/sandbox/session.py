@@ -1,0 +1,125 @@
+"""One confined world: its keeper, the commands that run in it, and the watch on their limits."""
+
+import secrets
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+import psutil
+
+from codeteam.sandbox import bubblewrap, keeper, seatbelt
+from codeteam.sandbox.job import Argv, Ending, Job
+from codeteam.sandbox.paths import install_paths, real
+from codeteam.sandbox.policy import Policy, SandboxUnavailable, grant
+from codeteam.sandbox.relay import forward
+from codeteam.sandbox.tree import Tree, listeners, memory, names
+
+Backend = Literal["bubblewrap", "seatbelt", "unconfined"]
+_WATCH_SECONDS = 0.1
+_KEEPER_SECONDS = 30
+
+
+class Session:
+    def __init__(self, backend: Backend, bwrap: Path | None, policy: Policy) -> None:
+        self._policy = policy
+        self._jobs: list[Job] = []
+        self._closed = threading.Event()
+        self._asking, self._closing = threading.Lock(), threading.Lock()
+        with ExitStack() as stack:
+            self._open(backend, bwrap, stack)
+            self._cleanup = stack.pop_all()
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _open(self, backend: Backend, bwrap: Path | None, stack: ExitStack) -> None:
+        temporary = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ct", ignore_cleanup_errors=True)))
+        (temporary / "tmp").mkdir()
+        access = grant(self._policy, real(temporary))
+        marker = secrets.token_hex(8)
+        self._env = access.env | {keeper.MARKER: marker}
+        self._prefix = seatbelt.command(access) if backend == "seatbelt" else []
+
+        python, script = real(Path(sys.executable)), Path(keeper.__file__)
+        argv = [str(python), "-I", "-S", "-B", str(script), marker]
+        if bwrap:
+            inside = replace(access, readable=[*access.readable, script, *filter(Path.exists, install_paths(python))])
+            argv = [*bubblewrap.command(bwrap, inside), *argv, ""]
+        else:
+            argv.append(str(Path(psutil.__file__).parents[1]))
+
+        self._control, far_end = socket.socketpair()
+        stack.enter_context(self._control).settimeout(_KEEPER_SECONDS)
+        errors = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        with far_end:
+            # A session of its own has no terminal to type into, and leaves Ctrl-C to us.
+            root = subprocess.Popen(argv, stdin=far_end, stdout=errors, stderr=errors, env={}, start_new_session=True)
+        stack.callback(root.wait)
+        stack.callback(root.kill)
+        self._tree = Tree(root.pid, None if bwrap else f"{keeper.MARKER}={marker}")
+        stack.callback(self._tree.kill)
+        if not self._greeted():
+            errors.seek(0)
+            raise SandboxUnavailable(errors.read(1000).decode(errors="replace").strip() or "it did not start")
+        self._own = set(self._tree.members())
+        if bwrap and access.relay_port is not None:
+            stack.enter_context(forward(self.socket_inside("127.0.0.1"), access.relay_port))
+
+    def _greeted(self) -> bool:
+        with suppress(OSError):
+            return self._control.recv(1) == keeper.START
+        return False
+
+    def start(self, argv: Argv, cwd: Path, stdin: str = "") -> Job:
+        request = ([*self._prefix, *map(str, argv)], str(cwd.absolute()), self._env)
+        job = Job(self._send_streams, request, stdin, self._policy.output_bytes)
+        self._jobs.append(job)
+        return job
+
+    def _send_streams(self, descriptors: list[int]) -> None:
+        with self._asking:
+            socket.send_fds(self._control, [keeper.START], descriptors)
+
+    def socket_inside(self, address: str) -> socket.socket:
+        """An unconnected socket that belongs to the session's network, whichever process uses it."""
+        with self._asking:
+            self._control.sendall(keeper.IPV6 if ":" in address else keeper.IPV4)
+            _, descriptors, _, _ = socket.recv_fds(self._control, 1, 1)
+        if not descriptors:
+            raise ConnectionError("the program has been stopped")
+        return socket.socket(fileno=descriptors[0])
+
+    def listeners(self) -> dict[int, str]:
+        return listeners(self._processes())
+
+    def orphans(self) -> tuple[str, ...]:
+        """What still runs after a short grace, for helpers that leave as soon as they see their parent gone."""
+        deadline = time.monotonic() + 0.5
+        while (left := self._processes()) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        return tuple(names(left))
+
+    def _processes(self) -> list[psutil.Process]:
+        return [process for process in self._tree.members() if process not in self._own]
+
+    def _watch(self) -> None:
+        # Polled, because macOS ignores RLIMIT_AS, and Node and Go reserve far more than they use.
+        while not self._closed.wait(_WATCH_SECONDS):
+            processes = self._processes()
+            if len(processes) > self._policy.processes:
+                self.close("processes")
+            elif memory(processes) > self._policy.memory_mb * 1024**2:
+                self.close("memory")
+
+    def close(self, reason: Ending = "stopped") -> None:
+        """Returns once nothing is left running. Any thread may call it, and more than once."""
+        with self._closing:
+            self._closed.set()
+            for job in self._jobs:
+                job.end(reason)
+            self._cleanup.close()
