@@ -4,6 +4,7 @@ import secrets
 import socket
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import threading
 import time
@@ -48,7 +49,8 @@ class Session:
         python, script = real(Path(sys.executable)), Path(keeper.__file__)
         argv = [str(python), "-I", "-S", "-B", str(script), marker]
         if bwrap:
-            inside = replace(access, readable=[*access.readable, script, *filter(Path.exists, install_paths(python))])
+            needed = [script, Path(sysconfig.get_path("stdlib")), *filter(Path.exists, install_paths(python))]
+            inside = replace(access, readable=[*access.readable, *needed])
             argv = [*bubblewrap.command(bwrap, inside), *argv, ""]
         else:
             argv.append(str(Path(psutil.__file__).parents[1]))
@@ -58,7 +60,9 @@ class Session:
         errors = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         with far_end:
             # A session of its own has no terminal to type into, and leaves Ctrl-C to us.
-            root = subprocess.Popen(argv, stdin=far_end, stdout=errors, stderr=errors, env={}, start_new_session=True)
+            root = subprocess.Popen(
+                argv, stdin=far_end.fileno(), stdout=errors, stderr=errors, env={}, start_new_session=True
+            )
         stack.callback(root.wait)
         stack.callback(root.kill)
         self._tree = Tree(root.pid, None if bwrap else f"{keeper.MARKER}={marker}")
