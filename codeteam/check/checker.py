@@ -1,0 +1,85 @@
+"""Checks and mends the states of one project, and keeps what is installed from one to the next."""
+
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Self
+
+from codeteam.brief import Brief
+from codeteam.check.mends import scaffold_gitignore, strip_fences
+from codeteam.check.project import Mending, Project
+from codeteam.check.scratch import Scratch
+from codeteam.check.stack import Stack
+from codeteam.check.stacks import all_stacks
+from codeteam.check.stages import Stages
+from codeteam.check.trial import Trial
+from codeteam.errors import SetupError, TimeUp
+from codeteam.plan import Plan
+from codeteam.report import Mend, Report
+from codeteam.tools import Toolbox
+from codeteam.workspace import Workspace
+
+
+class Checker:
+    def __init__(self, brief: Brief, toolbox: Toolbox, no_sandbox: bool = False, deadline: float | None = None) -> None:
+        """`deadline` is a value of time.monotonic(). Past it, `check` raises TimeUp."""
+        self.brief = brief
+        self._scratch = Scratch(toolbox, no_sandbox=no_sandbox, deadline=deadline)
+        self._stacks = [stack(self._scratch) for stack in all_stacks()]
+        self._background: threading.Thread | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._scratch.stop()
+        if self._background:
+            self._background.join(5)
+        self._scratch.close()
+
+    @property
+    def toolchain_seconds(self) -> float:
+        return self._scratch.seconds
+
+    def mend(
+        self, workspace: Workspace, plan: Plan | None = None, scaffold: bool = False, only: Iterable[str] | None = None
+    ) -> list[Mend]:
+        project = Project.read(workspace, self.brief, plan)
+        mending = Mending(project, workspace, scaffold, None if only is None else frozenset(only))
+        strip_fences(mending)
+        for stack in (stacks := self._applying(project)):
+            stack.mend(mending)
+        if scaffold:
+            scaffold_gitignore(mending, stacks)
+        return mending.mends
+
+    def check(self, workspace: Workspace, plan: Plan | None = None) -> Report:
+        self._await_prefetch()
+        self._scratch.within(0)
+        project = Project.read(workspace, self.brief, plan)
+        self._scratch.mirror.sync(workspace, project.paths)
+        self._scratch.reset()
+        return Stages(Trial(project, self._scratch, self._applying(project))).run()
+
+    def prefetch(self, plan: Plan) -> None:
+        self._await_prefetch()
+        project = Project(self.brief, plan, [], {})
+        try:
+            self._scratch.sandbox  # noqa: B018  opened in this thread, as it may ask for consent
+        except SetupError:
+            return  # the check will say why
+        self._background = threading.Thread(target=self._prefetch, args=(project,), name="prefetch", daemon=True)
+        self._background.start()
+
+    def _prefetch(self, project: Project) -> None:
+        for stack in self._applying(project):
+            with suppress(SetupError, TimeUp, OSError):  # the check will try again, and report
+                stack.prefetch(project)
+
+    def _await_prefetch(self) -> None:
+        if self._background:
+            with self._scratch.waiting():
+                self._background.join()
+
+    def _applying(self, project: Project) -> list[Stack]:
+        return [stack for stack in self._stacks if stack.applies(project)]

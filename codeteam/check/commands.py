@@ -1,0 +1,83 @@
+"""What an example's command line means, as far as its words tell."""
+
+import re
+import shlex
+from collections.abc import Sequence
+
+from codeteam.brief import Example
+from codeteam.workspace import is_safe_path
+
+_SET_UP = re.compile(
+    r"(?:sudo )?(?:(?:python3? -m |uv )?pip3? install|uv (?:sync|add|venv)|poetry install|python3? -m venv|virtualenv"
+    r"|(?:source|\.) \S*activate|(?:npm|pnpm|yarn) (?:install|i|ci|add|init|link)|go (?:mod|get)|git clone|brew"
+    r"|apt(?:-get)?|docker|sam|aws|open|cp \.env\S*)(?: |$)"
+)
+_TEST_RUN = re.compile(
+    r"(?:\w+=\S+ )*(?:(?:python3? -m )?(?:pytest|unittest)|(?:npm|npm run|go|make) test|node --test)\b"
+)
+_UTILITY = re.compile(r"(?:cat|ls|echo|printf|mkdir|touch|cd|export|sleep|chmod|rm|cp|mv|head|tail|tree)\b[^|&;]*")
+_DATA_FILE = re.compile(
+    r"[^\s:=]+\.(?:txt|csv|tsv|jsonl?|ndjson|log|md|xml|ya?ml|toml|ini|cfg|conf|html?|dat|pdf|png|jpe?g|gif|xlsx?|docx"
+    r"|zip|gz|wav|mp[34])|(?:\./|\.\./|~/|/)[\w./-]+|[\w.-]+/",
+    re.I,
+)
+_WRITES_NEXT = {">", ">>", "2>", "-o", "--out", "--output", "tee", "touch", "mkdir", "-p"}
+
+
+def runnable(command: str) -> str:
+    """Without what installs things, which the check does in its own way."""
+    parts = [re.sub(r"^(?:uv|poetry) run (?=[^-])", "", part) for part in command.strip().split(" && ")]
+    parts = [f"python {part}" if re.match(r"[\w/]+\.py\b", part) else part for part in parts]
+    return " && ".join(part for part in parts if not _SET_UP.match(part))
+
+
+def words(command: str) -> list[str]:
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    try:
+        return list(lexer)
+    except ValueError:
+        return command.split()
+
+
+def is_request(command: str) -> bool:
+    return bool(re.match(r"(?:\w+=\$\()?curl\b", command))
+
+
+def is_test_run(command: str) -> bool:
+    return bool(_TEST_RUN.match(command))
+
+
+def is_build(command: str) -> bool:
+    return bool(
+        re.fullmatch(r"npm run build|(?:npx )?tsc\b[^&;]*|go (?:build|vet)\b[^&;]*|make(?: build| all)?", command)
+    )
+
+
+def runs_project(command: str) -> bool:
+    return not (_UTILITY.fullmatch(command) or is_test_run(command) or is_build(command))
+
+
+def sets_state(command: str) -> bool:
+    """A shell would remember this for the commands that follow."""
+    return bool(re.fullmatch(r"cd +\S+|export .+|\w+=(?:[^\s$]+|\"[^\"$]*\")", command))
+
+
+def files_read(command: str) -> list[str]:
+    """Arguments that look like files or folders to read."""
+    every = words(command)
+    pairs = zip(every, every[1:], strict=False)
+    starts = {"|", "&&", ";", "run", "build"}
+    return [word for before, word in pairs if before not in _WRITES_NEXT | starts and _DATA_FILE.fullmatch(word)]
+
+
+def shown_input(examples: Sequence[Example], index: int) -> str | None:
+    """The file whose content `$ cat FILE` gives, unless an earlier example could have written it."""
+    shown = re.fullmatch(r"cat +(?:\./)?(\S+)", examples[index].command)
+    if not (shown and examples[index].output and is_safe_path(shown[1])):
+        return None
+    before = [command for example in examples[:index] if (command := runnable(example.command))]
+    if any(shown[1] in command for command in before):
+        return None
+    used_later = any(shown[1] in it.command and runs_project(it.command) for it in examples[index + 1 :])
+    return shown[1] if used_later or not any(map(runs_project, before)) else None

@@ -1,0 +1,114 @@
+"""Whether the files that were asked for are there, and are finished work. Nothing is run."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from codeteam.brief import find_named
+from codeteam.brief.languages import LANGUAGES, language_of, main_language
+from codeteam.brief.text import affirms
+from codeteam.check.project import Project, is_test
+from codeteam.check.stacks import stack_of
+from codeteam.report import Problem
+
+_MAY_BE_EMPTY = {"__init__.py", "conftest.py"}
+_SHORTEST_COPY = 60
+_UNFINISHED = re.compile(
+    r"(?:todo|fixme)\b\W*(?:implement|complet[ae]r?\b|fill in|write (?:the|this)|add (?:the )?(?:logic|implementation))"
+    r"|(?:add |put |insert |write )?(?:your|the actual) (?:\w+ ){0,3}(?:code|logic|implementation) (?:goes )?here"
+    r"|(?:\w+ ){0,3}(?:code|logic|implementation) (?:goes|would go|will go) here|implement (?:\w+ ){1,6}here"
+    r"|(?:\.\.\.|…) ?\(?(?:the )?(?:rest|existing|other|more|remaining|previous|same|resto)\b"
+    r"|(?:the )?rest of (?:the |your )?(?:code|file|implementation|routes|methods|functions)(?: \w+){0,3}\W*$"
+    r"|placeholder (?:for (?:the )?(?:actual|real|\w+ logic)|implementation|logic)|to be implemented"
+    r"|not (?:yet )?implemented(?: yet)?\W*$|tu código (?:va )?aquí|resto del código|(?:por|pendiente de) implementar"
+    r"|implementa\w* (?:\w+ ){0,6}aquí",
+    re.I,
+)
+_REFUSAL = re.compile(r"(?:throw new \w*Error|panic)\(\s*[\"'`](?:todo|not (?:yet )?implemented|unimplemented)", re.I)
+_STRING = re.compile(r"(?s:\"\"\".*?\"\"\"|'''.*?''')|`[^`]*`|\"(?:\\.|[^\"\\\n])*\"|'(?:\\.|[^'\\\n])*'")
+
+
+def missing_files(project: Project) -> Iterator[Problem]:
+    brief = project.brief
+    deleted = [file.path for file in project.plan.files if file.action == "delete"]
+    planned = [path for path in project.plan.paths if path not in project.texts and path not in project.paths]
+    for name in brief.files:
+        if not find_named(name, [*project.paths, *planned, *deleted]):
+            yield Problem(check="files", file=name, message="The description asks for this file, but it is missing.")
+    for path in planned:
+        yield Problem(check="files", file=path, message="The plan has this file, but it is missing.")
+    if not project.paths and not brief.files and not planned:
+        yield Problem(check="files", message="The project has no files.")
+    written = main_language(project.paths)
+    if brief.language and written and not brief.files and brief.language not in map(language_of, project.paths):
+        allowed = affirms(brief.text, LANGUAGES[written].words) or (brief.language, written) == (
+            "javascript",
+            "typescript",
+        )
+        if not allowed:
+            message = f"The description asks for {LANGUAGES[brief.language].title}, not {LANGUAGES[written].title}."
+            yield Problem(check="files", message=message)
+
+
+def placeholders(project: Project) -> Iterator[Problem]:
+    called_for = {*project.plan.paths, *(find_named(name, project.paths) for name in project.brief.files)}
+    for path, text in project.texts.items():
+        if not (stack := stack_of(path)) or not language_of(path):
+            continue
+        if not _code(path, text) and path in called_for and PurePosixPath(path).name not in _MAY_BE_EMPTY:
+            yield Problem(check="placeholders", file=path, message="The file has no code. Write it in full.")
+            continue
+        for token in re.finditer(rf"{_REFUSAL.pattern}|{_STRING.pattern}|{_comment(stack.comment)}", text, re.I):
+            comment = token[0].startswith((stack.comment, "/*")) and _UNFINISHED.match(token[0].lstrip("#/* \t\n"))
+            if comment or (_REFUSAL.match(token[0]) and not is_test(path)):
+                line = text.count("\n", 0, token.start()) + 1
+                shown = text.split("\n")[line - 1].strip()[:100]
+                message = f"`{shown}` stands in for code that was never written. Write that code."
+                yield Problem(check="placeholders", file=path, line=line, message=message)
+                break
+
+
+def copies(project: Project) -> Iterator[Problem]:
+    """Of two equal files the later one in the plan is the copy, or else the one whose name the code fits less."""
+    order = {path: index for index, path in enumerate(project.plan.paths)}
+    groups: dict[str, list[str]] = {}
+    for path, text in project.texts.items():
+        plumbing = PurePosixPath(path).name in (*_MAY_BE_EMPTY, "__main__.py")
+        if language_of(path) and not plumbing and len(code := _code(path, text)) >= _SHORTEST_COPY:
+            groups.setdefault(code, []).append(path)
+    for code, paths in groups.items():
+        original, *others = sorted(paths, key=lambda path: (order.get(path, 0), _misfit(path, code)))
+        for path in others:
+            message = f"This file is a copy of {original}. Write what belongs here, and import the rest."
+            yield Problem(check="copies", file=path, message=message, suspects=[original])
+
+
+def weak_tests(project: Project) -> Iterator[Problem]:
+    """Only of tests that the description asks for."""
+    if not project.brief.wants_tests:
+        return
+    tests = {path: text for path, text in project.texts.items() if is_test(path) and _code(path, text)}
+    if not tests:
+        file = next((path for path in project.expected if is_test(path)), None)
+        yield Problem(check="tests", file=file, message="The description asks for tests, but there are none.")
+    patterns = {path: stack.assertion for path in tests if (stack := stack_of(path)) and stack.assertion}
+    if patterns and not any(re.search(pattern, tests[path]) for path, pattern in patterns.items()):
+        file = min(patterns, key=lambda path: "test" not in PurePosixPath(path).name.replace("conftest", ""))
+        yield Problem(
+            check="tests", file=file, message="The tests assert nothing. Compare real results with expected ones."
+        )
+
+
+def _comment(opening: str) -> str:
+    return rf"{re.escape(opening)}[^\n]*" + (r"|/\*(?s:.*?)\*/" if opening == "//" else "")
+
+
+def _code(path: str, text: str) -> str:
+    """Without comments and spacing."""
+    stack = stack_of(path)
+    pattern = rf"({_STRING.pattern})|{_comment(stack.comment if stack else '//')}|\s+"
+    return re.sub(pattern, lambda token: token[1] or "", text)
+
+
+def _misfit(path: str, code: str) -> int:
+    return -code.lower().count(PurePosixPath(path).stem.lower().replace("-", "").removesuffix("s"))

@@ -1,0 +1,185 @@
+"""Runs the examples in order, in one folder, as a user at a terminal would."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from codeteam.brief import Example
+from codeteam.check import commands
+from codeteam.check.compare import matches, tidy
+from codeteam.check.failures import excerpt, obstacle, unverified
+from codeteam.check.start import START_SECONDS, is_long_running, server_env, start_failure
+from codeteam.check.trial import Trial
+from codeteam.report import Problem
+from codeteam.sandbox import Outcome, Server
+
+EXAMPLE_SECONDS = 10.0
+_WATCH_SECONDS = 3.0
+
+
+@dataclass
+class Result:
+    example: Example
+    command: str  # as it was run
+    verdict: Literal["passed", "wrong", "crashed", "not run"]
+    problem: Problem | None = None
+    exit_code: int = 0
+    ran_project: bool = True
+
+
+@dataclass
+class Terminal:
+    trial: Trial
+    check: str
+    results: list[Result] = field(default_factory=list)
+    inputs: dict[str, str] = field(default_factory=dict)  # the files that the examples show
+    _state: str = ""  # the `cd` and `export` commands so far
+    _server: Server | None = None
+    _background: ExitStack = field(default_factory=ExitStack)
+
+    def play(self, examples: Sequence[Example]) -> list[Result]:
+        with self._background:
+            for index, example in enumerate(examples):
+                path = commands.shown_input(examples, index)
+                if path and path not in self.trial.graph:
+                    self.inputs[path] = f"{example.output}\n"
+                    self.trial.scratch.mirror.write(path, self.inputs[path].encode())
+                elif (command := commands.runnable(example.command)) and commands.sets_state(command):
+                    self._state += f"{{ {command}\n}} 2>/dev/null\n"
+                elif command:
+                    self.results.append(result := self._play(example, command, examples[index + 1 :]))
+                    # What follows a crash would show only its consequences, and each hang costs a long wait.
+                    if result.verdict == "crashed" and not (result.problem and result.problem.line):
+                        break
+        return self.results
+
+    def _play(self, example: Example, command: str, later: Sequence[Example]) -> Result:
+        trial = self.trial
+        if "curl" in commands.words(command):
+            trial.scratch.tool("curl")
+        server = next((entry for entry in trial.entries if entry.server), None)
+        requests_follow = any(commands.is_request(it.command) for it in later)
+        if commands.is_request(command) and not self._server and trial.entries:
+            entry = server or trial.entries[0]
+            if not self._start(entry.command).port:
+                return self._unstarted(example, entry.command)
+        elif not self._server and (server or requests_follow) and commands.runs_project(command):
+            started = self._start(command.removesuffix("&"))
+            if started.port:
+                return Result(example, command, "passed", ran_project=False)
+            outcome = started.wait(0)
+            if not outcome or command.endswith("&"):
+                return self._unstarted(example, command)
+            self._stop()
+            return self._judge(example, command, trial.scratch.cleaned(outcome), [], later)
+        absent = [path for path in commands.files_read(command) if not self._exists(path)]
+        return self._judge(example, command, self._run(command), absent, later)
+
+    def _start(self, command: str) -> Server:
+        scratch = self.trial.scratch
+        self._server = self._background.enter_context(scratch.serve(self._state + command, server_env(self.trial)))
+        self._server.wait_for_port(scratch.within(START_SECONDS))
+        return self._server
+
+    def _stop(self) -> None:
+        self._background.close()
+        self._server = None
+
+    def _unstarted(self, example: Example, command: str) -> Result:
+        assert self._server
+        problem = start_failure(self.trial, self.check, command, self.trial.program_of(command), self._server)
+        self._stop()
+        return Result(example, command, "crashed", problem)
+
+    def _run(self, command: str) -> Outcome:
+        scratch = self.trial.scratch
+        seconds = _WATCH_SECONDS if is_long_running(self.trial.project.brief) else EXAMPLE_SECONDS
+        # These compile before they run.
+        if commands.is_test_run(command) or re.search(r"\b(?:go|npm|npx|make|tsc)\b", command):
+            seconds *= 3
+        argv = ["sh", "-c", self._state + command]
+        if self._server:
+            return scratch.cleaned(self._server.run(argv, timeout=scratch.within(seconds)))
+        return scratch.run(argv, timeout=seconds)
+
+    def _exists(self, path: str) -> bool:
+        return not path.startswith(("/", "~", "..")) and os.path.lexists(self.trial.scratch.root / path)
+
+    def _judge(
+        self, example: Example, command: str, outcome: Outcome, absent: list[str], later: Sequence[Example]
+    ) -> Result:
+        trial, what = self.trial, f"`{example.command}`"
+        program = trial.program_of(command)
+        expected = "" if commands.is_test_run(command) or commands.is_build(command) else example.output
+        served = trial.scratch.clean(self._server.output) if self._server and commands.is_request(command) else ""
+        crash = trial.crash(outcome.output) if outcome.exit_code else None
+        if outcome.ended_by == "timeout" and is_long_running(trial.project.brief):
+            # Its later lines depend on when it is stopped.
+            outcome, expected = replace(outcome, ended_by="exit", exit_code=0), expected.split("\n")[0] + "\n..."
+        if command.endswith("&"):
+            outcome = replace(outcome, orphans=())
+        result = Result(
+            example, self._state + command, "passed", None, outcome.exit_code, commands.runs_project(command)
+        )
+        right = matches(expected, outcome.stdout, outcome.stderr) if expected else outcome.exit_code == 0
+        if right and not outcome.breach and not (crash and crash.bug):
+            return result
+
+        if not (crash and crash.bug) and (reason := self._lack(command, outcome, expected, absent, later)):
+            return replace(result, verdict="not run", problem=unverified(self.check, what, reason))
+        shown = {"expected": expected or None, "actual": excerpt(outcome.output, 20) if expected else None}
+        if outcome.breach:
+            problem = trial.failure(self.check, what, outcome.breach, "", program)
+        elif served and (trial.crash(served) or obstacle(trial.project.brief, served)):
+            problem = trial.failure(self.check, what, "made the server fail", served, program)
+        elif self._server and outcome.exit_code == 7 and commands.is_request(command):
+            how = f"could not connect, as the server listens on port {self._server.port}"
+            problem = trial.failure(self.check, what, how, "", program)
+        elif outcome.exit_code:
+            how = "crashed" if crash else f"ended with exit code {outcome.exit_code}"
+            if crash and "EOFError" in crash.message:
+                how = "waits for keyboard input that this command does not give"
+            problem = trial.failure(self.check, what, how, outcome.output, program)
+        elif reason := obstacle(trial.project.brief, outcome.output):
+            problem = unverified(self.check, what, reason)
+        else:
+            actual = outcome.stdout if commands.is_request(command) else outcome.output
+            return replace(result, verdict="wrong", problem=self._wrong(example, program, tidy(actual)))
+        return replace(result, verdict="crashed", problem=problem.model_copy(update=shown))
+
+    def _lack(
+        self, command: str, outcome: Outcome, expected: str, absent: list[str], later: Sequence[Example]
+    ) -> str | None:
+        """What the example needs and nobody gave."""
+        outputs = {word for it in later if it.command.startswith("cat ") for word in commands.words(it.command)}
+        for path in absent if commands.runs_project(command) else []:
+            missed = outcome.exit_code or path in outcome.output or re.search(r"not found|no exist", outcome.output)
+            if missed and not self._exists(path) and path not in outputs and path not in expected:
+                return f"it needs {path}, which the description does not give"
+        prompt = outcome.stdout.strip()
+        if prompt[-1:] in tuple(":?>") and expected.startswith(prompt) and not re.search(r"[|<]", command):
+            return "it shows answers typed at a keyboard. Give them through a pipe"
+        return None
+
+    def _wrong(self, example: Example, program: str | None, actual: str) -> Problem:
+        file = self.trial.blame_for_output(program, example.command, example.output, actual)
+        wanted, given = example.output.split("\n"), actual.split("\n")
+        # A long output is shown from where it goes wrong.
+        first = len(os.path.commonprefix([wanted, given])) if max(len(wanted), len(given)) > 6 else 0
+        return Problem(
+            check=self.check,
+            file=file,
+            message=f"`{example.command}` must print{f', from line {first + 1} on,' * bool(first)}"
+            f"{_quoted(wanted[first:])}but printed{_quoted(given[first:])}".rstrip(),
+            suspects=self.trial.suspects(program, file),
+            expected=example.output,
+            actual=actual[:2000],
+        )
+
+
+def _quoted(lines: list[str]) -> str:
+    text = excerpt("\n".join(lines), head=True)
+    return f"\n{text}\n" if "\n" in text else f" `{text}` " if text else " nothing "

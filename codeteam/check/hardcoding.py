@@ -1,0 +1,113 @@
+"""Catches a program that prints the example's answer whatever it is given."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from codeteam.check import commands
+from codeteam.check.compare import matches
+from codeteam.check.examples import EXAMPLE_SECONDS, Result
+from codeteam.check.trial import Trial
+from codeteam.report import Problem
+
+_LAUNCHERS = {"python", "python3", "node", "npm", "npx", "go", "run", "start", "tsx", "ts-node", "make", "sh", "bash"}
+_SEPARATORS = {"|", "&&", ";"}
+_OTHER_WORDS = ("zebra quartz quartz io", "Q", "level Mixed of up down a level")
+_OTHER_NUMBERS = ((7, 13), (0, 0), (100, 997))  # a factor and an addend
+
+
+def find_hardcoding(trial: Trial, results: list[Result], inputs: dict[str, str]) -> Problem | None:
+    """One example that depends on its input clears the rest, unless their answer stands in the source."""
+    cleared = False
+    for result in results:
+        command, answer = result.command, result.example.output.strip()
+        program = trial.program_of(command)
+        if result.verdict != "passed" or result.exit_code or not (result.ran_project and answer and program):
+            continue
+        if commands.is_request(result.example.command) or "\n" in command:
+            continue
+        files = {path: text for path, text in inputs.items() if path in command}
+        variants = [_vary_command(trial, command, way, inputs) for way in range(3)]
+        if variants[0] == command and not files:
+            continue
+        place = _find_literal(trial, program, answer)
+        if place and _is_special_case(trial, command, *place):
+            return _problem(trial, program, place, f"The answer to `{command}` is written into the code")
+        # A predicate may rightly give one answer often, and so may "Saved."
+        is_computed = bool(re.search(r"[2-9]|\d\d", answer) or _data(trial, command) & set(answer.lower().split()))
+        if trial.reads_input(program) and (not is_computed or (cleared and not place)):
+            continue
+        if all(_changes_nothing(trial, result, variants, files)):
+            what = f"The program prints the answer to `{command}` whatever its input is"
+            return _problem(trial, program, place, what)
+        cleared = True
+    return None
+
+
+def _changes_nothing(trial: Trial, result: Result, variants: list[str], files: dict[str, str]) -> Iterator[bool]:
+    scratch = trial.scratch
+    for way, variant in enumerate(variants):
+        for path, text in files.items():
+            lines = text.splitlines()
+            rows = [_vary(line, way) for line in lines[len(lines) > 1 :]]
+            scratch.mirror.write(path, "\n".join([lines[0], *rows * (way + 2), ""]).encode())
+        outcome = scratch.run(["sh", "-c", variant], timeout=EXAMPLE_SECONDS)
+        yield matches(result.example.output, outcome.stdout, outcome.stderr)
+    if not re.search(r"[|<>]", result.command):  # it may count its arguments, or refuse one more
+        outcome = scratch.run(["sh", "-c", f"{result.command} 58"], timeout=EXAMPLE_SECONDS)
+        yield not outcome.ok or matches(result.example.output, outcome.stdout, outcome.stderr)
+
+
+def _marked(trial: Trial, command: str) -> Iterator[tuple[str, bool]]:
+    """Each word, and whether it is data rather than part of the way to start the program."""
+    before = "|"
+    for word in commands.words(command):
+        starts = before in _SEPARATORS or before in ("-m", "run", "make", ">", "<") or word in _LAUNCHERS
+        is_path = word in trial.project.texts or word.startswith((".", "dist/")) or commands.files_read(f"_ {word}")
+        is_option = re.fullmatch(r"--?[A-Za-z][\w-]*|--", word)
+        yield word, bool(re.search(r"\w", word)) and not (starts or is_path or is_option)
+        before = word
+
+
+def _data(trial: Trial, command: str) -> set[str]:
+    return {part for word, is_data in _marked(trial, command) if is_data for part in word.lower().split()}
+
+
+def _vary_command(trial: Trial, command: str, way: int, inputs: dict[str, str]) -> str:
+    marked = [(word, is_data and word not in inputs) for word, is_data in _marked(trial, command)]
+    if not any(is_data for _, is_data in marked):
+        return command
+    changed = [_vary(word, way) if is_data else word for word, is_data in marked]
+    if "|" in changed and changed[0] in ("echo", "printf") and way == 2:  # it may count lines
+        changed[changed.index("|") - 1] += "\n5\n"
+    return " ".join(word if re.fullmatch(r"[|&;<>]+", word) else shlex.quote(word) for word in changed)
+
+
+def _vary(text: str, way: int) -> str:
+    factor, addend = _OTHER_NUMBERS[way]
+    text = re.sub(r"\d{1,30}", lambda number: str(int(number[0]) * factor + addend), text)
+    option, value = re.fullmatch(r"(--[\w-]+=|)(.*)", text, re.S).groups()  # type: ignore[union-attr]
+    return option + re.sub(r"(\\[nt])|[^\W\d]+", lambda word: word[1] or _OTHER_WORDS[way], value)
+
+
+def _find_literal(trial: Trial, program: str, answer: str) -> tuple[str, int] | None:
+    first = re.escape(answer.split("\n")[0].strip())
+    literal = re.compile(rf"[\"'`]{first}(?:\\n|[\"'`])|(?:return |\(){first}[);]*$")
+    for path, text in trial.sources_of(program).items():
+        for number, line in enumerate(trial.project.texts[path].split("\n") if text else [], 1):
+            if literal.search(line.rstrip()):
+                return path, number
+    return None
+
+
+def _is_special_case(trial: Trial, command: str, path: str, line: int) -> bool:
+    """The answer follows a comparison with the example's own, rather long, input."""
+    nearby = "\n".join(trial.project.texts[path].split("\n")[max(line - 2, 0) : line])
+    long_inputs = [word for word, is_data in _marked(trial, command) if is_data and len(re.findall(r"\w+", word)) > 2]
+    return any(re.search(rf"== *[\"'`]{re.escape(word)}[\"'`]", nearby) for word in long_inputs)
+
+
+def _problem(trial: Trial, program: str, place: tuple[str, int] | None, what: str) -> Problem:
+    file, line = place or (program, None)
+    message = f"{what}. Compute the output from the input."
+    return Problem(check="hard-coding", file=file, line=line, message=message, suspects=trial.suspects(program, file))

@@ -1,0 +1,196 @@
+"""The order of a check: cheap stages first, and none that could show only the consequences of an earlier fault."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from codeteam.brief.languages import LANGUAGES, language_of, main_language
+from codeteam.check import completeness, usage
+from codeteam.check.examples import Result, Terminal
+from codeteam.check.failures import obstacle, unverified
+from codeteam.check.hardcoding import find_hardcoding
+from codeteam.check.project import is_test
+from codeteam.check.stack import Stack, Step
+from codeteam.check.stacks import stack_of
+from codeteam.check.start import serve, smoke, wants_server
+from codeteam.check.trial import Trial
+from codeteam.report import Check, Problem, Report
+from codeteam.sandbox import SandboxUnavailable
+from codeteam.tools import ToolMissing
+
+_MOST_PER_CHECK = 8
+_POINTS = {"passed": 100, "wrong": 10, "crashed": 0, "not run": 0}
+_POINTS_PER_STAGE = 100_000
+
+
+class Stage(IntEnum):
+    FILES = 0
+    SYNTAX = 1
+    LINT = 2
+    INSTALL = 3
+    BUILD = 4
+    RUN = 5
+
+
+@dataclass
+class Stages:
+    trial: Trial
+    report: Report = field(default_factory=Report)
+    _points: int = 0
+
+    def run(self) -> Report:
+        stage = self._read()
+        if stage == Stage.INSTALL:
+            try:
+                stage = self._prepare()
+                if stage == Stage.RUN:
+                    self._execute()
+            except (SandboxUnavailable, ToolMissing) as lack:
+                self._note("run", [Problem(check="run", severity="unverified", message=str(lack))])
+        self.report.problems.sort(key=lambda problem: ("error", "unverified", "warning").index(problem.severity))
+        self.report.progress = stage * _POINTS_PER_STAGE + min(self._points, _POINTS_PER_STAGE - 1)
+        return self.report
+
+    def _read(self) -> Stage:
+        trial, project = self.trial, self.trial.project
+        missing = list(completeness.missing_files(project))
+        self._note("files", missing)
+        stacks = {path: stack for path in project.texts if (stack := stack_of(path))}
+        broken = (stack.syntax_problem(path, project.texts[path]) for path, stack in stacks.items())
+        parses = not stacks or self._note("syntax", [problem for problem in broken if problem])
+        # A missing README hides nothing, so the rest is still worth knowing.
+        if any(not problem.file or stack_of(problem.file) for problem in missing):
+            return Stage.FILES
+        if not parses:
+            return Stage.SYNTAX
+        language = main_language(project.paths)
+        if not trial.stacks or (language and not any(language_of(path) == language for path in stacks)):
+            title = LANGUAGES[language].title if language else "this kind of project"
+            self._note("run", [unverified("run", "The project", f"there is no check for {title}")])
+            return Stage.LINT
+        original = self._note("copies", completeness.copies(project))
+        self._note("placeholders", completeness.placeholders(project))
+        if not (original and self._note("lint", [it for stack in trial.stacks for it in stack.lint(project)])):
+            return Stage.LINT
+        return Stage.INSTALL
+
+    def _prepare(self) -> Stage:
+        self.trial.scratch.sandbox  # noqa: B018  opened first, so that no toolchain is installed in vain
+        if not self._each("install", lambda stack: stack.install(self.trial.project)):
+            return Stage.INSTALL
+        if not self._each("build", lambda stack: stack.build(self.trial.project)):
+            return Stage.BUILD
+        self.trial.scratch.mirror.mark()
+        return Stage.RUN
+
+    def _execute(self) -> None:
+        trial, project = self.trial, self.trial.project
+        known = len(self.report.checks)
+        self._tests()
+        results = self._examples()
+        self._each("exercise", lambda stack: stack.exercise(project))
+        if not any(result.verdict == "crashed" for result in results):
+            self._start(results)
+        executed = len(self.report.checks) > known or any(check.name == "build" for check in self.report.checks)
+        self._proposed()
+        self._note("unused", [*usage.unused_modules(trial), *usage.dead_ends(trial)])
+        if warnings := list(usage.unasked_dependencies(trial)):
+            self._note("dependencies", warnings)
+        if not executed:
+            self._note("run", [unverified("run", "The project", "it has nothing to build, test or start")])
+
+    def _tests(self) -> None:
+        project = self.trial.project
+        weak = list(completeness.weak_tests(project))
+        self._each("tests", lambda stack: stack.test(project))
+        if project.brief.wants_tests and not weak and all(check.name != "tests" for check in self.report.checks):
+            file = next(filter(is_test, project.texts))
+            weak = [Problem(check="tests", file=file, message="The tests are not run by any test command.")]
+        if weak:
+            self._note("tests", weak)
+        self.trial.scratch.reset()
+
+    def _examples(self) -> list[Result]:
+        terminal = Terminal(self.trial, "examples")
+        if not (results := terminal.play(self.trial.project.brief.examples)):
+            return []
+        passed = sum(result.verdict == "passed" for result in results)
+        self._note("examples", (it.problem for it in results if it.problem), f"{passed} of {len(results)} examples")
+        # A cheat must rank below an honest wrong answer.
+        if passed and not self._note(
+            "hard-coding", filter(None, [find_hardcoding(self.trial, results, terminal.inputs)])
+        ):
+            return results
+        self._points += sum(_POINTS[result.verdict] for result in results)
+        shown = [result.example.command for result in results if result.verdict == "passed" and result.ran_project]
+        if shown and not shown[0].startswith("curl"):
+            self.report.commands["start"] = shown[0]
+        return results
+
+    def _start(self, results: list[Result]) -> None:
+        trial, brief = self.trial, self.trial.project.brief
+        entry = next(iter(trial.entries), None)
+        was_run = any(result.ran_project and result.verdict != "not run" for result in results)
+        trial.scratch.reset()
+        if entry and (wants_server(brief) or (entry.server and not was_run)):
+            self._step("start", step := serve(trial, entry))
+            self._points += step.passed * _POINTS["passed"]
+        elif entry and not was_run:
+            self._step("start", smoke(trial, entry))
+        elif wants_server(brief) and all(stack.name != "sam" for stack in trial.stacks):
+            message = "The description names endpoints, but no file starts a server."
+            self._note("server", [Problem(check="server", file=trial.program_of(""), message=message)])
+
+    def _proposed(self) -> None:
+        """The architect's guesses can never fail a project."""
+        project = self.trial.project
+        examples = [example for example in project.plan.examples if example not in project.brief.examples]
+        if not examples or self.report.errors:
+            return
+        self.trial.scratch.reset()
+        try:
+            results = [it for it in Terminal(self.trial, "proposed").play(examples) if it.verdict != "not run"]
+        except ToolMissing:
+            return
+        misses = [result.problem.model_copy(update={"severity": "warning"}) for result in results if result.problem]
+        self.report.problems += misses
+        self._points += len(results) - len(misses)
+        if results:
+            detail = f"{len(results) - len(misses)} of {len(results)} examples"
+            self.report.checks.append(Check(name="proposed", outcome="failed" if misses else "passed", detail=detail))
+
+    def _each(self, name: str, stage: Callable[[Stack], Step | None]) -> bool:
+        steps = [step for stack in self.trial.stacks if (step := stage(stack))]
+        for step in steps if name in ("tests", "exercise") else ():
+            step.problems = [self._excused(problem) for problem in step.problems]
+            self._points += min(step.passed, 9) + (0 if step.problems else 40)
+        return all([self._step(name, step) for step in steps])  # noqa: C419  every step must be noted
+
+    def _excused(self, problem: Problem) -> Problem:
+        reason = obstacle(self.trial.project.brief, problem.message)
+        return unverified(problem.check, "Some code", reason) if reason and problem.severity == "error" else problem
+
+    def _step(self, name: str, step: Step) -> bool:
+        passed = self._note(step.name or name, step.problems, step.detail)
+        if passed and step.command:
+            self.report.commands.setdefault("test" if name == "tests" else name, step.command)
+        return passed
+
+    def _note(self, name: str, found: Iterable[Problem], detail: str = "") -> bool:
+        """Whether the check passed. Problems that point at one line are one problem."""
+        causes: dict[object, Problem] = {}
+        for problem in found:
+            causes.setdefault(
+                (problem.file, problem.line) if problem.line else problem.message + str(problem.file), problem
+            )
+        problems = sorted(causes.values(), key=lambda problem: problem.severity != "error")
+        self.report.problems += [it for it in problems[:_MOST_PER_CHECK] if it not in self.report.problems]
+        severities = {problem.severity for problem in problems}
+        check = Check(name=name, outcome="passed", detail=detail)
+        if severities - {"warning"}:
+            check = Check(name=name, outcome="failed" if "error" in severities else "skipped", detail=detail)
+        if check.outcome != "passed":
+            self.report.checks = [it for it in self.report.checks if it.name != name or it.outcome == "failed"]
+        if all(it.name != name or (it.outcome == "passed" and it != check) for it in self.report.checks):
+            self.report.checks.append(check)
+        return check.outcome == "passed"

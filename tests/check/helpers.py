@@ -1,0 +1,61 @@
+"""What the tests of every stack share."""
+
+import shutil
+from pathlib import Path
+from textwrap import dedent
+
+from codeteam.brief import Brief
+from codeteam.check import Checker
+from codeteam.plan import Plan, PlannedFile
+from codeteam.tools import Toolbox
+from codeteam.workspace import Workspace
+
+PROJECTS = Path(__file__).parent / "projects"
+
+
+def checker_for(description="", **options):
+    """One Checker installs once, so share it between the cases of a module. Its `brief` may be replaced."""
+    return Checker(Brief.parse(dedent(description)), Toolbox(lambda question: True), **options)
+
+
+def workspace_with(folder, files, base=None):
+    """`files` maps paths to texts, which are dedented; None deletes. `base` is a folder to start from."""
+    if base:
+        shutil.copytree(PROJECTS / base, folder, dirs_exist_ok=True)
+    workspace = Workspace(folder)
+    for path, text in files.items():
+        if text is None:
+            workspace.delete(path)
+        else:
+            workspace.write(path, dedent(text).lstrip("\n"))
+    return workspace
+
+
+def plan_of(*paths, examples=()):
+    return Plan(files=[PlannedFile(path=path) for path in paths], examples=list(examples))
+
+
+def check(folder, files, description="", plan=None):
+    with checker_for(description) as checker:
+        return checker.check(workspace_with(folder, files), plan)
+
+
+def mend(folder, files, description="", plan=None, **options):
+    """The texts after mending. A second pass must change nothing."""
+    workspace = workspace_with(folder, files)
+    with checker_for(description) as checker:
+        checker.mend(workspace, plan, **options)
+        assert checker.mend(workspace, plan, **options) == []
+    return workspace.texts()
+
+
+def assert_verified(report):
+    assert report.status == "verified", [str(problem) for problem in report.problems]
+
+
+def assert_blames(report, file, *words):
+    """The first error names this file and holds these words. Returns it."""
+    assert report.errors, [str(problem) for problem in report.problems] or "no problem was found"
+    problem = report.errors[0]
+    assert problem.file == file and all(word in problem.message for word in words), list(map(str, report.errors))
+    return problem
