@@ -4,6 +4,7 @@ import json
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -65,7 +66,7 @@ class Rejected(_Event):
 class Wrote(_Event):
     kind: Literal["wrote"] = "wrote"
     path: str
-    lines: int
+    lines: int  # 0 for a file that was deleted
 
 
 class Mended(_Event):
@@ -84,11 +85,12 @@ class Saved(_Event):
     """A state of the project, whose contents are in the run's store.
 
     `draft` is what the model first wrote, `mended` the same after the mechanical mends, `best` the best so far
-    with its report, `before` and `after` the user's folder around a change.
+    under the current plan, with its report, `edited` a state that the user made, and `before` and `after` the
+    user's folder around a change.
     """
 
     kind: Literal["saved"] = "saved"
-    label: Literal["before", "draft", "mended", "best", "after"]
+    label: Literal["before", "draft", "mended", "best", "edited", "after"]
     files: Snapshot
     report: Report | None = None
 
@@ -181,3 +183,13 @@ class Journal:
             except ValidationError:
                 raise SetupError(f"The journal {self._file} is damaged. Remove its folder.") from None
         return events
+
+
+def all_runs(output: Path | None = None) -> list[Journal]:
+    """Oldest first. A run that cannot be opened is left out; opening it by its ID says why."""
+    journals = []
+    for file in runs_folder().glob("*/journal.jsonl"):
+        with suppress(SetupError, ValueError), file.open("rb") as lines:
+            if output is None or json.loads(lines.readline()).get("output") == str(output):
+                journals.append(Journal(file.parent))
+    return sorted((journal for journal in journals if journal.all(Started)), key=lambda journal: journal.events[0].at)

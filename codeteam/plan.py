@@ -19,6 +19,8 @@ class Plan(BaseModel):
     files: list[PlannedFile] = []
     # The architect's own usage examples. They may be wrong, so they never fail a project.
     examples: list[Example] = []
+    # Examples and endpoints of earlier descriptions that a change does away with.
+    overrides: list[str] = []
 
     @property
     def paths(self) -> list[str]:

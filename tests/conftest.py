@@ -3,6 +3,8 @@ import os
 import pytest
 
 from codeteam.settings import data_home
+from tests.scripted_ollama import ScriptedOllama
+from tests.scripts import Script
 
 # Private toolchains are installed once, and shared by every test.
 TOOLS = data_home() / "tools"
@@ -18,3 +20,15 @@ def home(tmp_path_factory, monkeypatch):
     (folder / "tools").symlink_to(TOOLS)
     monkeypatch.setenv("CODETEAM_HOME", str(folder))
     return folder
+
+
+@pytest.fixture
+def ollama():
+    server = ScriptedOllama()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def langgraph(ollama, tmp_path):
+    return Script("langgraph", ollama, tmp_path)

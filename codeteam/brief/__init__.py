@@ -1,6 +1,7 @@
 """The description, and what a program can read from it before any code exists."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from codeteam.brief.endpoints import Endpoint, find_endpoints
@@ -9,7 +10,7 @@ from codeteam.brief.files import find_files
 from codeteam.brief.languages import find_language
 from codeteam.brief.text import affirms, normalise, read_description
 
-__all__ = ["Brief", "Endpoint", "Example", "read_description"]
+__all__ = ["Brief", "Endpoint", "Example", "find_named", "read_description"]
 
 _TESTS = (
     r"pytest|unittest|jest|vitest|mocha|tests(?! (?:whether|if|a|an|the)\b)|test (?:suite|file|cases?)|unit test"
@@ -65,6 +66,6 @@ class Brief:
         return affirms(self.text, re.escape(name))
 
 
-def find_named(name: str, paths: "list[str] | tuple[str, ...]") -> str | None:
+def find_named(name: str, paths: Sequence[str]) -> str | None:
     """The path that stands for a file that the description names: `app.ts` may live in `src/`."""
     return name if name in paths else next((path for path in paths if path.endswith(f"/{name}")), None)

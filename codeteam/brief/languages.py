@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -52,7 +53,7 @@ def language_of(path: str) -> str | None:
     return _BY_SUFFIX.get(PurePosixPath(path).suffix)
 
 
-def main_language(paths: "list[str] | tuple[str, ...]") -> str | None:
+def main_language(paths: Sequence[str]) -> str | None:
     counts = Counter(language for path in paths if (language := language_of(path)))
     return max(counts, key=lambda name: (name != "shell", counts[name]), default=None)
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rich.console import Console
+from rich.status import Status
 from rich.text import Text
 
 from codeteam.errors import SetupError
@@ -17,6 +18,7 @@ from codeteam.tools import Consent
 # Markup is off, since most of what we print was written by a user or a model.
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+_activity = Status("", console=console, spinner="line", refresh_per_second=4)
 
 STYLES = {
     **dict.fromkeys(("verified", "passed"), "green"),
@@ -40,6 +42,15 @@ def notify(text: str) -> None:
     say(text, "yellow" if text.startswith("Warning") else "dim")
 
 
+def set_activity(text: str | None) -> None:
+    """What is under way, on a terminal's last line. None clears it."""
+    if text is None:
+        _activity.stop()
+    elif console.is_terminal:
+        _activity.update(plain(text, "dim"))
+        _activity.start()
+
+
 def print_json(value: Any) -> None:
     print(json.dumps(value))
 
@@ -50,6 +61,7 @@ def is_interactive() -> bool:
 
 def ask(question: str) -> str:
     """Ctrl-D leaves, like Ctrl-C."""
+    set_activity(None)
     console.print(plain(question, "bold"), end=" ")
     answer = sys.stdin.readline()
     if not answer:

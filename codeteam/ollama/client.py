@@ -20,6 +20,12 @@ class Model:
     remote: bool = False
     # Whether its template seems to leave a final assistant message open, for the model to continue.
     continues: bool = False
+    parameters: int | None = None
+
+    @property
+    def is_small(self) -> bool:
+        """Under 4B: it needs its answer started for it, and mends little of what it is shown."""
+        return self.parameters is not None and self.parameters < 4e9
 
 
 class Client:
@@ -61,6 +67,7 @@ class Client:
             thinks="thinking" in capabilities,
             remote=name.endswith((":cloud", "-cloud")) or bool(shown.get("remote_host") or entry.get("remote_host")),
             continues="$last" in shown.get("template", ""),
+            parameters=info.get("general.parameter_count"),
         )
 
     def progress(self, path: str, body: dict[str, Any]) -> Iterator[dict[str, Any]]:

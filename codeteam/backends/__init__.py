@@ -1,0 +1,1 @@
+"""Each framework's client set-up. Import only the one that is needed: they take seconds to load."""

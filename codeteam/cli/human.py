@@ -1,0 +1,54 @@
+"""The questions of --human-in-loop."""
+
+import time
+from typing import Any
+
+from codeteam.cli.inputs import edit_text
+from codeteam.cli.terminal import ask, is_interactive, say
+from codeteam.plan import Plan
+from codeteam.run import Run
+from codeteam.team.architect import complete_plan
+from codeteam.team.assignment import Complaint
+from codeteam.team.change_architect import complete_change
+from codeteam.team.replies.plans import read_plan
+
+
+def consult(run: Run, question: dict[str, Any]) -> dict[str, Any]:
+    """The user's answer at a pause: a `comment`, which may be empty, and perhaps an edited `plan`."""
+    if not run.settings.human_in_loop:
+        return {"comment": ""}
+    if not is_interactive():
+        say("Paused for your answer, which needs a terminal. To go on without, add --no-human-in-loop.")
+        raise KeyboardInterrupt
+    began = time.monotonic()
+    if "plan" in question:
+        answer = _about_plan(run, Plan.model_validate(question["plan"]))
+    else:
+        say(f"The files are in {run.workspace.root}")
+        answer = {"comment": ask("Feedback for the coder (ENTER goes on to the review):")}
+    run.extend(time.monotonic() - began)
+    return answer
+
+
+def _about_plan(run: Run, plan: Plan) -> dict[str, Any]:
+    lines = "\n".join(f"{file.path} - {'delete' if file.action == 'delete' else file.purpose}" for file in plan.files)
+    say(f"The plan:\n{lines}")
+    comment = ask("ENTER accepts the plan, 'edit' edits it, anything else is a comment for the architect:")
+    if comment.lower() not in ("e", "edit"):
+        return {"comment": "" if comment.lower() in ("y", "yes", "ok", "accept", "s", "si", "sí") else comment}
+    while True:
+        lines = edit_text("One file a line, as `path - purpose`.", lines)
+        try:
+            return {"comment": "", "plan": _edited(run, plan, lines).model_dump()}
+        except Complaint as complaint:
+            say(f"That plan cannot be used: {complaint}.", "red")
+
+
+def _edited(run: Run, plan: Plan, lines: str) -> Plan:
+    """A file that stays keeps its exports and dependencies."""
+    files = [
+        plan.file(file.path).model_copy(update={"purpose": file.purpose, "action": file.action})
+        for file in read_plan(f"<files>\n{lines}\n</files>").files
+    ]
+    edited = plan.model_copy(update={"files": files})
+    return complete_change(edited, run) if run.is_change else complete_plan(edited, run.brief)

@@ -1,0 +1,28 @@
+"""What a script is, and what its user asked of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from codeteam.run import Run
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    name: str
+    summary: str
+    default_output: str
+    work: Callable[[Run], None]
+    has_threads: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    pipeline: Pipeline
+    flags: dict[str, Any]  # settings by name, None where not given
+    description: str | None = None
+    file: str | None = None
+    output: str | None = None
+    change: bool = False
+    resume: str | None = None
+    as_json: bool = False

@@ -1,0 +1,37 @@
+"""How a stored run is named and described in a line."""
+
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+from codeteam.cli.inputs import try_lock
+from codeteam.journal import Finished, Journal, Started, Undone
+
+_THREAD_SCRIPT = "team-building-langgraph"
+
+
+def status_of(journal: Journal) -> str:
+    """A status of the contract, or "undone", or "running"."""
+    ends = [event for event in journal.events if isinstance(event, Started | Finished | Undone)]
+    if isinstance(ends[-1], Finished):
+        return ends[-1].status
+    if isinstance(ends[-1], Undone):
+        return "undone"
+    with ExitStack() as stack:
+        return "interrupted" if try_lock(Path(journal.started.output), stack) else "running"
+
+
+def headline(journal: Journal) -> str:
+    text = " ".join(journal.started.description.split())
+    return text if len(text) <= 50 else f"{text[:47]}..."
+
+
+def resume_command(journal: Journal) -> str | None:
+    if journal.started.pipeline != "langgraph" or status_of(journal) not in ("interrupted", "error", "failed"):
+        return None
+    program = f"uv run {_THREAD_SCRIPT}.py" if _is_checkout() else _THREAD_SCRIPT
+    return f"{program} --resume {journal.started.run_id}"
+
+
+def _is_checkout() -> bool:
+    return Path(f"{_THREAD_SCRIPT}.py").exists() and shutil.which("uv") is not None

@@ -1,0 +1,136 @@
+"""One sitting of a run, from the options to the exit code."""
+
+import resource
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from codeteam.brief import Brief
+from codeteam.check import Checker
+from codeteam.cli.display import show_event
+from codeteam.cli.inputs import claim_output, get_description
+from codeteam.cli.job import Job
+from codeteam.cli.runs import resume_command
+from codeteam.cli.summary import show_summary
+from codeteam.cli.terminal import consent, notify, print_json, say, set_activity
+from codeteam.cli.threads import choose_thread, reopen
+from codeteam.errors import SetupError, TimeUp
+from codeteam.journal import Called, Finished, Journal, Started, new_run_id, runs_folder
+from codeteam.ollama import connect
+from codeteam.report import EXIT_CODES, Problem, Report, Status
+from codeteam.run import CHECK_GRACE_SECONDS, Run
+from codeteam.settings import ROLES, Settings, load_settings
+from codeteam.team import changes
+from codeteam.team.assignment import prompt_room
+from codeteam.team.delivery import deliver
+from codeteam.team.prompting import count_tokens
+from codeteam.tools import Toolbox
+from codeteam.workspace import Workspace
+
+_INSTRUCTION_TOKENS = 400
+# Consent is given for one sitting, never inherited.
+_NOT_SAVED = {"yes", "no_sandbox"}
+
+
+def execute(job: Job) -> int:
+    began = time.monotonic()
+    run: Run | None = None
+    with ExitStack() as stack:
+        try:
+            run = _open(job, stack)
+            report = _work(job, run)
+            status: Status = report.status
+        except (SetupError, OSError) as error:
+            status, report = "error", Report(problems=[Problem(check="setup", message=str(error))])
+        except KeyboardInterrupt:
+            status, report = "interrupted", Report()
+        finished = _finished(run, status, report, time.monotonic() - began)
+        if run:
+            run.journal.record(finished)
+    resume = resume_command(run.journal) if run else None
+    if status == "error":
+        say(f"Error: {report.problems[0].message}" + (f" Then continue with: {resume}" if resume else ""), "red")
+    elif status == "interrupted":
+        say("Stopped." + (f" Continue with: {resume}" if resume else " Run the command again to start anew."), "yellow")
+    elif run:
+        show_summary(run.journal, report)
+    if job.as_json:
+        print_json(
+            {
+                "run_id": run.id if run else None,
+                "status": status,
+                "output": str(run.output) if run else None,
+                "files": finished.files,
+                "problems": [problem.public() for problem in finished.problems],
+                "tokens": finished.tokens,
+                "seconds": finished.seconds,
+            }
+        )
+    return EXIT_CODES[status]
+
+
+def _open(job: Job, stack: ExitStack) -> Run:
+    """Whatever can be refused is refused before anything is installed or written."""
+    settings = load_settings(job.flags)
+    if (thread := choose_thread(job)) is not None:
+        journal = reopen(job, thread, stack)
+        settings = load_settings(job.flags, journal.started.settings)
+        started = journal.started.model_copy()
+    else:
+        output = claim_output(job, stack)
+        started = Started(
+            run_id=new_run_id(),
+            pipeline=job.pipeline.name,
+            description=get_description(job),
+            output=str(output),
+            directory=str(Path.cwd()),
+            change=job.change,
+        )
+        journal = Journal(runs_folder() / started.run_id)
+    _refuse_too_long(started.description, settings, settings.num_ctx)
+    stack.callback(set_activity, None)
+    toolbox = Toolbox(consent(settings.yes), notify)
+    server = stack.enter_context(connect(settings, toolbox, notify))
+    limits = [server.models[settings.model_for(role)].max_context for role in ROLES]
+    _refuse_too_long(started.description, settings, min(filter(None, [settings.num_ctx, *limits])))
+
+    brief = Brief.parse(started.description)
+    deadline = time.monotonic() + settings.time_limit
+    checker = stack.enter_context(Checker(brief, toolbox, settings.no_sandbox, deadline + CHECK_GRACE_SECONDS))
+    workspace = Workspace(journal.folder / "work" if started.change else Path(started.output))
+    journal.listener = show_event
+    journal.record(started.model_copy(update={"at": time.time(), "settings": settings.model_dump(exclude=_NOT_SAVED)}))
+    return Run(settings, brief, workspace, journal, checker, server, toolbox, deadline, set_activity)
+
+
+def _work(job: Job, run: Run) -> Report:
+    try:
+        if run.is_change:
+            changes.begin(run)
+        job.pipeline.work(run)
+    except TimeUp:
+        run.note(f"The time limit of {run.settings.time_limit:g} s is reached", warning=True)
+    return deliver(run)
+
+
+def _refuse_too_long(description: str, settings: Settings, window: int) -> None:
+    size, room = count_tokens(description), prompt_room(window, settings.max_output_tokens) - _INSTRUCTION_TOKENS
+    if size > room:
+        raise SetupError(
+            f"The description is too long for the model's window of {window} tokens: it has about {size}, and there "
+            f"is room for {room}. Shorten it, or raise the setting num_ctx if the model allows."
+        )
+
+
+def _finished(run: Run | None, status: Status, report: Report, seconds: float) -> Finished:
+    calls = run.journal.all(Called) if run else []
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Finished(
+        status=status,
+        files=Workspace(run.output, foreign=run.is_change).files() if run else [],
+        problems=report.problems,
+        tokens=sum(call.prompt_tokens + call.output_tokens for call in calls),
+        seconds=round(seconds, 2),
+        peak_memory_mb=round(peak),
+    )

@@ -1,0 +1,62 @@
+"""The end of a run: the files, what was checked, what remains, and how to start the project."""
+
+import shlex
+from pathlib import Path
+
+from rich.console import Console
+from rich.tree import Tree
+
+from codeteam.cli.runs import resume_command
+from codeteam.cli.terminal import STYLES, console, plain, say, show_report
+from codeteam.journal import Finished, Journal
+from codeteam.report import Report
+from codeteam.team.changes import diff
+
+_MEANINGS = {
+    "verified": "every check above ran and passed",
+    "failed": "problems remain; the best state is on disk",
+    "unverified": "written, but not everything could be run",
+}
+
+
+def show_summary(journal: Journal, report: Report) -> None:
+    started, finished = journal.started, journal.all(Finished)[-1]
+    output = Path(started.output)
+    folder = str(output.relative_to(Path.cwd()) if output.is_relative_to(Path.cwd()) else output)
+    is_refused_change = started.change and report.status == "failed"
+    say()
+    if not started.change:
+        console.print(_tree(folder, finished.files))
+    elif not is_refused_change:
+        show_diff(journal, console)
+    say()
+    show_report(report)
+    meaning = f"{folder} is left as it was" if is_refused_change else _MEANINGS[report.status]
+    verdict = plain(f"\n{report.status}", f"bold {STYLES[report.status]}")
+    console.print(verdict + plain(f": {meaning} ({finished.seconds:.0f} s, {finished.tokens} tokens)"))
+    if "start" in report.commands and not is_refused_change:
+        steps = [report.commands[step] for step in ("install", "build", "start") if step in report.commands]
+        say(f"Start it:    {' && '.join([f'cd {shlex.quote(folder)}', *steps])}")
+    say(f"{'Best attempt' if is_refused_change else 'Look inside'}: codeteam show {started.run_id}")
+    if started.change and not is_refused_change:
+        say(f"Take it back: codeteam undo {started.run_id}")
+    if report.status == "failed" and (resume := resume_command(journal)):
+        say(f"Try further: {resume} --max-iterations {started.settings['max_iterations'] + 20}")
+
+
+def show_diff(journal: Journal, to: Console) -> None:
+    for line in diff(journal).splitlines():
+        style = "bold" if line.startswith(("+++", "---")) else {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], "")
+        say(line, style, to)
+
+
+def _tree(folder: str, files: list[str]) -> Tree:
+    branches = {"": Tree(plain(f"{folder}/", "bold"))}
+    for path in files:
+        parent = ""
+        for part in path.split("/"):
+            name = f"{parent}/{part}"
+            if name not in branches:
+                branches[name] = branches[parent].add(plain(part if name == f"/{path}" else f"{part}/"))
+            parent = name
+    return branches[""]

@@ -1,0 +1,73 @@
+"""The services of one run. Never checkpointed: whatever must outlive the process is in the journal or on disk."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from codeteam.brief import Brief
+from codeteam.check import Checker
+from codeteam.errors import TimeUp
+from codeteam.journal import Journal, Noted, Wrote
+from codeteam.ollama import Model, Server
+from codeteam.settings import Role, Settings
+from codeteam.tools import Toolbox
+from codeteam.workspace import Workspace
+
+# A project that was finished at the last moment still gets its check.
+CHECK_GRACE_SECONDS = 20
+
+
+@dataclass
+class Run:
+    settings: Settings
+    brief: Brief
+    workspace: Workspace  # for a change, a copy of the user's folder
+    journal: Journal
+    checker: Checker
+    server: Server
+    toolbox: Toolbox
+    deadline: float  # on the clock of time.monotonic()
+    show_activity: Callable[[str], None] = lambda text: None
+
+    @property
+    def id(self) -> str:
+        return self.journal.started.run_id
+
+    @property
+    def output(self) -> Path:
+        return Path(self.journal.started.output)
+
+    @property
+    def is_change(self) -> bool:
+        return self.journal.started.change
+
+    def model(self, role: Role) -> Model:
+        return self.server.models[self.settings.model_for(role)]
+
+    def window(self, role: Role) -> int:
+        """One size per model for the whole run, since another would reload it."""
+        return min(self.settings.num_ctx, self.model(role).max_context or self.settings.num_ctx)
+
+    def seconds_left(self) -> float:
+        """Raises TimeUp when there are none."""
+        if (seconds := self.deadline - time.monotonic()) <= 0:
+            raise TimeUp
+        return seconds
+
+    def extend(self, seconds: float) -> None:
+        """Time spent waiting for the user does not count."""
+        self.deadline += seconds
+        self.checker.deadline = self.deadline + CHECK_GRACE_SECONDS
+
+    def note(self, text: str, *, warning: bool = False) -> None:
+        self.journal.record(Noted(text=text, warning=warning))
+
+    def write(self, path: str, content: str) -> None:
+        # Recorded first: after a kill, a file that the journal does not know would pass for the user's.
+        self.journal.record(Wrote(path=path, lines=max(1, len(content.splitlines()))))
+        self.workspace.write(path, content)
+
+    def delete(self, path: str) -> None:
+        self.journal.record(Wrote(path=path, lines=0))
+        self.workspace.delete(path)

@@ -1,0 +1,146 @@
+"""The architect: asks for a plan, and holds it to the description."""
+
+import re
+from pathlib import PurePosixPath
+
+from codeteam.brief import Brief, find_named
+from codeteam.brief.languages import LANGUAGES, language_of
+from codeteam.check import is_test
+from codeteam.errors import SetupError
+from codeteam.plan import Plan, PlannedFile
+from codeteam.run import Run
+from codeteam.team import schemas
+from codeteam.team.assignment import Assignment, Complaint, Prompt
+from codeteam.team.layout import find_entry, in_writing_order, sources
+from codeteam.team.prompting import render
+from codeteam.team.replies.plans import check_paths, read_plan
+
+_EXPORT = re.compile(r"(?:(?:def|func|function|class|const) )?([^\W\d]\w*(?:\([^()\n]*\))?)")
+_TOKENS_PER_FILE = 110
+_TEST_NAMES = {"python": "test_{}.py", "javascript": "{}.test.js", "typescript": "{}.test.ts", "go": "{}_test.go"}
+
+
+class Architect(Assignment[Plan]):
+    role = "architect"
+
+    def __init__(self, run: Run, earlier: Plan | None = None, comment: str = "") -> None:
+        super().__init__(run, "the plan")
+        self._earlier = earlier
+        self._comment = comment
+        self._refused = Plan()
+
+    def prompt(self) -> Prompt:
+        brief = self.run.brief
+        # A comment may ask for anything, so it lifts the limits that the description set.
+        extra = 30 if self._comment else _room_for_files(brief, self.run.model(self.role).is_small)
+        named = [] if self._comment else [path for path in brief.files if language_of(path)]
+        asks_dependencies = len(named) + extra > 2
+        text = render(
+            "plan",
+            description=brief.text,
+            language=LANGUAGES[brief.language].title if brief.language and not named else "",
+            asks_dependencies=asks_dependencies,
+            other_files=bool(named and extra),
+            asks_examples=False,
+            earlier=self._earlier,
+            comment=self._comment,
+            complaint=self.complaints[-1] if self.complaints else "",
+        )
+        return Prompt(
+            text,
+            schema=_schema(brief, named, extra, asks_dependencies),
+            temperature=0.7 if self.complaints or self._earlier else 0.2,
+            max_tokens=max(self.run.settings.max_output_tokens, _TOKENS_PER_FILE * (len(named) + extra)),
+        )
+
+    def read(self, text: str, prompt: Prompt) -> Plan:
+        brief = self.run.brief
+        plan = read_plan(text)
+        if brief.language and not any(_is_in_language(path, brief.language) for path in plan.paths):
+            raise Complaint(f"the project must be written in {LANGUAGES[brief.language].title}")
+        self._refused = plan
+        if missing := [name for name in brief.files if language_of(name) and not find_named(name, plan.paths)]:
+            raise Complaint(f"it leaves out {', '.join(missing)}, which the description names")
+        return complete_plan(plan, brief)
+
+    def fallback(self) -> Plan:
+        """The files that the description names are a plan of sorts."""
+        if not self._refused.paths and not sources(self.run.brief.files):
+            raise SetupError(
+                f"{self.run.model(self.role).name} gave no usable plan: {self.complaints[-1]}. "
+                "Name the files in the description, or choose another --architect-model."
+            )
+        self.run.note("The architect's plan was completed from the files that the description names", warning=True)
+        try:
+            return complete_plan(self._refused, self.run.brief)
+        except Complaint as complaint:
+            raise SetupError(f"The description's files cannot be planned: {complaint}.") from None
+
+
+def complete_plan(plan: Plan, brief: Brief) -> Plan:
+    """Adds what the description calls for and the architect left out, and puts the files in writing order."""
+    files = [file for file in plan.files if file.action != "delete"]
+    files += [PlannedFile(path=name) for name in brief.files if not find_named(name, plan.paths)]
+    paths = [file.path for file in files]
+    code = sources(paths)
+    entry = find_entry(brief, paths)
+    if brief.wants_tests and code and not any(map(is_test, paths)):
+        subject = PurePosixPath(entry or code[0])
+        if name := _TEST_NAMES.get(language_of(subject.name) or ""):
+            path = str(subject.with_name(name.format(subject.stem)))
+            files.append(PlannedFile(path=path, purpose="The tests that the description asks for"))
+    if brief.sam and not any(re.search(r"template\.ya?ml$", path) for path in paths):
+        files.append(PlannedFile(path="template.yaml", purpose="The SAM template"))
+    check_paths([file.path for file in files])
+    files = in_writing_order([_tidied(file, paths) for file in files], entry)
+    used = {name for file in files if file.path in code for name in file.depends_on}
+    for file in files:
+        if file.path == entry:
+            file.depends_on += [path for path in code if path != entry and path not in used]
+        elif is_test(file.path) and not file.depends_on:
+            file.depends_on = code[:]
+    return Plan(files=in_writing_order(files, entry), examples=[] if brief.examples else plan.examples)
+
+
+def _tidied(file: PlannedFile, paths: list[str]) -> PlannedFile:
+    exports = {
+        match[1].partition("(")[0]: match[1]
+        for export in file.exports
+        if (match := _EXPORT.match(export)) and not language_of(export)
+    }
+    depends_on = dict.fromkeys(path for name in file.depends_on if (path := find_named(name, paths)))
+    return file.model_copy(update={"exports": list(exports.values()), "depends_on": list(depends_on)})
+
+
+def _is_in_language(path: str, language: str) -> bool:
+    return language_of(path) == language or (language == "javascript" and path.endswith(".html"))
+
+
+def _room_for_files(brief: Brief, is_small_model: bool) -> int:
+    """How many files the architect may add to those that are named. A small model uses all the room it gets."""
+    named = len(sources(brief.files))
+    size = 1 + len(brief.text) // 400 + len(brief.endpoints) // 2
+    if is_small_model:
+        return 0 if named else size
+    return 0 if named > 1 and size <= 2 else 4 * size if named else 8 + 4 * size
+
+
+def _schema(brief: Brief, named: list[str], extra: int, asks_dependencies: bool) -> schemas.Schema:
+    entry = find_entry(brief, named)
+
+    def fields(path: str | None) -> dict[str, schemas.Schema]:
+        described = {"purpose": schemas.text(200)}
+        if path is None or (path != entry and not is_test(path)):
+            described["exports"] = schemas.array(schemas.text(80), 8)
+        if asks_dependencies:
+            others = [name for name in sources(named) if name != path]
+            described["depends_on"] = schemas.array(
+                schemas.text(80) if extra or not others else schemas.one_of(others), 8
+            )
+        return described
+
+    free = schemas.record({"path": schemas.text(80)} | fields(None))
+    if not named:
+        return schemas.record({"files": schemas.array(free, min(extra, 60), least=1)})
+    files = {"files": schemas.record({path: schemas.record(fields(path)) for path in named})}
+    return schemas.record(files | ({"other_files": schemas.array(free, min(extra, 60))} if extra else {}))

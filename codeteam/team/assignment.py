@@ -1,0 +1,139 @@
+"""A piece of work for a role: a request, and the judgement of its reply."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from codeteam.errors import SetupError
+from codeteam.journal import Called, Rejected
+from codeteam.run import Run
+from codeteam.settings import Role
+from codeteam.team.prompting import SYSTEM, count_tokens
+
+T = TypeVar("T")
+
+
+class Complaint(Exception):
+    """Why a reply cannot be used, in words for the model."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    prefill: str = ""  # the start of the answer, which the model may or may not continue
+    stop: tuple[str, ...] = ()
+    schema: dict[str, Any] | None = None
+    temperature: float = 0.2
+    max_tokens: int | None = None  # the setting, where None
+
+
+@dataclass(frozen=True)
+class Request:
+    role: Role
+    subject: str
+    model: str
+    prompt: Prompt
+    options: dict[str, Any]  # Ollama's
+    think: bool
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        messages = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": self.prompt.text}]
+        return [*messages, {"role": "assistant", "content": self.prompt.prefill}] if self.prompt.prefill else messages
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    # Ollama's, or ours: "repetition", "overflow" (the prompt was refused), "time", or "" for a stream that broke off.
+    done_reason: str
+
+
+Ask = Callable[[Request], Reply]
+
+_UNFINISHED = {
+    "length": "it was cut off at the length limit; be brief",
+    "repetition": "it kept repeating itself",
+    "overflow": "the request did not fit the model's window",
+}
+
+
+class Assignment(ABC, Generic[T]):
+    role: Role
+    tries = 3
+
+    def __init__(self, run: Run, subject: str) -> None:
+        self.run = run
+        self.subject = subject
+        self.complaints: list[str] = []
+        self._overflows = 0
+        self._prompt = Prompt("")
+
+    @abstractmethod
+    def prompt(self) -> Prompt:
+        """The next prompt, which takes `complaints` into account and fits `room`."""
+
+    @abstractmethod
+    def read(self, text: str, prompt: Prompt) -> T:
+        """Raises Complaint."""
+
+    @abstractmethod
+    def fallback(self) -> T:
+        """The result when every reply was refused."""
+
+    @property
+    def room(self) -> int:
+        """The tokens that a prompt may take. Our count is an estimate, so a refusal by Ollama lowers it."""
+        return prompt_room(self.run.window(self.role), self.run.settings.max_output_tokens) * 2 // (2 + self._overflows)
+
+    def request(self) -> Request:
+        run, model = self.run, self.run.model(self.role)
+        self._prompt = prompt = self.prompt()
+        size = count_tokens(prompt.text + prompt.prefill)
+        if size > self.room or self._overflows > 1:
+            raise SetupError(
+                f"The request for {self.subject} does not fit the window of {model.name} "
+                f"({run.window(self.role)} tokens). Shorten the description, or raise the setting num_ctx."
+            )
+        # Thinking pays for a plan. After a failure it is the likeliest thing to have used up the tokens.
+        think = model.thinks and self.role == "architect" and not self.complaints and run.settings.thinking_tokens > 0
+        cap = (prompt.max_tokens or run.settings.max_output_tokens) + think * run.settings.thinking_tokens
+        options: dict[str, Any] = {
+            "num_ctx": run.window(self.role),
+            "num_predict": min(cap, run.window(self.role) - size),
+            "temperature": 0.6 if think else prompt.temperature,
+            "seed": next_seed(run),
+            # Code repeats its names; Ollama's default of 1.1 pushes a model away from them.
+            "repeat_penalty": 1.0,
+        }
+        if prompt.stop:
+            options["stop"] = list(prompt.stop)
+        return Request(self.role, self.subject, model.name, prompt, options, think)
+
+    def accept(self, reply: Reply) -> T | Complaint:
+        self._overflows += reply.done_reason == "overflow"
+        try:
+            if reply.done_reason != "stop":
+                raise Complaint(_UNFINISHED.get(reply.done_reason, "it broke off before the end"))
+            return self.read(reply.text, self._prompt)
+        except Complaint as complaint:
+            self.complaints.append(str(complaint))
+            self.run.journal.record(Rejected(subject=self.subject, complaint=str(complaint)))
+            return complaint
+
+    def complete(self, ask: Ask) -> T:
+        while len(self.complaints) < self.tries:
+            result = self.accept(ask(self.request()))
+            if not isinstance(result, Complaint):
+                return result
+        return self.fallback()
+
+
+def next_seed(run: Run) -> int:
+    """Never the same twice in a run, and the same again in a run with the same --seed."""
+    return (run.settings.seed * 1009 + len(run.journal.all(Called))) % 2**31
+
+
+def prompt_room(window: int, max_output_tokens: int) -> int:
+    return window - min(max_output_tokens, window // 3) - count_tokens(SYSTEM) - 32

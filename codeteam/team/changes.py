@@ -1,0 +1,103 @@
+"""The user's folder around a change. The team works on a copy, which is applied only when it has passed."""
+
+import difflib
+from collections.abc import Iterator
+from pathlib import Path
+
+from codeteam.errors import SetupError
+from codeteam.journal import Journal, Saved, Undone
+from codeteam.report import Problem, Report
+from codeteam.run import Run
+from codeteam.team import promises
+from codeteam.team.inspection import check
+from codeteam.workspace import Snapshot, Workspace, changed_paths
+
+MAX_FILES = 5000
+MAX_MEGABYTES = 200
+
+
+def refuse_unchangeable(folder: Path) -> None:
+    files = Workspace(folder, foreign=True).files()
+    if not files:
+        raise SetupError(f"There is no project in {folder} to change. Give its folder with -o, or leave out --change.")
+    if len(files) > MAX_FILES or sum((folder / path).stat().st_size for path in files) > MAX_MEGABYTES * 2**20:
+        raise SetupError(
+            f"{folder} is over the limit of {MAX_FILES} files or {MAX_MEGABYTES} MB. "
+            "List its data and build output in .gitignore, or give a subfolder."
+        )
+
+
+def begin(run: Run) -> None:
+    """Copies the project, and checks it as it is."""
+    if run.journal.saved("before"):
+        return
+    files = Workspace(run.output, foreign=True).snapshot(run.journal.store)
+    run.workspace.restore(files, run.journal.store)
+    run.note("Checking the project before the change")
+    run.checker.brief = promises.before_change(run)
+    run.journal.record(Saved(label="before", files=files, report=check(run, None)))
+
+
+def apply(run: Run, report: Report) -> Report:
+    """All of the change, or none of it."""
+    before, after = _files(run.journal, "before"), run.workspace.snapshot(run.journal.store)
+    if not (paths := changed_paths(before, after)):
+        return _failing(report, [Problem(check="change", message="The team changed nothing")])
+    target = Workspace(run.output, foreign=True)
+    if edited := _edited(target, paths, before, after):
+        message = "It was edited during the run, so nothing was applied. Ask for the change again"
+        return _failing(report, [Problem(check="change", file=path, message=message) for path in edited])
+    run.journal.record(Saved(label="after", files=after))  # first, so that even half of it can be undone
+    target.restore(after, run.journal.store, paths)
+    return report
+
+
+def undo(journal: Journal) -> list[str]:
+    """Takes back what a run did to its folder, and returns the paths."""
+    run_id = journal.started.run_id
+    if journal.saved("after") is None:
+        raise SetupError(f"Run {run_id} delivered nothing, so there is nothing to undo.")
+    if journal.last(Undone):
+        raise SetupError(f"Run {run_id} has already been undone.")
+    before, after = _files(journal, "before"), _files(journal, "after")
+    target = Workspace(Path(journal.started.output), foreign=True)
+    paths = changed_paths(after, before)
+    if edited := _edited(target, paths, before, after):
+        raise SetupError(
+            f"Nothing was undone, since it would overwrite later edits to: {', '.join(edited)}. "
+            "Undo later runs first, or take those edits back."
+        )
+    target.restore(before, journal.store, paths)
+    journal.record(Undone())
+    return paths
+
+
+def diff(journal: Journal) -> str:
+    """Of the change that was applied, else of its best attempt."""
+    before = _files(journal, "before")
+    after = _files(journal, "after") or _files(journal, "best") or before
+    return "".join(
+        line for path in sorted(changed_paths(before, after)) for line in _diff(journal, path, before, after)
+    )
+
+
+def _diff(journal: Journal, path: str, before: Snapshot, after: Snapshot) -> Iterator[str]:
+    old, new = (
+        (journal.store / files[path].digest).read_text("utf-8", "replace").splitlines() if path in files else []
+        for files in (before, after)
+    )
+    names = (f"a/{path}" if path in before else "/dev/null", f"b/{path}" if path in after else "/dev/null")
+    return (f"{line}\n" for line in difflib.unified_diff(old, new, *names, lineterm=""))
+
+
+def _files(journal: Journal, label: str) -> Snapshot:
+    saved = journal.saved(label)
+    return saved.files if saved else {}
+
+
+def _edited(target: Workspace, paths: list[str], before: Snapshot, after: Snapshot) -> list[str]:
+    return [path for path in paths if target.state(path) not in (before.get(path), after.get(path))]
+
+
+def _failing(report: Report, problems: list[Problem]) -> Report:
+    return report.model_copy(update={"problems": [*report.problems, *problems]})

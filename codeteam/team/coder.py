@@ -1,0 +1,163 @@
+"""The coder: one file per call, written against the real interfaces of what it depends on."""
+
+import re
+from pathlib import PurePosixPath
+
+from codeteam.brief.languages import language_of
+from codeteam.check import interface, is_test, syntax_problem
+from codeteam.errors import SetupError
+from codeteam.journal import Wrote
+from codeteam.plan import Plan
+from codeteam.report import Problem, Report
+from codeteam.run import Run
+from codeteam.team.assignment import Assignment, Complaint, Prompt
+from codeteam.team.edits import check_nothing_is_lost, check_tests_are_kept, with_conventions_of
+from codeteam.team.layout import sources
+from codeteam.team.prompting import count_tokens, fence_name, render
+from codeteam.team.replies.files import find_elision, read_file
+from codeteam.team.skeletons import Outline, skeleton_for
+from codeteam.team.tasks import Task
+
+_MOST_PROBLEMS = 5
+_MOST_INTERFACES = 12
+
+
+class Coder(Assignment[str | None]):
+    """The result is the file's content, or None where no reply could be used."""
+
+    role = "coder"
+
+    def __init__(self, run: Run, plan: Plan, task: Task, report: Report | None = None) -> None:
+        super().__init__(run, task.path)
+        self.task = task
+        self.tries = 3 if task.mode == "draft" else 2
+        self._plan = plan
+        self._file = plan.file(task.path)
+        self._problems = problems_of(task.path, report) if report and task.mode == "repair" else []
+        self._on_disk = run.workspace.read(task.path)
+        self._original = original_text(run, task.path)
+        # A file of the user's is never written blind: a fresh try starts again from their version.
+        self._shown = self._on_disk if task.mode in ("repair", "revise") else self._original
+        self._outline = Outline.of(run, plan, task.path)
+        self._skeleton = skeleton_for(task.path)
+        self._uses_skeleton = False
+        self._unparsed: str | None = None
+
+    def prompt(self) -> Prompt:
+        model = self.run.model(self.role)
+        text = self._fitted_text()
+        temperature = 0.2 if self.task.mode != "fresh" and not self.complaints else 0.7
+        if not model.continues or model.thinks or not self._skeleton or (self.complaints and not model.is_small):
+            return Prompt(text, temperature=temperature)
+        versions = sum(event.path == self.subject for event in self.run.journal.all(Wrote)) + len(self.complaints)
+        # A skeleton is a small model's usual start, and for a larger one a way out of a rut. Either may be misled.
+        turn = versions % 4 != 3 if model.is_small else self.task.mode == "fresh" and versions % 2 == 0
+        self._uses_skeleton = turn and self._shown is None
+        opening = self._skeleton.opening(self._outline) if self._uses_skeleton else ""
+        stop = ("\n```\n", *(self._skeleton.stop(self._outline) if self._uses_skeleton else ()))
+        prefill = f"```{fence_name(self.subject)}" + (f"\n{opening}" if opening else "")
+        return Prompt(text, prefill=prefill, stop=stop, temperature=temperature)
+
+    def read(self, text: str, prompt: Prompt) -> str:
+        content = read_file(text, self.subject, prompt.prefill)
+        if self._skeleton and self._uses_skeleton:
+            content = self._skeleton.finish(self._outline, content)
+        return self.judge(content)
+
+    def judge(self, content: str) -> str:
+        """The content as it should be stored. Raises Complaint."""
+        path = self.subject
+        if elision := find_elision(content, self._original or ""):
+            raise Complaint(f"part of the file is left out ({elision})")
+        if problem := syntax_problem(path, content):
+            self._unparsed = content
+            raise Complaint(f"it has a syntax error: {problem}")
+        if self._on_disk and is_test(path) and self._original is None:
+            check_tests_are_kept(self._on_disk, content)
+        if self._original is None:
+            return content
+        check_nothing_is_lost(self._original, content, self.run.brief.text)
+        return with_conventions_of(self._original, content)
+
+    def fallback(self) -> str | None:
+        """A draft with a syntax error is still something to repair."""
+        return self._unparsed if self._on_disk is None else None
+
+    def store(self, content: str | None) -> bool:
+        """Whether the disk changed."""
+        if content is None or content == self._on_disk:
+            self.run.note(f"No {'usable reply for' if content is None else 'change to'} {self.subject}")
+            return False
+        self.run.write(self.subject, content)
+        return True
+
+    def _fitted_text(self) -> str:
+        """Gives up whole parts, the least needed first, until the prompt fits. Nothing is cut in the middle."""
+        listing = [file for file in self._plan.files if file.action != "delete"]
+        interfaces = self._interfaces()
+        while True:
+            text = render(
+                "file",
+                description=self.run.brief.text,
+                listing=listing if len(listing) > 1 or self.run.is_change else [],
+                interfaces=interfaces,
+                file=self._file,
+                current=self._shown,
+                problems=[_with_its_line(problem, self.subject, self._shown) for problem in self._problems],
+                hints=self._hints(),
+                complaint=self.complaints[-1] if self.complaints else "",
+            )
+            # The reply to a file that is shown is about as long as that file.
+            fits_reply = count_tokens(text + (self._shown or "")) <= self.run.window(self.role)
+            if count_tokens(text) + 200 <= self.room and fits_reply:
+                return text
+            if len(listing) > 1:
+                left_out, listing = "the list of files", [self._file]
+            elif interfaces:
+                left_out = f"the interface of {interfaces.popitem()[0]}"
+            elif self._shown is not None and self._original is None:
+                left_out, self._shown = "its earlier version", None
+            elif self._shown is not None:
+                raise SetupError(f"{self.subject} is too long for the model's window. Raise the setting num_ctx.")
+            else:
+                return text
+            self.run.note(f"The prompt for {self.subject} leaves out {left_out}, to fit the window")
+
+    def _interfaces(self) -> dict[str, str]:
+        paths = self._file.depends_on
+        if not paths and (self.run.is_change or not any(file.exports for file in self._plan.files)):
+            # A bare manifest says nothing of dependencies, so any earlier file may be one.
+            order = self._plan.paths
+            paths = sources(order[: order.index(self.subject)] if self.subject in order else order)
+        if not language_of(self.subject) and PurePosixPath(self.subject).suffix not in (".yaml", ".yml"):
+            return {}
+        texts = {path: self.run.workspace.read(path) for path in paths[-_MOST_INTERFACES:]}
+        return {path: shown for path, text in texts.items() if text and (shown := interface(path, text).strip())}
+
+    def _hints(self) -> list[str]:
+        if self.task.note:
+            return [f"Make this change, and keep the rest as it is: {self.task.note}"]
+        if self._shown is not None:
+            return [] if self._problems else ["Make the change that was asked for, and keep the rest as it is."]
+        return self._outline.hints()
+
+
+def problems_of(path: str, report: Report) -> list[Problem]:
+    concerning = [problem for problem in report.errors if problem.file == path or path in problem.suspects]
+    return (concerning or report.errors)[:_MOST_PROBLEMS]
+
+
+def original_text(run: Run, path: str) -> str | None:
+    """The user's version of a file that a change works on."""
+    before = run.journal.saved("before") if run.is_change else None
+    if before is None or path not in before.files:
+        return None
+    return (run.journal.store / before.files[path].digest).read_bytes().decode(errors="replace")
+
+
+def _with_its_line(problem: Problem, path: str, source: str | None) -> str:
+    """Models cannot count lines."""
+    lines = re.split(r"\r?\n", source or "")
+    if problem.file != path or not problem.line or problem.line > len(lines):
+        return str(problem)
+    return f"In `{lines[problem.line - 1].strip()[:200]}`: {problem.message}"

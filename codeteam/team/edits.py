@@ -1,0 +1,62 @@
+"""What a new version of a file owes to the old one."""
+
+import re
+
+from codeteam.team.assignment import Complaint
+
+_DEFINITION = re.compile(
+    r"^\s*(?:export\s+)?(?:default\s+)?(?:async\s+)?(?:def|class|function|interface|func(?: \([^)]*\))?)\s+(\w+)"
+    r"|^(?:export\s+)?(?:const|let|var|type|enum)\s+(\w+)|^([A-Z_][A-Z0-9_]*)\s*[:=]"
+    r"|\.((?:get|post|put|patch|delete|route|HandleFunc)\(\s*[\"'][^\"']*/[^\"']*)",
+    re.M,
+)
+_COMMENT = re.compile(r"^\s*(?:#|//) *(\S.*?)\s*$", re.M)
+_TEST = re.compile(r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\()", re.M)
+_REMOVAL = re.compile(
+    r"\b(?:remov|delet|drop|renam|replac|rewrit|refactor|mov[ei]|split|extract|simplif"
+    r"|elimin|borr|quit|renombr|reemplaz|sustitu|reescrib|muev|mover|divid|extra[ei])",
+    re.I,
+)
+
+
+def asks_for_removal(request: str) -> bool:
+    return bool(_REMOVAL.search(request))
+
+
+def check_tests_are_kept(old: str, new: str) -> None:
+    if len(_TEST.findall(new)) < len(_TEST.findall(old)):
+        raise Complaint(f"it drops tests; keep all {len(_TEST.findall(old))}")
+
+
+def check_nothing_is_lost(old: str, new: str, request: str) -> None:
+    """A definition may go only where the request asks to remove something and speaks of it."""
+    may_remove = asks_for_removal(request)
+    spoken = set(words(request))
+    lost = [name for name in _definitions(old) - _definitions(new) if not (may_remove and spoken & set(words(name)))]
+    if lost:
+        raise Complaint(f"it drops {', '.join(sorted(lost)[:8])}, which must stay")
+    if may_remove:
+        return
+    comments = [comment for comment in _COMMENT.findall(old) if comment not in new and not spoken & set(words(comment))]
+    if comments:
+        raise Complaint(f"it drops the comment {comments[0]!r}, which must stay")
+    old_lines, new_lines = ({"".join(line.split()) for line in text.splitlines()} for text in (old, new))
+    if len(old_lines - new_lines) > max(len(new_lines - old_lines) + 3, len(old_lines) // 10):
+        raise Complaint("it drops lines that have nothing to do with the change; keep them all")
+
+
+def with_conventions_of(old: str, new: str) -> str:
+    """The old file's byte order mark and line ends, so that a diff shows only the change."""
+    mark = "\ufeff" if old.startswith("\ufeff") else ""
+    text = new.removeprefix("\ufeff").replace("\r\n", "\n")
+    return mark + (text.replace("\n", "\r\n") if "\r\n" in old else text)
+
+
+def words(text: str) -> list[str]:
+    """Words of four letters or more, also from inside identifiers, without a plural's s."""
+    found = re.findall(r"[^\W\d_]{4,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
+    return [word.removesuffix("s") for word in found] or [text.lower()]
+
+
+def _definitions(source: str) -> set[str]:
+    return {"".join(groups).replace('"', "'") for groups in _DEFINITION.findall(source.removeprefix("\ufeff"))}

@@ -1,0 +1,81 @@
+"""Mend, check, and never get worse."""
+
+import hashlib
+import time
+
+from codeteam.journal import Checked, Event, Mended, Planned, Saved
+from codeteam.plan import Plan
+from codeteam.report import Report
+from codeteam.run import Run
+from codeteam.team import promises
+from codeteam.team.tasks import written_paths
+
+
+def inspect(run: Run, plan: Plan) -> Report:
+    """The report of what is then on disk: a state that checks worse than the best under this plan is taken back."""
+    journal, workspace = run.journal, run.workspace
+    best, since = _best_under_plan(journal.events)
+    if best and not written_paths(since):
+        # We wrote nothing, so any difference is the user's, and is never taken back.
+        journal.record(Saved(label="edited", files=workspace.snapshot(journal.store)))
+        best = None
+    if run.is_change:
+        _prepare_change(run, plan)
+    is_draft = journal.saved("mended") is None
+    if is_draft:
+        journal.record(Saved(label="draft", files=workspace.snapshot(journal.store)))
+    _mend(run, plan)
+    if is_draft:
+        journal.record(Saved(label="mended", files=workspace.snapshot(journal.store)))
+    report = check(run, plan)
+    if report.errors and _mend(run, plan):  # some mends need what the check learnt
+        report = check(run, plan)
+    files = workspace.snapshot(journal.store)
+    if best and best.report and report.rank < best.report.rank:
+        run.note("That checks worse than before, so it is taken back")
+        workspace.restore(best.files, journal.store, written_paths(_best_under_plan(journal.events)[1]))
+        files, report = best.files, best.report
+    journal.record(Saved(label="best", files=files, report=report))
+    return report
+
+
+def check(run: Run, plan: Plan | None) -> Report:
+    run.show_activity("checking")
+    began, waited = time.monotonic(), run.checker.toolchain_seconds
+    report = run.checker.check(run.workspace, plan)
+    if before := run.journal.saved("before"):
+        report = promises.without_old_problems(report, before.report, run.brief)
+    seconds, toolchain_seconds = time.monotonic() - began, run.checker.toolchain_seconds - waited
+    run.journal.record(Checked(report=report, seconds=seconds, toolchain_seconds=toolchain_seconds))
+    return report
+
+
+def fingerprint(run: Run) -> str:
+    """Names the state of the project on disk."""
+    return hashlib.sha256(ascii(run.workspace.snapshot()).encode()).hexdigest()[:16]
+
+
+def _prepare_change(run: Run, plan: Plan) -> None:
+    run.checker.brief = promises.after_change(run, plan)
+    for file in plan.files:
+        if file.action == "delete" and run.workspace.exists(file.path):
+            run.delete(file.path)
+
+
+def _mend(run: Run, plan: Plan) -> bool:
+    mends = run.checker.mend(
+        run.workspace, plan, scaffold=not run.is_change, only=plan.paths if run.is_change else None
+    )
+    for mend in mends:
+        run.journal.record(Mended(mend=mend))
+    return bool(mends)
+
+
+def _best_under_plan(events: list[Event]) -> tuple[Saved | None, list[Event]]:
+    """With the events that followed it."""
+    for position, event in reversed(list(enumerate(events))):
+        if isinstance(event, Planned):
+            break
+        if isinstance(event, Saved) and event.label == "best":
+            return event, events[position + 1 :]
+    return None, []

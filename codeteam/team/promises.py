@@ -1,0 +1,101 @@
+"""What a changed project must still do: earlier descriptions hold, unless the change overrides them."""
+
+import re
+from dataclasses import replace
+
+from codeteam.brief import Brief, Endpoint, find_named
+from codeteam.journal import Finished, Journal, Planned, Undone, all_runs
+from codeteam.plan import Plan
+from codeteam.report import Problem, Report
+from codeteam.run import Run
+
+_RETIRES = (
+    r"\b(?:remove|drop|(?-i:[Dd]elete)|rename|replace|move|instead of|elimina|quita|borra|renombra|reemplaza|mueve"
+    r"|en (?:vez|lugar) de)\w*\b[^/\n.;]{0,30}"
+)
+_ALTERS = re.compile(
+    r"\b(?:instead|rather|no longer|now|change|replace|remove|drop|rename|switch|make it|should (?:print|be)"
+    r"|en (?:vez|lugar)|ya no|ahora|cambi|reemplaz|sustitu|elimin|quit|renombr|haz que)",
+    re.I,
+)
+_FIXES = re.compile(r"\b(?:fix|mend|repair|failing|broken|arregl|corrig|correg|repar|falla)", re.I)
+
+
+def before_change(run: Run) -> Brief:
+    """The descriptions of the runs that made and changed this folder, as one."""
+    history: list[Journal] = []
+    for journal in all_runs(output=run.output):
+        finished = journal.last(Finished)
+        if journal.folder != run.journal.folder and finished and journal.saved("after") and not journal.last(Undone):
+            history = [*history, journal] if journal.started.change else [journal]
+    brief = Brief()
+    for journal in history:
+        planned = journal.last(Planned)
+        brief = _merged(brief, Brief.parse(journal.started.description), planned.plan if planned else Plan())
+    return brief
+
+
+def after_change(run: Run, plan: Plan) -> Brief:
+    return _merged(before_change(run), run.brief, plan)
+
+
+def may_override(brief: Brief) -> bool:
+    """A change that only adds cannot alter what an earlier example prints, whatever the architect thinks."""
+    return bool(_ALTERS.search(brief.text))
+
+
+def without_old_problems(report: Report, before: Report | None, change: Brief) -> Report:
+    """Errors that were there before become warnings, unless the change sets out to fix something."""
+    old = {_identity(problem) for problem in before.errors} if before and not _FIXES.search(change.text) else set()
+    problems = [
+        problem.model_copy(update={"severity": "warning", "message": f"Already there: {problem.message}"})
+        if problem.severity == "error" and _identity(problem) in old
+        else problem
+        for problem in report.problems
+    ]
+    shown = report.model_copy(update={"problems": problems})
+    skipped = [check.name for check in report.checks if check.outcome == "skipped"]
+    if report.errors and not shown.errors and skipped:
+        reason = f"Problems that were already there keep these checks from running: {', '.join(skipped)}"
+        shown.problems.append(Problem(check="change", severity="unverified", message=reason))
+    return shown
+
+
+def _merged(old: Brief, new: Brief, plan: Plan) -> Brief:
+    gone = [file.path for file in plan.files if file.action == "delete"]
+    files = [
+        *(name for name in old.files if not find_named(name, gone)),
+        *(n for n in new.files if find_named(n, plan.paths)),
+    ]
+    restated = {example.command for example in new.examples}
+    kept = [example for example in old.examples if example.command not in {*restated, *plan.overrides}]
+    endpoints = dict.fromkeys([*old.endpoints, *new.endpoints])
+    return replace(
+        new,
+        text=f"{old.text}\n\n{new.text}".strip(),
+        files=tuple(dict.fromkeys(files)),
+        endpoints=tuple(endpoint for endpoint in endpoints if not _is_retired(endpoint, new)),
+        examples=(*kept, *new.examples),
+        language=old.language or new.language,
+        sam=old.sam or new.sam,
+        wants_tests=old.wants_tests or new.wants_tests,
+        services=tuple(dict.fromkeys([*old.services, *new.services])),
+        port=new.port or old.port,
+    )
+
+
+def _is_retired(endpoint: Endpoint, change: Brief) -> bool:
+    path = re.sub(r"\\\{\w+\\\}", lambda _: r"[:{<][^/\s]+", re.escape(endpoint.path))
+    for match in re.finditer(rf"({_RETIRES}){path}(?![\w/])", change.text, re.I):
+        methods = re.findall(r"GET|POST|PUT|PATCH|DELETE", match[1])
+        is_place = (
+            re.search(r"\b(?:from|in|of|to|on|de|en|a)\W+(?:[A-Z]+\W+)?$", match[1]) and "instead" not in match[1]
+        )
+        if not is_place and (not methods or not endpoint.methods or set(methods) & set(endpoint.methods)):
+            return True
+    return False
+
+
+def _identity(problem: Problem) -> tuple[str, str | None, str]:
+    """Without line numbers, which an edit above moves."""
+    return problem.check, problem.file, re.sub(r"(?:line |:)\d+", "", problem.message)

@@ -1,0 +1,102 @@
+"""A plan, from JSON or from prose that ends in a `<files>` manifest."""
+
+import re
+from typing import Any
+
+from codeteam.brief import Example
+from codeteam.plan import Plan, PlannedFile
+from codeteam.team.assignment import Complaint
+from codeteam.team.replies import json_object, without_reasoning
+from codeteam.workspace import is_safe_path, same_file_key
+
+MAX_FILES = 200
+
+_MANIFEST = re.compile(r"<files>(.*?)(?:</files>|\Z)", re.S | re.I)
+_LINE = re.compile(r"(?:\d+[.)]|[-*+•│├└─\s])*[`*\"']*([^\s`*\"',]+)[`*\"',]*(.*)")
+_EXTENSIONLESS = {"Makefile", "Dockerfile", "Procfile", "LICENSE", "Gemfile", "Rakefile"}
+_DELETION = re.compile(r"\W*(?:delete|remove|elimina|borra)\w*\W*$", re.I)
+
+
+def read_plan(reply: str) -> Plan:
+    """Raises Complaint."""
+    text = without_reasoning(reply)
+    if manifests := _MANIFEST.findall(text):
+        plan = Plan(files=_from_manifest(manifests[-1], text[: text.lower().rfind("<files>")]))
+    else:
+        plan = _from_json(json_object(text) or {})
+    files: dict[str, PlannedFile] = {}
+    for file in plan.files:
+        files.setdefault(file.path, file)
+    check_paths(list(files))
+    return plan.model_copy(update={"files": list(files.values())})
+
+
+def check_paths(paths: list[str]) -> None:
+    if not paths:
+        raise Complaint("it lists no files")
+    if len(paths) > MAX_FILES:
+        raise Complaint(f"it lists more than {MAX_FILES} files")
+    if unsafe := [path for path in paths if not is_safe_path(path)]:
+        raise Complaint(f"it has unsafe paths ({', '.join(unsafe[:5])}); use plain paths inside the project")
+    spellings: dict[str, str] = {}
+    for path in paths:
+        parts = path.split("/")
+        for name in [*("/".join(parts[:count]) + "/" for count in range(1, len(parts))), path]:
+            if (other := spellings.setdefault(same_file_key(name.rstrip("/")), name)) != name:
+                raise Complaint(f"it has two names for one file: {other} and {name}")
+
+
+def clean_path(path: str) -> str:
+    return re.sub(r"^(?:\./|path/to/)+", "", path.strip().strip("`*").replace("\\", "/"))
+
+
+def _from_manifest(manifest: str, prose: str) -> list[PlannedFile]:
+    files = []
+    for line in manifest.splitlines():
+        if not (match := _LINE.fullmatch(line.strip())):
+            continue
+        path, remark = clean_path(match[1].rstrip(":")), match[2].strip(" -–—:#")
+        name = path.rpartition("/")[2]
+        if (
+            re.search(r"\.\w", name)
+            or name in _EXTENSIONLESS
+            or (name and path.startswith(("/", ".")) and name != "...")
+        ):
+            described = re.search(rf"{re.escape(path)}[`*]*\s*[-–—:]\s*(.+)", prose)
+            purpose = described[1] if described else re.sub(r"^\(\w+\)", "", remark).strip()
+            deleted = _DELETION.match(remark)
+            files.append(PlannedFile(path=path, purpose=purpose, action="delete" if deleted else "create"))
+    return files
+
+
+def _from_json(fields: dict[str, Any]) -> Plan:
+    entries = [*_entries(fields.get("files")), *_entries(fields.get("other_files"))]
+    files = [
+        PlannedFile(
+            path=path,
+            purpose=" ".join(str(entry.get("purpose") or entry.get("change") or "").split()),
+            exports=_strings(entry.get("exports")),
+            depends_on=[clean_path(name) for name in _strings(entry.get("depends_on") or entry.get("dependencies"))],
+            action="delete" if entry.get("action") == "delete" else "create",
+        )
+        for entry in entries
+        if (path := clean_path(str(entry.get("path") or ""))) and not path.endswith("/")
+    ]
+    examples = [
+        Example(entry["command"].removeprefix("$ "), entry["output"])
+        for entry in _entries(fields.get("examples"))
+        if isinstance(entry.get("command"), str) and isinstance(entry.get("output"), str)
+    ]
+    return Plan(files=files, examples=examples, overrides=_strings(fields.get("overrides")))
+
+
+def _entries(value: Any) -> list[dict[str, Any]]:
+    if isinstance(value, dict):
+        return [(entry if isinstance(entry, dict) else {"purpose": entry}) | {"path": p} for p, entry in value.items()]
+    items = value if isinstance(value, list) else []
+    return [item if isinstance(item, dict) else {"path": item} for item in items if isinstance(item, dict | str)]
+
+
+def _strings(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else []
+    return list(dict.fromkeys(item.strip() for item in items if isinstance(item, str) and item.strip()))

@@ -1,0 +1,174 @@
+"""An Ollama server on loopback whose replies are scripted. It serves all three frameworks."""
+
+import json
+import re
+import threading
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Say:
+    """A reply with a fault, or with more than text. A plain string is `Say(text)`."""
+
+    text: str = ""
+    done_reason: str | None = "stop"  # None ends the stream without a last line, as Ollama's silent abort does
+    thinking: str = ""
+    status: int = 200  # any other sends `text` as the error
+    error: str = ""  # an error line after the text, as when the model's process dies
+    hang: bool = False  # after the text, until the server closes
+    drop: bool = False  # the connection, after the text
+    tool_calls: list = field(default_factory=list)
+    before: object = None  # called first
+
+
+def manifest(*paths):
+    return "The plan.\n<files>\n" + "\n".join(paths) + "\n</files>"
+
+
+def fenced(content):
+    return f"```\n{content}```"
+
+
+class ScriptedOllama:
+    """`script` maps a subject ("plan", "review" or a path) to a reply, or to a list whose last reply repeats.
+
+    `subject_of(request)` may be replaced, for a client whose prompts are not ours.
+    """
+
+    def __init__(self):
+        self.script = {"review": "APPROVED"}
+        self.models = {"qwen3:8b": {"capabilities": ["completion", "thinking", "tools"]}, "qwen2.5-coder:7b": {}}
+        self.pullable = set()
+        self.requests = []  # the bodies sent to /api/chat
+        self.asked = Counter()
+        self.hanging = threading.Event()
+        self.closing = threading.Event()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.ollama = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self.closing.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def project(self, files):
+        """Plans these files, and answers each with its content, or with each of a list of contents in turn."""
+        self.script["plan"] = manifest(*files)
+        for path, versions in files.items():
+            versions = versions if isinstance(versions, list) else [versions]
+            self.script[path] = [fenced(version) if isinstance(version, str) else version for version in versions]
+
+    def subject_of(self, request):
+        text = prompt_of(request)
+        if files := re.findall(r"the complete (?:new version of the )?file (.+)", text):
+            return files[-1]
+        return "review" if "Review the code" in text else "plan"
+
+    def prompts(self, subject):
+        return [prompt_of(request) for request in self.requests if self.subject_of(request) == subject]
+
+    def reply_to(self, request):
+        self.requests.append(request)
+        subject = self.subject_of(request)
+        replies = self.script.get(subject, f"I know nothing of {subject}.")
+        replies = replies if isinstance(replies, list) else [replies]
+        reply = replies[min(self.asked[subject], len(replies) - 1)]
+        self.asked[subject] += 1
+        return reply if isinstance(reply, Say) else Say(reply)
+
+
+def prompt_of(request):
+    return "\n".join(message.get("content") or "" for message in request["messages"] if message["role"] == "user")
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *_):
+        pass
+
+    def handle(self):
+        with suppress(ConnectionError):
+            super().handle()
+
+    def do_GET(self):
+        models = [{"name": name, "model": name, "digest": f"digest-of-{name}"} for name in self.server.ollama.models]
+        answers = {"/api/version": {"version": "0.24.0"}, "/api/tags": {"models": models}}
+        self._json(*((200, answers[self.path]) if self.path in answers else (404, {"error": "page not found"})))
+
+    def do_POST(self):
+        ollama = self.server.ollama
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        name = request.get("model") or request.get("name")
+        if ollama.closing.is_set():
+            self.close_connection = True
+        elif self.path == "/api/pull":
+            self._pull(name)
+        elif name not in ollama.models:
+            self._json(404, {"error": f"model '{name}' not found"})
+        elif self.path == "/api/show":
+            info = {"general.architecture": "qwen", "qwen.context_length": 32768}
+            self._json(200, {"capabilities": ["completion", "tools"], "model_info": info} | ollama.models[name])
+        else:
+            self._chat(request, ollama.reply_to(request))
+
+    def _pull(self, name):
+        if name not in self.server.ollama.pullable:
+            return self._stream([{"error": "pull model manifest: file does not exist"}])
+        self.server.ollama.models[name] = {}
+        layers = [{"status": "pulling", "digest": "a", "total": 2 * 10**9, "completed": n * 10**9} for n in range(3)]
+        return self._stream([*layers, {"status": "success"}])
+
+    def _chat(self, request, reply):
+        if reply.before:
+            reply.before()
+        if reply.status != 200:
+            return self._json(reply.status, {"error": reply.text})
+
+        def line(done=False, **message):
+            return {"model": request["model"], "message": {"role": "assistant", "content": ""} | message, "done": done}
+
+        text = reply.text
+        for stop in request.get("options", {}).get("stop") or []:
+            text = text.partition(stop)[0]
+        extras = {key: value for key in ("thinking", "tool_calls") if (value := getattr(reply, key))}
+        last = {"done_reason": reply.done_reason, "prompt_eval_count": 100, "eval_count": 20, "eval_duration": 10**6}
+        if not request.get("stream", True):
+            return self._json(200, line(True, content=text, **extras) | last)
+        lines = [line(**extras)] if extras else []
+        lines += [line(content=piece) for piece in re.findall(r"</?think>|[^<]{1,24}|<", text)]
+        if reply.error:
+            lines.append({"error": reply.error})
+        elif reply.done_reason and not (reply.hang or reply.drop):
+            lines.append(line(True) | last)
+        return self._stream(lines, reply)
+
+    def _stream(self, lines, reply=None):
+        self.send_response(200)
+        self.send_header("Content-Type", "application/x-ndjson")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        for line in lines:
+            data = json.dumps(line).encode() + b"\n"
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+        if reply and reply.hang:
+            self.server.ollama.hanging.set()
+            self.server.ollama.closing.wait(120)
+        if reply and (reply.hang or reply.drop):
+            self.close_connection = True
+        else:
+            self.wfile.write(b"0\r\n\r\n")
+
+    def _json(self, status, value):
+        data = json.dumps(value).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)

@@ -1,0 +1,67 @@
+"""Running the real scripts against the scripted server, and a small project for them to build."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from codeteam.journal import Journal
+
+ROOT = Path(__file__).parent.parent
+
+DESCRIPTION = "A Python program: maths.py has double(n), and main.py prints it.\n\n$ python main.py 4\n8\n"
+MATHS = "def double(n):\n    return 2 * n\n"
+WRONG_MATHS = "def double(n):\n    return 3 * n\n"
+MAIN = "import sys\n\nfrom maths import double\n\nprint(double(int(sys.argv[1])))\n"
+PROJECT = {"maths.py": MATHS, "main.py": MAIN}
+
+
+@dataclass
+class Result:
+    code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+    @property
+    def journal(self):
+        return Journal.open(self.json["run_id"])
+
+
+class Script:
+    """One of the three scripts, run in `folder` with --json and --yes."""
+
+    def __init__(self, name, ollama, folder):
+        self.path = ROOT / f"team-building-{name}.py"
+        self.ollama = ollama
+        self.folder = folder
+
+    def command(self, *arguments, yes=True):
+        consent = ["--yes"] if yes else []
+        return [sys.executable, str(self.path), "--ollama-base", self.ollama.url, "--json", *consent, *arguments]
+
+    def start(self, *arguments, yes=True, **options):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen(self.command(*arguments, yes=yes), cwd=self.folder, text=True, **pipes, **options)
+
+    def __call__(self, *arguments, stdin="", **options):
+        return finish(self.start(*arguments, **options), stdin)
+
+
+def finish(process, stdin=""):
+    try:
+        stdout, stderr = process.communicate(stdin, timeout=300)
+    finally:
+        process.kill()
+    assert "Traceback (most recent call last)" not in stderr, stderr
+    return Result(process.returncode, stdout, stderr)
+
+
+def codeteam(*arguments, cwd=None):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    command = [str(Path(sys.executable).with_name("codeteam")), *map(str, arguments)]
+    return finish(subprocess.Popen(command, cwd=cwd, text=True, **pipes))
