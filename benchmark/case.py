@@ -1,5 +1,6 @@
 """Cases: a description, the files expected of it, and checks that no pipeline ever sees."""
 
+import hashlib
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
@@ -60,6 +61,12 @@ class Case(BaseModel, extra="forbid", frozen=True):
         if not self.serve and any(check.request for check in self.checks):
             raise ValueError("a `request` needs `serve`, the command that starts the server")
         return self
+
+    @property
+    def digest(self) -> str:
+        """Changes with the description's text and with the checks, but not with where they are kept."""
+        fields = self.model_dump_json(exclude={"description"}, exclude_defaults=True)
+        return hashlib.sha256(self.description.read_bytes() + fields.encode()).hexdigest()[:12]
 
     @property
     def time_limit(self) -> float:

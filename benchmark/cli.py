@@ -1,0 +1,110 @@
+"""`codeteam-bench run` and `codeteam-bench report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from filelock import FileLock, Timeout
+
+from codeteam.cli import options
+from codeteam.cli.terminal import consent, guarded, notify, say, stdout
+from codeteam.errors import SetupError
+from codeteam.ollama import connect
+from codeteam.settings import load_settings
+from codeteam.tools import Toolbox
+
+from .case import select
+from .report import print_tables, write_report
+from .rig import Rig
+from .runner import Sweep
+from .summary import CONTENDERS, read_sections
+
+app = options.new_app("Compare the pipelines and your models, by running the projects that they write.")
+
+
+def _several(name: str, text: str) -> object:
+    return typer.Option(name, metavar="NAME", help=f"{text} May be repeated.")
+
+
+@app.command()
+def run(
+    suites: Annotated[list[str] | None, _several("--suite", "small (the default), classic, or a TOML file.")] = None,
+    names: Annotated[list[str] | None, _several("--case", "Only this case.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N cases.")] = None,
+    pipelines: Annotated[list[str] | None, _several("--pipeline", f"One of {', '.join(CONTENDERS)}.")] = None,
+    repeat: Annotated[int, typer.Option(min=1, metavar="N", help="Runs of each case, each with the next seed.")] = 1,
+    out: Annotated[Path, typer.Option("-o", "--out", metavar="DIR", help="For the results.")] = Path("bench-results"),
+    profile: options.Profile = None,
+    model: options.Model = None,
+    architect_model: options.ArchitectModel = None,
+    coder_model: options.CoderModel = None,
+    reviewer_model: options.ReviewerModel = None,
+    ollama_base: options.OllamaBase = None,
+    max_iterations: options.MaxIterations = None,
+    time_limit: options.TimeLimit = None,
+    seed: options.Seed = 1,
+    yes: options.Yes = None,
+    no_sandbox: options.NoSandbox = None,
+) -> None:
+    """Run every contender on every case, and write the report. The same command continues an interrupted sweep."""
+    cases = select(suites or [], names or [], limit)
+    contenders = _contenders(pipelines or [])
+    settings = load_settings(
+        {
+            "profile": profile,
+            "model": model,
+            "architect_model": architect_model,
+            "coder_model": coder_model,
+            "reviewer_model": reviewer_model,
+            "ollama_base": ollama_base,
+            "max_iterations": max_iterations,
+            "time_limit": time_limit,
+            "seed": seed,
+            "yes": yes,
+            "no_sandbox": no_sandbox,
+        }
+    )
+    toolbox = Toolbox(consent(settings.yes), notify)
+    rig = Rig(toolbox, settings.no_sandbox)
+    # Any question about a toolchain comes now, and not an hour into the sweep.
+    for case in cases:
+        rig.tools(case)
+    with connect(settings, toolbox, notify) as server:
+        out.mkdir(parents=True, exist_ok=True)
+        try:
+            with FileLock(out / ".lock", timeout=0):
+                Sweep(out, cases, contenders, repeat, time_limit, settings, server, rig).run()
+        except Timeout:
+            raise SetupError(f"Another sweep is writing to {out}. Wait for it, or choose another --out.") from None
+        except KeyboardInterrupt:
+            say("Interrupted. The finished runs are kept, and the same command continues.", "yellow")
+            raise
+    report([out])
+
+
+@app.command()
+def report(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders that hold a results.jsonl.")],
+    out: Annotated[Path | None, typer.Option("-o", "--out", metavar="DIR", help="Else the first folder.")] = None,
+) -> None:
+    """Write report.html, report.md and pass-rate.svg from the results of one or more sweeps."""
+    sections = read_sections(folders)
+    target = out or folders[0]
+    write_report(sections, target)
+    print_tables(sections, stdout)
+    say(f"The report is in {target / 'report.html'}")
+
+
+def _contenders(names: list[str]) -> list[str]:
+    names = [name.replace("crewia", "crewai") for name in names]  # as the script spells it
+    if unknown := [name for name in names if name not in CONTENDERS]:
+        raise SetupError(f"There is no pipeline {unknown[0]!r}. Choose from: {', '.join(CONTENDERS)}.")
+    return list(dict.fromkeys(names or CONTENDERS))
+
+
+def main() -> None:
+    guarded(app)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""Measures a finished run, in the same way for every contender."""
+
+from collections import Counter
+from pathlib import Path
+
+from codeteam.brief import Brief, read_description
+from codeteam.check import Checker
+from codeteam.journal import Called, Checked, Finished, Journal, Saved
+from codeteam.report import Problem
+from codeteam.settings import ROLES
+from codeteam.tools import Toolbox
+from codeteam.workspace import Workspace
+
+from .case import Case
+from .hidden import judge
+from .results import Manifest, Usage, Verdict
+from .rig import Rig
+
+# By the name of the check that finds them.
+_DEFECTS = {
+    "placeholders": "stubs",
+    "unused": "unwired modules",
+    "imports": "import mismatches",
+    "endpoints": "moved endpoints",
+    "dependencies": "unrequested dependencies",
+}
+
+
+def diff_manifest(expected: list[str], delivered: list[str]) -> Manifest:
+    return Manifest(
+        expected=expected,
+        missing=[path for path in expected if path not in delivered],
+        extra=[path for path in delivered if path not in expected],
+    )
+
+
+def measure_usage(journal: Journal, seconds: float) -> Usage:
+    calls = journal.all(Called)
+    finished = journal.last(Finished)
+    return Usage(
+        seconds=round(seconds, 2),
+        read_seconds=round(sum(call.read_seconds for call in calls), 2),
+        write_seconds=round(sum(call.write_seconds for call in calls), 2),
+        check_seconds=round(sum(check.toolchain_seconds for check in journal.all(Checked)), 2),
+        role_seconds={
+            role: round(sum(call.read_seconds + call.write_seconds for call in calls if call.role == role), 2)
+            for role in ROLES
+        },
+        calls=len(calls),
+        prompt_tokens=sum(call.prompt_tokens for call in calls),
+        output_tokens=sum(call.output_tokens for call in calls),
+        peak_memory_mb=round(finished.peak_memory_mb) if finished else 0,
+    )
+
+
+def judge_stages(case: Case, project: Workspace, journal: Journal, rig: Rig) -> dict[str, Verdict]:
+    """A stage that the run never saved is what it delivered. Equal states are judged once."""
+    if not case.checks:
+        return {}
+    delivered = project.snapshot(journal.store)
+    states = {
+        label: next((saved.files for saved in journal.all(Saved) if saved.label == label), delivered)
+        for label in ("draft", "mended")
+    } | {"final": delivered}
+    verdicts: dict[str, Verdict] = {}
+    for stage, files in states.items():
+        same = next((verdict for earlier, verdict in verdicts.items() if states[earlier] == files), None)
+        verdicts[stage] = same or judge(case, files, journal.store, rig)
+    return verdicts
+
+
+def find_problems(description: Path, project: Workspace, toolbox: Toolbox, no_sandbox: bool) -> list[Problem]:
+    with Checker(Brief.parse(read_description(str(description))), toolbox, no_sandbox=no_sandbox) as checker:
+        return checker.check(project).problems
+
+
+def count_defects(problems: list[Problem]) -> dict[str, int]:
+    # An endpoint that is where it belongs, and fails there, has not moved.
+    found = (problem for problem in problems if problem.check != "endpoints" or "no such route" in problem.message)
+    return dict(Counter(_DEFECTS[problem.check] for problem in found if problem.check in _DEFECTS))

@@ -1,0 +1,23 @@
+import tomllib
+from pathlib import Path
+
+from benchmark.hidden import judge
+from codeteam.workspace import Workspace
+
+REFERENCES = {
+    name: reference
+    for file in (Path(__file__).parent / "references").glob("*.toml")
+    for name, reference in tomllib.loads(file.read_text(encoding="utf-8")).items()
+}
+
+
+def write_project(folder, files):
+    project = Workspace(folder)
+    for path, text in files.items():
+        project.write(path, text)
+    return project
+
+
+def verdict_on(case, files, rig, folder):
+    snapshot = write_project(folder / "project", files).snapshot(folder / "store")
+    return judge(case, snapshot, folder / "store", rig)

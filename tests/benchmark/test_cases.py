@@ -1,0 +1,67 @@
+import pytest
+
+from benchmark.case import load_suite, select
+from codeteam.errors import SetupError
+from tests.benchmark.projects import REFERENCES, verdict_on
+
+CASES = load_suite("small") + load_suite("classic")
+# Numbered, so that a test log gives no untuned case away.
+each_case = pytest.mark.parametrize(
+    "case", CASES, ids=[f"untuned-{number}" if case.untuned else case.name for number, case in enumerate(CASES)]
+)
+
+
+@each_case
+def test_checks_pass_on_the_reference_and_fail_on_a_broken_one(case, rig, tmp_path):
+    files, (sound, faulty) = REFERENCES[case.name]["files"], REFERENCES[case.name]["break"]
+    assert sorted(files) == sorted(case.files)
+    assert verdict_on(case, files, rig, tmp_path).failures == []
+
+    assert sum(text.count(sound) for text in files.values()) == 1
+    broken = verdict_on(case, {path: text.replace(sound, faulty) for path, text in files.items()}, rig, tmp_path)
+    assert not broken.works
+    assert broken.failures
+
+
+def test_a_third_of_small_is_untuned_and_comes_last():
+    small = load_suite("small")
+    assert [case.untuned for case in small] == [False] * 14 + [True] * 7
+    assert all(case.untuned == (case.description.parent.name == "untuned") for case in small)
+
+
+def test_no_description_shows_a_hidden_input():
+    for case in load_suite("small"):
+        text = case.description.read_text(encoding="utf-8")
+        inputs = [check.stdin or check.run for check in case.checks if check.run] + list(case.inputs.values())
+        assert [shown for shown in inputs if f"{shown.strip()}\n" in text] == [], case.name
+
+
+def test_selection():
+    assert {case.suite for case in select([], [])} == {"small"}
+    assert [case.name for case in select([], ["blog-api", "gcd"])] == ["gcd", "blog-api"]
+    assert [case.time_limit for case in select(["classic", "small"], [], 7)] == [1200] * 6 + [300]
+    with pytest.raises(SetupError, match="no case 'gcd'"):
+        select(["classic"], ["gcd"])
+    with pytest.raises(SetupError, match="no suite 'large'"):
+        select(["large"], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[a", "Cannot read"),
+        ("files = []", "one .table. for each case"),
+        ('[a]\ndescription = "gone.txt"\nfiles = []', "no description at"),
+        ('[a]\ndescription = "a.txt"', "a.files: Field required"),
+        ('["../a"]\ndescription = "a.txt"\nfiles = []', "name: String should match"),
+        ('[a]\ndescription = "a.txt"\nfiles = []\ninputs."../x" = ""', "not a path inside"),
+        ('[a]\ndescription = "a.txt"\nfiles = []\nchecks = [{output = "1"}]', "either `run` or `request`"),
+        ('[a]\ndescription = "a.txt"\nfiles = []\nchecks = [{run = "x", ouput = "1"}]', "checks.0.ouput"),
+        ('[a]\ndescription = "a.txt"\nfiles = []\nchecks = [{request = "GET /"}]', "needs `serve`"),
+    ],
+)
+def test_a_faulty_suite_is_refused_with_its_cause(text, message, tmp_path):
+    (tmp_path / "a.txt").write_text("Anything")
+    (tmp_path / "mine.toml").write_text(text)
+    with pytest.raises(SetupError, match=message):
+        load_suite(str(tmp_path / "mine.toml"))

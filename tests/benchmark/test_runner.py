@@ -1,0 +1,114 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+
+from benchmark import contender, hidden, scorer
+from benchmark.case import load_suite
+from benchmark.results import load
+from benchmark.runner import Sweep
+from codeteam.journal import Journal
+from codeteam.ollama import Model, Server
+from codeteam.settings import load_settings
+
+SUITE = """
+[double]
+description = "double.txt"
+files = ["main.py", "README.md"]
+checks = [{ run = "python main.py 21", output = "42" }]
+"""
+
+
+@pytest.fixture
+def sweep_of(tmp_path, rig, monkeypatch):
+    monkeypatch.setattr(contender, "_program", lambda name: [str(Path(__file__).parent / "fixtures/stand_in.py")])
+
+    def make(description, suite=SUITE):
+        (tmp_path / "double.txt").write_text(description)
+        (tmp_path / "own.toml").write_text(suite)
+        settings = load_settings({"model": "m", "seed": 7, "num_ctx": 2048})
+        server = Server("http://ollama.invalid", "1.0", {"m": Model("m", "digest")})
+        return Sweep(tmp_path, load_suite(str(tmp_path / "own.toml")), ["langgraph"], 1, None, settings, server, rig)
+
+    return make
+
+
+def results_of(sweep):
+    sweep.run()
+    return load(sweep.folder)
+
+
+def given_to(result, folder):
+    return json.loads((folder / result.folder / "given.json").read_text())
+
+
+def test_a_run_is_measured_from_its_journal_and_its_files(sweep_of, tmp_path, monkeypatch):
+    judged = []
+    monkeypatch.setattr(scorer, "judge", lambda *given: judged.append(given) or hidden.judge(*given))
+    monkeypatch.setenv("CODETEAM_HUMAN_IN_LOOP", "true")
+    [result] = results_of(sweep_of("It repairs."))
+
+    assert [verdict.works for verdict in result.hidden.values()] == [False, False, True]
+    assert len(judged) == 2  # the draft needed no mends
+    assert (result.manifest.generated, result.manifest.missing, result.manifest.extra) == (
+        1,
+        ["README.md"],
+        ["notes.md"],
+    )
+    assert result.usage.split[:3] == (3, 6, 4)
+    assert result.usage.role_seconds == {"architect": 3, "coder": 6, "reviewer": 0}
+    assert (result.usage.calls, result.usage.prompt_tokens, result.usage.peak_memory_mb) == (3, 30, 99)
+    assert Journal(tmp_path / "home/runs" / result.run_id).events
+    given = given_to(result, tmp_path)
+    assert {"--seed=7", "--time-limit=1200", "--coder-model=m", "--ollama-base=http://ollama.invalid"} < {
+        *given["argv"]
+    }
+    assert given["env"]["CODETEAM_NUM_CTX"] == "2048"
+    assert "CODETEAM_HUMAN_IN_LOOP" not in given["env"]
+
+
+def test_a_false_claim_is_counted(sweep_of):
+    assert results_of(sweep_of("It prints 4."))[0].wrongly_verified
+
+
+def test_a_case_without_checks_has_no_verdict(sweep_of):
+    [result] = results_of(sweep_of("It prints 4.", SUITE.partition("checks")[0]))
+    assert (result.hidden, result.wrongly_verified, result.manifest.generated) == ({}, False, 1)
+
+
+def test_only_the_same_run_is_skipped(sweep_of):
+    sweep = sweep_of("It repairs.")
+    sweep.run()
+    assert len(results_of(sweep)) == 1
+    assert [result.seed for result in results_of(replace(sweep, repeats=2))] == [7, 8]
+    assert len(results_of(replace(sweep, time_limit=50))) == 3
+    assert len(results_of(replace(sweep, server=replace(sweep.server, models={"m": Model("m", "newer")})))) == 4
+    assert len(results_of(sweep_of("It repairs, in other words."))) == 5
+
+
+def test_a_set_up_error_is_no_wrong_answer_and_is_tried_again(sweep_of, tmp_path):
+    sweep = sweep_of("It refuses.")
+    sweep.run()
+    assert [(result.error, result.hidden) for result in results_of(sweep)] == [("Error: cannot write to …/", {})] * 2
+    assert str(tmp_path) not in (tmp_path / "results.jsonl").read_text()
+
+
+def test_a_crash_is_the_contenders_own_failure(sweep_of):
+    [result] = results_of(sweep_of("It crashes."))
+    assert (result.status, result.error, result.works) == ("crashed", "", False)
+
+
+def test_an_overrun_is_stopped_and_judged(sweep_of, tmp_path, monkeypatch):
+    monkeypatch.setattr(contender, "GRACE_SECONDS", 0)
+    [result] = results_of(replace(sweep_of("It repairs, and hangs."), time_limit=4))
+    assert (result.status, result.works) == ("killed", True)
+    assert not psutil.pid_exists(given_to(result, tmp_path)["pid"])
+
+
+def test_a_fault_of_the_checker_keeps_the_verdict(sweep_of, monkeypatch):
+    monkeypatch.setattr(scorer, "find_problems", lambda *given: 1 / 0)
+    [result] = results_of(sweep_of("It repairs."))
+    assert result.works
+    assert "ZeroDivisionError" in result.problems[0]
