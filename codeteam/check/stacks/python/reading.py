@@ -1,0 +1,144 @@
+"""What one Python file says: its syntax, its imports and its interface."""
+
+import ast
+import copy
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from codeteam.report import Problem
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+Definition = Function | ast.ClassDef
+_LONGEST_VALUE = 80
+
+
+@dataclass(frozen=True)
+class Import:
+    node: ast.Import | ast.ImportFrom
+    module: str  # with its leading dots
+    name: str | None  # None for `import module`
+    bound: str
+    optional: bool  # inside `try` or `if`, where it may never be needed
+
+
+@dataclass(frozen=True)
+class Module:
+    tree: ast.Module
+    nodes: tuple[ast.AST, ...]
+    imports: tuple[Import, ...]
+    defined: dict[str, ast.AST]  # the top-level names, imported ones included
+    loaded: frozenset[str]  # the names that it reads, in code or in strings
+
+    @property
+    def is_open(self) -> bool:
+        """Its names cannot be listed by reading it."""
+        return bool({"*", "__getattr__"} & self.defined.keys() or {"globals", "exec", "setattr"} & self.loaded)
+
+    @property
+    def main_guard(self) -> ast.If | None:
+        guards = (node for node in self.tree.body if isinstance(node, ast.If))
+        return next((node for node in guards if "__main__" in ast.unparse(node.test)), None)
+
+
+@lru_cache(maxsize=4096)
+def _compiled(source: str) -> Module | SyntaxError:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source.removeprefix("\ufeff"))
+            compile(tree, "", "exec", dont_inherit=True)  # a `return` outside a function passes the parser
+        nodes = tuple(ast.walk(tree))
+        loaded = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+        loaded |= {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+        defined = dict(_bindings(tree))
+        defined |= {name: node for node in nodes if isinstance(node, ast.Global) for name in node.names}
+        return Module(tree, nodes, tuple(_imports(tree, False)), defined, frozenset(loaded))
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError):
+        return SyntaxError("the file is not Python that can be read")
+
+
+def parse(source: str) -> Module | None:
+    result = _compiled(source)
+    return result if isinstance(result, Module) else None
+
+
+def syntax_problem(path: str, source: str) -> Problem | None:
+    error = _compiled(source)
+    if isinstance(error, Module):
+        return None
+    line = "".join(source.split("\n")[error.lineno - 1 : error.lineno]).strip()[:120] if error.lineno else ""
+    message = f"{type(error).__name__}: {error.msg}" + (f", in `{line}`" if line else "")
+    return Problem(check="syntax", file=path, line=error.lineno, message=message)
+
+
+def interface(source: str) -> str:
+    module = parse(source)
+    outlines = [_outline(node) for node in module.tree.body] if module else []
+    return "\n".join(ast.unparse(node) for node in outlines if node).replace(":\n    ...", ": ...")
+
+
+def root_name(node: ast.AST) -> str:
+    """The `a` of `a.b(c).d`."""
+    while isinstance(node, ast.Attribute | ast.Call | ast.Subscript):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _outline(node: ast.stmt) -> ast.stmt | None:
+    dots = ast.Constant(...)
+    if isinstance(node, Definition):
+        if node.name.startswith("_") and node.name != "__init__":
+            return None
+        node = copy.copy(node)
+        summary = (ast.get_docstring(node) or "").split("\n")[0]
+        body: list[ast.stmt] = [ast.Expr(ast.Constant(summary))] if summary else []
+        if isinstance(node, ast.ClassDef):
+            body += [outline for child in node.body if (outline := _outline(child))]
+        elif node.name == "__init__":
+            fields = [
+                it for it in node.body if isinstance(it, ast.Assign | ast.AnnAssign) and ast.unparse(it)[:5] == "self."
+            ]
+            body += [outline for child in fields if (outline := _outline(child))]
+        node.body = body or [ast.Expr(dots)]
+        return node
+    if isinstance(node, ast.Assign | ast.AnnAssign) and not ast.unparse(node).removeprefix("self.").startswith("_"):
+        node = copy.copy(node)
+        if node.value and len(ast.unparse(node.value)) > _LONGEST_VALUE:
+            node.value = ast.Call(node.value.func, [dots], []) if isinstance(node.value, ast.Call) else dots
+        return node
+    return None
+
+
+def _imports(parent: ast.AST, optional: bool) -> Iterator[Import]:
+    for node in ast.iter_child_nodes(parent):
+        if isinstance(node, ast.Import):
+            yield from (Import(node, it.name, None, it.asname or it.name.split(".")[0], optional) for it in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = "." * node.level + (node.module or "")
+            yield from (Import(node, module, it.name, it.asname or it.name, optional) for it in node.names)
+        elif not isinstance(node, ast.expr):
+            yield from _imports(node, optional or _is_guard(node))
+
+
+def _is_guard(node: ast.AST) -> bool:
+    if isinstance(node, ast.Try):
+        return any(
+            not it.type or "Import" in (kind := ast.unparse(it.type)) or "Module" in kind for it in node.handlers
+        )
+    words = ("TYPE_CHECKING", "sys.version", "platform", "os.name")
+    return isinstance(node, ast.If) and any(word in ast.unparse(node.test) for word in words)
+
+
+def _bindings(parent: ast.AST) -> Iterator[tuple[str, ast.AST]]:
+    for node in ast.iter_child_nodes(parent):
+        if isinstance(node, Definition):
+            yield node.name, node
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name.split(".")[0], node
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id, parent
+        else:
+            yield from _bindings(node)
