@@ -36,3 +36,10 @@ def open_saver(started: Started) -> Iterator["SqliteSaver"]:
             yield saver
     except sqlite3.DatabaseError as error:
         raise SetupError(f"Cannot use {database}: {error}. If it is damaged, move it away.") from None
+
+
+def delete_thread(started: Started) -> None:
+    if database_of(started).exists():
+        with open_saver(started) as saver:
+            saver.delete_thread(started.run_id)
+            saver.conn.execute("VACUUM")

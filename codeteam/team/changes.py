@@ -74,6 +74,8 @@ def undo(journal: Journal) -> list[str]:
 
 def diff(journal: Journal) -> str:
     """Of the change that was applied, else of its best attempt."""
+    if not journal.started.change:
+        return ""
     before = _files(journal, "before")
     after = _files(journal, "after") or _files(journal, "best") or before
     return "".join(
