@@ -58,7 +58,7 @@ class Run:
     def extend(self, seconds: float) -> None:
         """Time spent waiting for the user does not count."""
         self.deadline += seconds
-        self.checker.deadline = self.deadline + CHECK_GRACE_SECONDS
+        self.checker.extend(seconds)
 
     def note(self, text: str, *, warning: bool = False) -> None:
         self.journal.record(Noted(text=text, warning=warning))

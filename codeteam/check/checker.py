@@ -41,6 +41,10 @@ class Checker:
     def toolchain_seconds(self) -> float:
         return self._scratch.seconds
 
+    def extend(self, seconds: float) -> None:
+        if self._scratch.deadline is not None:
+            self._scratch.deadline += seconds
+
     def mend(
         self, workspace: Workspace, plan: Plan | None = None, scaffold: bool = False, only: Iterable[str] | None = None
     ) -> list[Mend]:
