@@ -21,6 +21,7 @@ class Model:
     # Whether its template seems to leave a final assistant message open, for the model to continue.
     continues: bool = False
     parameters: int | None = None
+    calls_tools: bool = False
 
     @property
     def is_small(self) -> bool:
@@ -68,6 +69,7 @@ class Client:
             remote=name.endswith((":cloud", "-cloud")) or bool(shown.get("remote_host") or entry.get("remote_host")),
             continues="$last" in shown.get("template", ""),
             parameters=info.get("general.parameter_count"),
+            calls_tools="tools" in capabilities,
         )
 
     def progress(self, path: str, body: dict[str, Any]) -> Iterator[dict[str, Any]]:
