@@ -21,6 +21,9 @@ class Problem(BaseModel, frozen=True):
     expected: str | None = None
     actual: str | None = None
 
+    def __hash__(self) -> int:
+        return hash((self.check, self.file, self.line, self.message))
+
     def public(self) -> dict[str, object]:
         """The keys that `--json` promises."""
         return self.model_dump(include={"check", "severity", "file", "line", "message"})

@@ -1,8 +1,10 @@
 import os
+from unittest.mock import patch
 
 import pytest
 
 from codeteam.settings import data_home
+from tests.in_process import run_main, script_module
 from tests.scripted_ollama import ScriptedOllama
 from tests.scripts import Script
 
@@ -32,3 +34,24 @@ def ollama():
 @pytest.fixture
 def langgraph(ollama, tmp_path):
     return Script("langgraph", ollama, tmp_path)
+
+
+@pytest.fixture
+def team(ollama, tmp_path, monkeypatch, capsys):
+    """A script in this process, run in `tmp_path` with --json and --yes."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=b"", yes=True, script="langgraph"):
+        options = ["--ollama-base", ollama.url, "--json", *(["--yes"] if yes else [])]
+        with patch.dict(os.environ):
+            return run_main(script_module(script).main, [*options, *arguments], capsys, stdin)
+
+    return run
+
+
+@pytest.fixture
+def command(capsys):
+    """`codeteam` in this process."""
+    from codeteam.cli.commands import main
+
+    return lambda *arguments: run_main(main, arguments, capsys)

@@ -35,7 +35,7 @@ def fenced(content):
 class ScriptedOllama:
     """`script` maps a subject ("plan", "review" or a path) to a reply, or to a list whose last reply repeats.
 
-    `subject_of(request)` may be replaced, for a client whose prompts are not ours.
+    Aider's editor asks for the subject "files", which by default is each path's next reply under its name.
     """
 
     def __init__(self):
@@ -67,7 +67,7 @@ class ScriptedOllama:
         text = prompt_of(request)
         if files := re.findall(r"the complete (?:new version of the )?file (.+)", text):
             return files[-1]
-        return "review" if "Review the code" in text else "plan"
+        return "review" if "Review the code" in text else "files" if "Create these files" in text else "plan"
 
     def prompts(self, subject):
         return [prompt_of(request) for request in self.requests if self.subject_of(request) == subject]
@@ -75,6 +75,12 @@ class ScriptedOllama:
     def reply_to(self, request):
         self.requests.append(request)
         subject = self.subject_of(request)
+        if subject == "files" and subject not in self.script:
+            paths = re.findall(r"^- ([^\s:]+)", prompt_of(request).rpartition("Create these files")[2], re.M)
+            return Say("\n\n".join(f"{path}\n{self._next(path).text}" for path in paths))
+        return self._next(subject)
+
+    def _next(self, subject):
         replies = self.script.get(subject, f"I know nothing of {subject}.")
         replies = replies if isinstance(replies, list) else [replies]
         reply = replies[min(self.asked[subject], len(replies) - 1)]

@@ -1,10 +1,14 @@
 """Running the real scripts against the scripted server, and a small project for them to build."""
 
 import json
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 from codeteam.journal import Journal
 
@@ -52,16 +56,26 @@ class Script:
         return finish(self.start(*arguments, **options), stdin)
 
 
+def interrupt(process, ollama, how=signal.SIGINT):
+    """Signals a script that waits for a hanging reply, and checks that nothing of it is left."""
+    assert ollama.hanging.wait(120), finish(process).stderr
+    children = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(how)
+    result = finish(process)
+    assert not psutil.wait_procs([child for child in children if _is_running(child)], timeout=10)[1]
+    return result
+
+
+def _is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def finish(process, stdin=""):
     try:
-        stdout, stderr = process.communicate(stdin, timeout=300)
+        stdout, stderr = process.communicate(stdin, timeout=100)
     finally:
         process.kill()
     assert "Traceback (most recent call last)" not in stderr, stderr
     return Result(process.returncode, stdout, stderr)
-
-
-def codeteam(*arguments, cwd=None):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    command = [str(Path(sys.executable).with_name("codeteam")), *map(str, arguments)]
-    return finish(subprocess.Popen(command, cwd=cwd, text=True, **pipes))

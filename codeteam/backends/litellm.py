@@ -1,6 +1,5 @@
 """LiteLLM as the way to Ollama. It sends each request; the reply is read as Ollama wrote it."""
 
-import json
 from collections.abc import Generator
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +10,7 @@ import litellm
 from litellm.llms.custom_httpx.http_handler import HTTPHandler
 from openai import OpenAIError
 
-from codeteam.backends.transport import ChatTransport
+from codeteam.backends.transport import ChatTransport, read_chunk, refusal
 from codeteam.run import Run
 from codeteam.team.assignment import Ask, Request
 from codeteam.team.calls import CallFailed, Chunk, call
@@ -51,7 +50,7 @@ def ollama_chat(run: Run) -> Ask:
                 client=handler,
             )
             # LiteLLM's own chunks lack every `<think>` in the code, Ollama's timings, and any sign of a broken stream.
-            yield from map(_chunk, filter(None, responses[-1].iter_lines()))
+            yield from map(read_chunk, filter(None, responses[-1].iter_lines()))
         except (OpenAIError, httpx.HTTPError, ValueError) as error:
             raise _failure(error, responses[-1] if responses else None) from error
         finally:
@@ -61,23 +60,8 @@ def ollama_chat(run: Run) -> Ask:
     return partial(call, run, stream=stream)
 
 
-def _chunk(line: str) -> Chunk:
-    """A tool call becomes JSON text, as some models write it anyway."""
-    fields = json.loads(line)
-    if "error" in fields:
-        raise CallFailed(str(fields["error"]), 500)
-    message = fields.get("message", {})
-    calls = [call["function"] for call in message.get("tool_calls") or []]
-    written = [json.dumps({"name": call["name"], "arguments": call.get("arguments") or {}}) + "\n" for call in calls]
-    text = message.get("content", "") + "".join(written)
-    return Chunk(text, message.get("thinking", ""), fields if fields.get("done") else {})
-
-
 def _failure(error: Exception, response: httpx.Response | None) -> CallFailed:
     """In Ollama's words or the network's, without LiteLLM's wrapping."""
     if response is None or not response.is_error:
         return CallFailed(str(error).rpartition("Exception - ")[2] or type(error).__name__)
-    try:
-        return CallFailed(str(response.json()["error"]), response.status_code)
-    except (ValueError, KeyError, TypeError, httpx.StreamError):
-        return CallFailed(response.reason_phrase, response.status_code)
+    return refusal(response)

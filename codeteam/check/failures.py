@@ -4,7 +4,6 @@ import re
 
 from codeteam.brief import Brief
 from codeteam.report import Problem
-from codeteam.sandbox import Outcome
 
 _NO_SERVICE = re.compile(
     r"ECONNREFUSED|connection refused|could not connect|can't connect|error \d+ connecting|ServerSelection"
@@ -51,8 +50,3 @@ def is_port_taken(output: str) -> bool:
 
 def unverified(check: str, what: str, reason: str) -> Problem:
     return Problem(check=check, severity="unverified", message=f"{what} could not be checked: {reason}.")
-
-
-def limit_reached(outcome: Outcome) -> str | None:
-    """Why the sandbox ended a command, in words that follow the command's name."""
-    return outcome.breach

@@ -15,7 +15,7 @@ from codeteam.cli.terminal import STYLES, consent, notify, plain, print_json, sa
 from codeteam.errors import SetupError
 from codeteam.report import EXIT_CODES, Mend, Problem, Report, Status
 from codeteam.settings import Settings, load_settings
-from codeteam.team.changes import MAX_FILES, MAX_MEGABYTES
+from codeteam.team.changes import refuse_too_large
 from codeteam.tools import Toolbox
 from codeteam.workspace import Workspace
 
@@ -71,14 +71,8 @@ def _open(folder: str) -> Workspace:
     root = Path(folder).expanduser()
     if not folder or not root.is_dir():
         raise SetupError(f"There is no folder {folder!r}. Give the folder that holds the project.")
-    workspace = Workspace(root, foreign=True)
-    files = workspace.files()
-    if len(files) > MAX_FILES or sum((root / path).stat().st_size for path in files) > MAX_MEGABYTES * 2**20:
-        raise SetupError(
-            f"{folder} is over the limit of {MAX_FILES} files or {MAX_MEGABYTES} MB. "
-            "List its data and build output in .gitignore, or give a subfolder."
-        )
-    return workspace
+    refuse_too_large(root)
+    return Workspace(root, foreign=True)
 
 
 def _examine(workspace: Workspace, brief: Brief, settings: Settings, mends: list[Mend] | None) -> Report:

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 import psutil
 import typer
 
+from codeteam.backends.aider.program import INSTALL_COMMAND
 from codeteam.cli import options
 from codeteam.cli.terminal import STYLES, notify, plain, print_json, stdout
 from codeteam.errors import SetupError
@@ -50,7 +51,7 @@ def doctor(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Examine Ollama, the models, memory and toolchains, and prove the sandbox on this machine."""
+    """Examine Ollama, the models, memory, toolchains and Aider, and prove the sandbox on this machine."""
     flags = {"profile": profile, "model": model, "ollama_base": ollama_base}
     settings = load_settings(flags | {"yes": yes})
     given = [word for name, value in flags.items() if value for word in (f"--{name.replace('_', '-')}", value)]
@@ -104,6 +105,7 @@ class _Examination:
             yield Finding("memory", "passed", f"not judged, as the models run on {host}")
         yield Finding("python", "passed", sys.version.split()[0])
         yield from map(self._toolchain, _TOOLCHAINS)
+        yield self._aider()
         yield from self._sandbox()
 
     def _ollama(self) -> Iterator[Finding]:
@@ -154,6 +156,12 @@ class _Examination:
         except (OSError, subprocess.SubprocessError):
             return Finding(program, "warning", f"`{path} {option}` fails", "Install it again, or take it off PATH.")
         return Finding(program, "passed", said.stdout.partition("\n")[0])
+
+    def _aider(self) -> Finding:
+        if program := self._toolbox.find("aider"):
+            return Finding("aider", "passed", str(program))
+        detail = "not installed, and is needed only for the Aider script, which offers to install it"
+        return Finding("aider", "warning", detail, f"Run `{INSTALL_COMMAND}`.")
 
     def _sandbox(self) -> Iterator[Finding]:
         try:

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from codeteam.report import Report
 from codeteam.run import Run
+from codeteam.team import delivery
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,7 @@ class Pipeline:
     default_output: str
     work: Callable[[Run], None]
     has_threads: bool = False
+    deliver: Callable[[Run], Report] = delivery.deliver
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,6 @@ from codeteam.run import CHECK_GRACE_SECONDS, Run
 from codeteam.settings import ROLES, Settings, load_settings
 from codeteam.team import changes
 from codeteam.team.assignment import prompt_room
-from codeteam.team.delivery import deliver
 from codeteam.team.prompting import count_tokens
 from codeteam.tools import Toolbox
 from codeteam.workspace import Workspace
@@ -111,7 +110,7 @@ def _work(job: Job, run: Run) -> Report:
         job.pipeline.work(run)
     except TimeUp:
         run.note(f"The time limit of {run.settings.time_limit:g} s is reached", warning=True)
-    return deliver(run)
+    return job.pipeline.deliver(run)
 
 
 def _refuse_too_long(description: str, settings: Settings, window: int) -> None:

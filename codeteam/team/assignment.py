@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from codeteam.errors import SetupError
 from codeteam.journal import Called, Rejected
@@ -36,6 +36,7 @@ class Request:
     prompt: Prompt
     options: dict[str, Any]  # Ollama's
     think: bool
+    ends_loops: ClassVar[bool] = True  # whether a reply that repeats itself is abandoned
 
     @property
     def messages(self) -> list[dict[str, str]]:

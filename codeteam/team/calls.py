@@ -88,7 +88,8 @@ def _attempt(run: Run, request: Request, stream: Stream) -> Reply:
                 text, thinking, final = text + chunk.text, thinking + chunk.thinking, chunk.final or final
                 tokens += bool(chunk.text or chunk.thinking)
                 run.show_activity(f"{request.role}: {request.subject}, {tokens} tokens")
-                if not final and (now > run.deadline or (tokens % _WATCH_EVERY == 0 and is_looping(text))):
+                loops = request.ends_loops and tokens % _WATCH_EVERY == 0 and is_looping(text)
+                if not final and (now > run.deadline or loops):
                     final = {"done_reason": "time" if now > run.deadline else "repetition"}
                     break
     finally:

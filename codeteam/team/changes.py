@@ -17,9 +17,13 @@ MAX_MEGABYTES = 200
 
 
 def refuse_unchangeable(folder: Path) -> None:
-    files = Workspace(folder, foreign=True).files()
-    if not files:
+    if not Workspace(folder, foreign=True).files():
         raise SetupError(f"There is no project in {folder} to change. Give its folder with -o, or leave out --change.")
+    refuse_too_large(folder)
+
+
+def refuse_too_large(folder: Path) -> None:
+    files = Workspace(folder, foreign=True).files()
     if len(files) > MAX_FILES or sum((folder / path).stat().st_size for path in files) > MAX_MEGABYTES * 2**20:
         raise SetupError(
             f"{folder} is over the limit of {MAX_FILES} files or {MAX_MEGABYTES} MB. "

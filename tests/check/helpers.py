@@ -1,6 +1,7 @@
 """What the tests of every stack share."""
 
 import shutil
+import tomllib
 from pathlib import Path
 from textwrap import dedent
 
@@ -11,6 +12,7 @@ from codeteam.tools import Toolbox
 from codeteam.workspace import Workspace
 
 PROJECTS = Path(__file__).parent / "projects"
+SOUND = {name: it for file in sorted(PROJECTS.glob("*.toml")) for name, it in tomllib.loads(file.read_text()).items()}
 
 
 def checker_for(description="", **options):

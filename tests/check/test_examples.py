@@ -38,7 +38,14 @@ def test_wrong_words_blame_the_file_that_prints(tmp_path):
 
 
 def test_better_states_rank_higher(tmp_path):
-    bodies = ["return (", "return nothing", "return numbers[0]", "return 9", "return max(numbers)", "return sum(numbers)"]
+    bodies = [
+        "return (",
+        "return nothing",
+        "return numbers[0]",
+        "return 9",
+        "return max(numbers)",
+        "return sum(numbers)",
+    ]
     with checker_for(SUM) as checker:
         states = ({"main.py": MAIN, "total.py": f"def total(numbers):\n    {body}\n"} for body in bodies)
         reports = [checker.check(workspace_with(tmp_path, files)) for files in states]
@@ -66,7 +73,7 @@ def test_state_carries_between_examples_but_not_from_tests_or_earlier_checks(tmp
     [
         ("$ cat in.txt\na\nb\n$ python main.py in.txt\n2", "print(len(open(sys.argv[1]).readlines()))"),
         ("$ python main.py x\nnot a number", "sys.exit(f'not a number' if sys.argv[1].isalpha() else 0)"),
-        ('$ python main.py 2\n{ "b": 2.0, "a": 1 }', "print('{\"a\":1,\"b\":%s}' % sys.argv[1])"),
+        ('$ python main.py 2\n{ "b": 2.0, "a": 1 }', 'print(\'{"a":1,"b":%s}\' % sys.argv[1])'),
         ("$ python main.py out.txt\n$ cat out.txt\nhi", "open(sys.argv[1], 'w').write('hi')"),
         ("$ cd project\n$ export WHO=Ana\n$ python main.py\nAna", "import os; print(os.environ['WHO'])"),
         ("$ python main.py 8\nno", "print('yes' if sys.argv[1] == '2' else 'no')"),
@@ -93,7 +100,10 @@ def test_sound_programs_raise_no_alarm(tmp_path, description, source):
     ],
 )
 def test_a_hard_coded_answer_is_caught(tmp_path, description, source):
-    assert assert_blames(check(tmp_path, {"main.py": f"import sys\n{source}\n"}, description), "main.py").check == "hard-coding"
+    assert (
+        assert_blames(check(tmp_path, {"main.py": f"import sys\n{source}\n"}, description), "main.py").check
+        == "hard-coding"
+    )
 
 
 @pytest.mark.parametrize(
@@ -113,7 +123,9 @@ def test_a_proposed_example_only_warns(tmp_path):
     plan = plan_of("main.py", "total.py", examples=[Example("python main.py 1 1", "3")])
     report = check(tmp_path, {"main.py": MAIN, "total.py": TOTAL}, "Add up numbers.", plan)
     assert_verified(report)
-    assert [(it.check, it.severity, it.expected, it.actual) for it in report.problems] == [("proposed", "warning", "3", "2")]
+    assert [(it.check, it.severity, it.expected, it.actual) for it in report.problems] == [
+        ("proposed", "warning", "3", "2")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -139,7 +151,10 @@ def test_without_an_example_the_entry_is_still_run(tmp_path, monkeypatch, source
 def test_a_long_running_program_must_stay_up(tmp_path, monkeypatch):
     monkeypatch.setattr(examples, "_WATCH_SECONDS", 1.5)
     monkeypatch.setattr(start, "_STAY_UP_SECONDS", 1.5)
-    description, ticker = "Print tick every second, forever.", "import time\nwhile True:\n    print('tick'); time.sleep(1)\n"
+    description, ticker = (
+        "Print tick every second, forever.",
+        "import time\nwhile True:\n    print('tick'); time.sleep(1)\n",
+    )
     assert_verified(check(tmp_path, {"main.py": ticker}, description))
     assert_verified(check(tmp_path, {"main.py": ticker}, f"{description}\n$ python main.py\ntick\ntick\ntick"))
     assert_blames(check(tmp_path, {"main.py": "print('tick')"}, description), "main.py", "keeps running")

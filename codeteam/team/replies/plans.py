@@ -50,6 +50,11 @@ def clean_path(path: str) -> str:
     return re.sub(r"^(?:\./|path/to/)+", "", path.strip().strip("`*").replace("\\", "/"))
 
 
+def is_file_name(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return bool(re.search(r"\.\w", name)) or name in _EXTENSIONLESS
+
+
 def _from_manifest(manifest: str, prose: str) -> list[PlannedFile]:
     files = []
     for line in manifest.splitlines():
@@ -57,11 +62,7 @@ def _from_manifest(manifest: str, prose: str) -> list[PlannedFile]:
             continue
         path, remark = clean_path(match[1].rstrip(":")), match[2].strip(" -–—:#")
         name = path.rpartition("/")[2]
-        if (
-            re.search(r"\.\w", name)
-            or name in _EXTENSIONLESS
-            or (name and path.startswith(("/", ".")) and name != "...")
-        ):
+        if is_file_name(path) or (name and path.startswith(("/", ".")) and name != "..."):
             described = re.search(rf"{re.escape(path)}[`*]*\s*[-–—:]\s*(.+)", prose)
             purpose = described[1] if described else re.sub(r"^\(\w+\)", "", remark).strip()
             deleted = _DELETION.match(remark)

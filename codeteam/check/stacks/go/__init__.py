@@ -127,7 +127,11 @@ class Go(Stack):
         layout, tools = Layout(project), self._tools()
         tools.prepare(layout)
         vendored = {path.removesuffix("vendor/modules.txt") for path in project.paths}
-        needy = [module for module in layout.modules if module.required and module.manifest.removesuffix("go.mod") not in vendored]
+        needy = [
+            module
+            for module in layout.modules
+            if module.required and module.manifest.removesuffix("go.mod") not in vendored
+        ]
         problems = [problem for module in needy if (problem := tools.download(layout, module))]
         return Step(problems, " && ".join(module.command("go mod tidy") for module in needy)) if needy else None
 

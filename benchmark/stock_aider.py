@@ -1,0 +1,49 @@
+"""The baseline: Aider in --architect mode, with its prompts, its replies and its files untouched."""
+
+from codeteam.backends.aider.forward import AiderRequest, ollama_chat
+from codeteam.backends.aider.process import mode_flags, start_aider
+from codeteam.backends.aider.program import require_aider
+from codeteam.backends.aider.relay import Question
+from codeteam.cli.launch import Pipeline, launch
+from codeteam.errors import SetupError
+from codeteam.report import Problem, Report
+from codeteam.run import Run
+from codeteam.sandbox import Sandbox
+from codeteam.settings import Role
+from codeteam.team.assignment import Prompt, Reply, next_seed
+
+
+class StockRequest(AiderRequest):
+    ends_loops = False
+
+
+def work(run: Run) -> None:
+    if run.settings.no_sandbox:
+        raise SetupError("Stock Aider writes wherever a model tells it to, so it runs only in the sandbox.")
+    ask, sandbox = ollama_chat(run), Sandbox.open(run.toolbox)
+    with start_aider(run, sandbox, require_aider(run), run.brief.text, mode_flags(architect=True)) as aider:
+        while question := aider.next_question():
+            reply = ask(_request(run, question))
+            question.answer.put(Reply(reply.text, "stop" if reply.done_reason == "stop" else "length"))
+        for path in aider.stage.files():
+            run.workspace.write(path, aider.stage.read_bytes(path))
+
+
+def _request(run: Run, question: Question) -> StockRequest:
+    """Aider's own options, within the window and the output cap that every contender has."""
+    settings = run.settings
+    role: Role = "architect" if question.body["model"] == "architect" else "coder"
+    thinks = run.model(role).thinks
+    cap = settings.max_output_tokens + thinks * settings.thinking_tokens
+    options = question.body["options"] | {"num_ctx": run.window(role), "num_predict": cap, "seed": next_seed(run)}
+    messages = question.body["messages"]
+    prompt = Prompt("\n".join(message["content"] for message in messages))
+    return StockRequest(role, "the project", run.model(role).name, prompt, options, thinks, messages)
+
+
+def claim_nothing(run: Run) -> Report:
+    return Report(problems=[Problem(check="run", severity="unverified", message="Stock Aider runs nothing")])
+
+
+if __name__ == "__main__":
+    launch(Pipeline("stock-aider", "Aider as it comes.", "generated-project-stock", work, deliver=claim_nothing))

@@ -1,0 +1,1 @@
+"""The real Aider CLI, confined, with every model call passing through us."""

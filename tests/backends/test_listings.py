@@ -1,0 +1,50 @@
+import random
+
+import pytest
+
+from codeteam.backends.aider.listings import from_aider, mend_path, read_listings, to_aider
+from codeteam.workspace import is_safe_path
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("src/a.ts", "`src/a.ts`", "**`src/a.ts`**", "### `src/a.ts`", "1. `src/a.ts`", "File: `src/a.ts`"),
+        *("### **src/a.ts**", "`src/a.ts` (entry)", "- src/a.ts:", "./src/a.ts", "path/to/src/a.ts", "`src/a.ts"),
+        *("**Archivo: src/a.ts**", "2) src/a.ts (the entry)"),
+    ],
+)
+def test_decoration_is_taken_off(line):
+    assert mend_path(line) == "src/a.ts"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["path/to/filename.js", "npm i", "Then run:", "", "../a.py", "/etc/a.conf", ".git/a.sh", "python main.py", "```"],
+)
+def test_junk_and_ways_out_are_dropped(line):
+    assert mend_path(line) is None
+
+
+def test_listings_survive_any_order_chatter_and_cut():
+    files = {
+        "README.md": "# A\n\n```sh\nnpm i\n```\n\nRun:\n```\nnode a.js\n```\n",
+        "docs/plain.md": "# Plain\n",
+        "src/a.js": "const a = `\n| x\n`;\n",
+        "Makefile": "all:\n\ttrue\n",
+    }
+    chance = random.Random(1)
+    for _ in range(200):
+        paths = chance.sample(list(files), chance.randint(1, 4))
+        chatter = chance.choice(["", "\n", "Next comes this one.\n\n"])
+        reply = "".join(f"{chatter}{path}\n```{chance.choice(['', 'text'])}\n{files[path]}```\n" for path in paths)
+        assert read_listings(reply) == {path: files[path] for path in paths}
+        cut = read_listings(reply[: chance.randrange(len(reply))])
+        assert all(is_safe_path(path) and (path.endswith(".md") or cut[path] == files[path]) for path in cut)
+
+
+def test_aider_is_shown_no_inner_fence():
+    content = "a\n```\n|b\n"
+    _, opening, *body, closing = to_aider({"a.md": content}).splitlines(keepends=True)
+    assert opening == closing == "```\n" and not any(line.startswith("`") for line in body)
+    assert from_aider("".join(body)) == content

@@ -1,0 +1,101 @@
+"""Follow-up changes, and taking them back."""
+
+import pytest
+
+from tests.in_process import assert_refused, everything_in, write_files
+from tests.scripted_ollama import Say, fenced, manifest
+from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, WRONG_MATHS
+
+HALF = "\n\ndef half(n):\n    return n / 2\n"
+ADD_HALF = ("--change", "-o", "mine", "--max-iterations", 1, "Add half(n) to maths.py")
+
+
+@pytest.fixture
+def mine(tmp_path):
+    hidden = {".env": "KEY=s3cret", ".gitignore": "data/\n", "data/rows.py": "s3cret = 1", ".git/HEAD": "ref: x"}
+    return write_files(tmp_path / "mine", PROJECT | hidden | {"logo.png": b"\x89PNG\0"})
+
+
+@pytest.fixture
+def ours(team, ollama, tmp_path):
+    """A project with an earlier description."""
+    ollama.project(PROJECT)
+    assert team(DESCRIPTION, "-o", "mine").code == 0
+    ollama.asked.clear()
+    return tmp_path / "mine"
+
+
+def test_a_change_and_its_undo(team, command, ollama, mine):
+    (mine / "maths.py").write_bytes(MATHS.replace("\n", "\r\n").encode())
+    (mine / "maths.py").chmod(0o750)
+    before = everything_in(mine)
+    ollama.project({"maths.py": MATHS + HALF, "docs/half.md": "# Half\n"})
+    result = team(*ADD_HALF)
+    assert result.code == 0, result.stderr
+    assert (mine / "maths.py").read_bytes() == (MATHS + HALF).replace("\n", "\r\n").encode()
+    assert not any(word in str(ollama.requests) for word in ("s3cret", "rows.py", ".env", "logo.png"))
+    assert command("undo", result.json["run_id"]).code == 0
+    assert everything_in(mine) == before
+    assert_refused(command("undo", result.json["run_id"]), "already")
+
+
+def test_undo_never_overwrites_a_later_edit(team, command, ollama, mine):
+    ollama.project({"maths.py": MATHS + HALF})
+    run_id = team(*ADD_HALF).json["run_id"]
+    edited = everything_in(write_files(mine, {"maths.py": f"{MATHS}# mine\n"}))
+    assert_refused(command("undo", run_id), "maths.py")
+    assert everything_in(mine) == edited
+
+
+@pytest.mark.parametrize("reply", [HALF, f"# ... existing code ...\n{HALF}"], ids=["dropped", "elided"])
+def test_a_reply_that_loses_the_users_code_is_refused(team, ollama, mine, reply):
+    ollama.project({"maths.py": [reply, MATHS + HALF]})
+    assert team(*ADD_HALF).code == 0
+    assert "refused" in ollama.prompts("maths.py")[1] and (mine / "maths.py").read_text() == MATHS + HALF
+
+
+def test_a_file_edited_during_the_run_is_not_overwritten(team, ollama, mine):
+    edit = Say(fenced(MATHS + HALF), before=lambda: (mine / "maths.py").write_text("# mine\n"))
+    ollama.project({"maths.py": edit})
+    result = team(*ADD_HALF)
+    assert result.code == 1 and "edited during the run" in result.json["problems"][-1]["message"]
+    assert (mine / "maths.py").read_text() == "# mine\n"
+
+
+def test_a_change_that_breaks_an_earlier_example_is_not_applied(team, command, ollama, ours):
+    before = everything_in(ours)
+    ollama.project({"maths.py": WRONG_MATHS + HALF})
+    result = team(*ADD_HALF)
+    assert result.code == 1 and everything_in(ours) == before
+    assert "+    return 3 * n" in command("show", result.json["run_id"]).stdout
+
+
+def test_a_change_may_override_an_earlier_example(team, ollama, ours):
+    ollama.project({"maths.py": WRONG_MATHS})
+    assert team("--change", "-o", "mine", "Triple it instead.\n\n$ python main.py 4\n12").code == 0
+    assert (ours / "maths.py").read_text() == WRONG_MATHS
+
+
+def test_old_problems_are_shown_apart(team, ollama, mine):
+    write_files(mine, {"test_old.py": "from maths import double\n\ndef test_old():\n    assert double(1) == 5\n"})
+    ollama.project({"maths.py": MATHS + HALF})
+    result = team(*ADD_HALF)
+    assert result.code == 0, result.stderr
+    assert [problem["message"][:13] for problem in result.json["problems"]] == ["Already there"]
+
+
+def test_a_file_is_deleted_only_when_that_is_asked_for(team, ollama, mine):
+    write_files(mine, {"old.py": "OLD = 1\n"})
+    ollama.project({"maths.py": MATHS + HALF, "main.py": MAIN})
+    ollama.script["plan"] = [manifest("old.py (delete)"), manifest("maths.py"), manifest("old.py (delete)")]
+    assert team(*ADD_HALF).code == 0 and (mine / "old.py").exists()
+    assert team("--change", "-o", "mine", "Remove old.py").code == 0 and not (mine / "old.py").exists()
+
+
+def test_a_map_too_large_is_narrowed_by_relevance_and_says_so(team, ollama, mine, monkeypatch):
+    monkeypatch.setenv("CODETEAM_NUM_CTX", "2048")
+    write_files(mine, {f"docs/a-long-name-of-page-{number}.md": f"# Page {number}\n" for number in range(300)})
+    ollama.project({"maths.py": MATHS + HALF})
+    result = team(*ADD_HALF)
+    assert result.code == 0 and "least related files" in result.stderr
+    assert "def double" in ollama.prompts("plan")[0]
