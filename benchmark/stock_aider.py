@@ -36,7 +36,7 @@ def _request(run: Run, question: Question) -> StockRequest:
     thinks = run.model(role).thinks
     cap = settings.max_output_tokens + thinks * settings.thinking_tokens
     options = question.body["options"] | {"num_ctx": run.window(role), "num_predict": cap, "seed": next_seed(run)}
-    messages = question.body["messages"]
+    messages = question.messages
     prompt = Prompt("\n".join(message["content"] for message in messages))
     return StockRequest(role, "the project", run.model(role).name, prompt, options, thinks, messages)
 

@@ -176,7 +176,7 @@ class Journal:
                 fields = json.loads(line)
             except ValueError:
                 continue  # torn by a kill
-            if fields.get("version", 0) > FORMAT_VERSION:
+            if isinstance(fields, dict) and fields.get("version", 0) > FORMAT_VERSION:
                 raise SetupError(f"Run {self.folder.name} was stored by a later release. Upgrade to open it.")
             try:
                 events.append(_EVENT.validate_python(fields))
@@ -189,7 +189,7 @@ def all_runs(output: Path | None = None) -> list[Journal]:
     """Oldest first. A run that cannot be opened is left out; opening it by its ID says why."""
     journals = []
     for file in runs_folder().glob("*/journal.jsonl"):
-        with suppress(SetupError, ValueError), file.open("rb") as lines:
+        with suppress(SetupError, ValueError, AttributeError), file.open("rb") as lines:
             if output is None or json.loads(lines.readline()).get("output") == str(output):
                 journals.append(Journal(file.parent))
     return sorted((journal for journal in journals if journal.all(Started)), key=lambda journal: journal.events[0].at)

@@ -17,6 +17,8 @@ Role = Literal["architect", "coder", "reviewer"]
 ROLES: tuple[Role, ...] = get_args(Role)
 SETTINGS_FILE = "codeteam.toml"
 TINY_MODEL = "smollm2-codeteam:1.7b"
+_WITHOUT_FLAG = {"num_ctx", "max_output_tokens", "thinking_tokens"}
+_FROM_PROFILE = {*(f"{role}_model" for role in ROLES), "num_ctx", "max_output_tokens", "time_limit"}
 
 
 @dataclass(frozen=True)
@@ -65,11 +67,16 @@ def data_home() -> Path:
 
 
 def load_settings(flags: Mapping[str, Any], saved: Mapping[str, Any] | None = None) -> Settings:
-    """Flags that are None were not given. `saved` is a resumed run's settings, which only flags override."""
+    """Flags that are None were not given. `saved` is a resumed run's, which only flags override, where they exist."""
+    standing = _layer(_from_file(), SETTINGS_FILE) | _layer(_from_environment(), "the CODETEAM_* variables")
+    kept = {
+        name: value
+        for name, value in (saved or {}).items()
+        if not (name in _WITHOUT_FLAG and name in standing) and not (flags.get("profile") and name in _FROM_PROFILE)
+    }
     layers = [
-        _layer(_from_file(), SETTINGS_FILE),
-        _layer(_from_environment(), "the CODETEAM_* variables"),
-        {} if saved is None or flags.get("profile") else dict(saved),
+        standing,
+        kept,
         _layer({name: value for name, value in flags.items() if value is not None}, "the options"),
     ]
     chosen = {name: value for layer in layers for name, value in layer.items()}
@@ -111,8 +118,12 @@ def _from_environment() -> dict[str, Any]:
 
 def _from_file() -> dict[str, Any]:
     try:
-        return tomllib.loads(Path(SETTINGS_FILE).read_text(encoding="utf-8-sig"))
+        values = tomllib.loads(Path(SETTINGS_FILE).read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:
         raise SetupError(f"Cannot read {SETTINGS_FILE}: {error}. Mend it or remove it.") from None
+    # The file may have come with someone else's project.
+    if consent := next((name for name in ("yes", "no_sandbox") if values.get(name)), None):
+        raise SetupError(f"{consent} cannot be set in {SETTINGS_FILE}. Use its flag, or CODETEAM_{consent.upper()}=1.")
+    return values

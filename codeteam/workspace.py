@@ -124,10 +124,10 @@ class Workspace:
         return target
 
     def _walk(self, folder: str, rules: list[tuple[str, GitIgnoreSpec]]) -> Iterator[str]:
-        ignore_file = self.root / folder / ".gitignore"
-        if self.foreign and ignore_file.is_file():
-            lines = ignore_file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-            rules = [(folder, GitIgnoreSpec.from_lines(lines)), *rules]
+        for ignore_file in (self.root / folder / name for name in (".git/info/exclude", ".gitignore")):
+            if self.foreign and ignore_file.is_file():
+                lines = ignore_file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+                rules = [(folder, GitIgnoreSpec.from_lines(filter(_is_pattern, lines))), *rules]
         for entry in list(os.scandir(self.root / folder)):
             is_folder = entry.is_dir(follow_symlinks=False)
             path = folder + entry.name + ("/" if is_folder else "")
@@ -159,6 +159,15 @@ def write_atomically(target: Path, data: bytes, mode: int | None = None) -> None
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _is_pattern(line: str) -> bool:
+    """Git skips a line that makes no sense."""
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except ValueError:
+        return False
+    return True
 
 
 def _is_ignored(path: str, rules: list[tuple[str, GitIgnoreSpec]]) -> bool:

@@ -3,7 +3,10 @@
 import re
 from dataclasses import dataclass
 
-_COMMAND = re.compile(r"([ \t]*)(?:(?:[-*]|(?:for |por )?(?:example|ejemplo|usage|uso)s?:) +)?(`?)\$ +(\S.*)", re.I)
+# What starts with a digit is an amount of money, not a command.
+_COMMAND = re.compile(
+    r"([ \t>]*)(?:(?:[-*]|(?:for |por )?(?:example|ejemplo|usage|uso)s?:) +)?(`?)\$ +([^\s\d].*)", re.I
+)
 _FENCE = re.compile(r"[ \t]*(```|~~~)")
 # Word processors turn the two hyphens of an option into a dash.
 _DASHED_OPTION = re.compile(r"(?<= )[–—](?=[A-Za-z]{2})")

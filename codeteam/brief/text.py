@@ -2,6 +2,7 @@
 
 import re
 import sys
+import textwrap
 import unicodedata
 from pathlib import Path
 
@@ -52,7 +53,7 @@ def validated(text: str, name: str) -> str:
 
 def normalise(text: str) -> str:
     lines = unicodedata.normalize("NFC", text).translate(_PLAIN).splitlines()
-    return "\n".join(line.rstrip() for line in lines).strip("\n")
+    return textwrap.dedent("\n".join(line.rstrip() for line in lines)).strip("\n")
 
 
 def is_negated(text: str, position: int) -> bool:

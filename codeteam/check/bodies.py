@@ -24,11 +24,12 @@ _BY_NAME: tuple[tuple[str, object], ...] = (
     (r"(?:^|_)date|fecha|^due", _FORMATS["date"]),
     (r"^(?:done|complet|is_|active|activo|hech[oa]|published|available|in_?stock)", True),
     (r"^(?:tags|items|etiquetas)$", []),
-    (r"^(?:numbers|values|numeros)$", [1, 2]),
+    (r"^(?:nums|numbers|values|numeros)$", [1, 2]),
     (r"price|precio|amount|quantity|cantidad|count$|stock|year|rating|score|pages|_?id$|^(?:age|edad|qty|[abnxy])$", 1),
 )
 _BODY = r"(?:body|data|payload|json|get_json\(\)|datos)"
 _FIELD_USES = re.compile(rf"\b{_BODY}(?:\[|\.get\()[\"'](\w+)|\bbody\??\.(\w+)\b(?!\()|json:\"(\w+)")
+_BODY_VARIABLE = re.compile(r"(\w+) *= *(?:await )?req(?:uest)?\.(?:get_json\(|json\b|body\b(?![.\[]))")
 _DESTRUCTURED = re.compile(r"\{([^{}]+)\}[^=\n]*= *(?:\w+\.)?body\b")
 _DESCRIBED = re.compile(r"(?<!/)\{([^{}]+)\}")
 
@@ -117,6 +118,8 @@ def guess_body(brief: Brief, endpoint: Endpoint, sources: Iterable[str]) -> obje
             except ValueError:
                 continue
     code = "\n".join(sources)
+    for name in set(_BODY_VARIABLE.findall(code)):
+        code = re.sub(rf"\b{name}\b(?=[.\[])", "body", code)
     names = ["".join(use) for use in _FIELD_USES.findall(code)] + _names_in(_DESTRUCTURED.findall(code))
     return {name: guess_value(name) for name in names or _names_in(_DESCRIBED.findall(brief.text)) if name != "id"}
 

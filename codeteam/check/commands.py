@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Sequence
+from itertools import pairwise
 
 from codeteam.brief import Example
 from codeteam.workspace import is_safe_path
@@ -66,7 +67,7 @@ def sets_state(command: str) -> bool:
 def files_read(command: str) -> list[str]:
     """Arguments that look like files or folders to read."""
     every = words(command)
-    pairs = zip(every, every[1:], strict=False)
+    pairs = pairwise(every)
     starts = {"|", "&&", ";", "run", "build"}
     return [word for before, word in pairs if before not in _WRITES_NEXT | starts and _DATA_FILE.fullmatch(word)]
 

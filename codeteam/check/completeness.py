@@ -73,7 +73,7 @@ def copies(project: Project) -> Iterator[Problem]:
     order = {path: index for index, path in enumerate(project.plan.paths)}
     groups: dict[str, list[str]] = {}
     for path, text in project.texts.items():
-        plumbing = PurePosixPath(path).name in (*_MAY_BE_EMPTY, "__main__.py")
+        plumbing = PurePosixPath(path).name in (*_MAY_BE_EMPTY, "__main__.py") or ".config." in path
         if language_of(path) and not plumbing and len(code := _code(path, text)) >= _SHORTEST_COPY:
             groups.setdefault(code, []).append(path)
     for code, paths in groups.items():

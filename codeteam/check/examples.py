@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Literal
 
 from codeteam.brief import Example
@@ -168,7 +169,8 @@ class Terminal:
         file = self.trial.blame_for_output(program, example.command, example.output, actual)
         wanted, given = example.output.split("\n"), actual.split("\n")
         # A long output is shown from where it goes wrong.
-        first = len(os.path.commonprefix([wanted, given])) if max(len(wanted), len(given)) > 6 else 0
+        same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(wanted, given, strict=False))))
+        first = same if max(len(wanted), len(given)) > 6 else 0
         return Problem(
             check=self.check,
             file=file,

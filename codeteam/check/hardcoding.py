@@ -37,7 +37,7 @@ def find_hardcoding(trial: Trial, results: list[Result], inputs: dict[str, str])
         is_computed = bool(re.search(r"[2-9]|\d\d", answer) or _data(trial, command) & set(answer.lower().split()))
         if trial.reads_input(program) and (not is_computed or (cleared and not place)):
             continue
-        if all(_changes_nothing(trial, result, variants, files)):
+        if all(_changes_nothing(trial, result, variants, files)) and not _refuses_words(trial, result):
             what = f"The program prints the answer to `{command}` whatever its input is"
             return _problem(trial, program, place, what)
         cleared = True
@@ -56,6 +56,16 @@ def _changes_nothing(trial: Trial, result: Result, variants: list[str], files: d
     if not re.search(r"[|<>]", result.command):  # it may count its arguments, or refuse one more
         outcome = scratch.run(["sh", "-c", f"{result.command} 58"], timeout=EXAMPLE_SECONDS)
         yield not outcome.ok or matches(result.example.output, outcome.stdout, outcome.stderr)
+
+
+def _refuses_words(trial: Trial, result: Result) -> bool:
+    """A complaint about a word in place of a number is the same for every word."""
+    marked = list(_marked(trial, result.command))
+    if re.search(r"[|<>]", result.command) or any(is_data and re.search(r"\d", word) for word, is_data in marked):
+        return False
+    command = shlex.join("58" if is_data else word for word, is_data in marked)
+    outcome = trial.scratch.run(["sh", "-c", command], timeout=EXAMPLE_SECONDS)
+    return outcome.ok and not matches(result.example.output, outcome.stdout, outcome.stderr)
 
 
 def _marked(trial: Trial, command: str) -> Iterator[tuple[str, bool]]:

@@ -66,7 +66,7 @@ class _Prober:
         for method in endpoint.methods or ("GET", "POST", "PUT", "DELETE"):
             path, body, is_record = self._request(method, endpoint)
             response = self.send(method, path, body)
-            if response.status == 0 or (response.status >= 500 and response.status != 501):
+            if response.status == 0 or (response.status >= 500 and not self._is_meant(endpoint, response.status)):
                 sent = f" with the body {json.dumps(body)[:200]}" if body is not None else ""
                 return self.failure(f"{method} {path}{sent}", response)
             exists = self._exists(method, endpoint, path, response, is_record)
@@ -82,7 +82,7 @@ class _Prober:
 
     def failure(self, request: str, response: Response) -> Problem:
         self.server.wait(0.15)  # the traceback is logged after the answer
-        self.hung = "in time" in response.error
+        self.hung = "in time" in (response.error or "")
         if self.hung and (services := self.trial.project.brief.services):
             return unverified("endpoints", request, f"it seems to wait for {' and '.join(services)}")
         logged = self.trial.scratch.clean(self.server.output[self._read_up_to :])
@@ -93,6 +93,11 @@ class _Prober:
         if problem.line or problem.severity != "error":
             return problem
         return self._problem(self._holder(request.split()[1]), problem.message)
+
+    def _is_meant(self, endpoint: Endpoint, status: int) -> bool:
+        """501 is how Python's server says that a route is missing. Any other must be promised beside the path."""
+        promise = rf"{re.escape(endpoint.path)}(?![\w/])(?:(?!\b(?:if|when|on|si|cuando)\b)[^/\n.])*\b{status}\b[.,]"
+        return status == 501 or bool(re.search(promise, self.trial.project.brief.text.replace("\n", ".\n") + "."))
 
     def _request(self, method: str, endpoint: Endpoint) -> tuple[str, object, bool]:
         """The path, the body, and whether the path names a record that exists."""

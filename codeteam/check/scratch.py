@@ -68,7 +68,9 @@ class Scratch:
         self.downloads.mkdir(parents=True, exist_ok=True)
         writable = [self.root, self.cache, self.packages, self.downloads]
         policy = Policy(phase="fetch", writable=writable, readable=self.readable, home=self._fetch_home)
-        return self._run(argv, self._equipped(policy, env), cwd, "", timeout)
+        # A folder on PATH is read-only, and an installer adds commands to those among the packages.
+        path = [folder for folder in self.path if not folder.is_relative_to(self.packages)]
+        return self._run(argv, replace(self._equipped(policy, env), path=path), cwd, "", timeout)
 
     def run(
         self,

@@ -2,6 +2,7 @@
 
 import re
 import socket
+from dataclasses import replace
 
 from codeteam.brief import Brief
 from codeteam.brief.text import affirms
@@ -23,6 +24,10 @@ _MAY_NOT_END = (
     r"watch(?:es|er)?|monitor\w*|polls?|worker|scheduler|bot|timer|countdown|pomodoro|clock|vigila\w*|temporizador"
     r"|reloj|ctrl[-+ ]c|(?:every|cada) (?:\w+ )?(?:minutes?|minutos?|hours?|horas?)"
 )
+_PORT_ARGUMENT = r"\b(?:port|puerto)\b(?:(?!--)[^.\n]){0,40}\bargument"
+_INTERACTIVE = r"interactiv\w+|men[uú]|game|juego|repl|asks|pregunta|pide"
+# What a sound program may raise for the lack of input, though it would be a programming error with some.
+_NOTHING_GIVEN = re.compile(r"NoneType|(?:of|[Rr]eceived) (?:undefined|null)")
 _CLIENT = r"client|cliente|calls|fetches|consumes?|queries|consulta|llama|logs?"
 
 
@@ -43,9 +48,12 @@ def server_env(trial: Trial) -> dict[str, str]:
     brief = trial.project.brief
     if brief.port or not re.search(r"\bPORT\b", brief.text):
         return {}
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        return {"PORT": str(free.getsockname()[1])}
+    return {"PORT": str(_free_port())}
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return int(free.getsockname()[1])
 
 
 def start_failure(trial: Trial, check: str, command: str, program: str | None, server: Server) -> Problem:
@@ -62,6 +70,8 @@ def start_failure(trial: Trial, check: str, command: str, program: str | None, s
 
 def serve(trial: Trial, entry: Entry) -> Step:
     brief, scratch = trial.project.brief, trial.scratch
+    if re.search(_PORT_ARGUMENT, brief.text, re.I):
+        entry = replace(entry, command=f"{entry.command} {brief.port or _free_port()}")
     with scratch.serve(entry.command, server_env(trial)) as server:
         if not server.wait_for_port(scratch.within(START_SECONDS)):
             return Step([start_failure(trial, "server", entry.command, entry.file, server)], name="server")
@@ -93,8 +103,12 @@ def smoke(trial: Trial, entry: Entry) -> Step:
         step.detail = "still running when it was stopped"
         if not is_long_running(brief) and not _loops_on_purpose(trial, entry):
             step.problems.append(unverified("start", what, "it did not end, and no description says whether it should"))
+    elif outcome.ended_by == "output" and takes_input and affirms(brief.text, _INTERACTIVE):
+        step.problems.append(_only_started(what, "answers typed at a keyboard"))
     elif outcome.breach:
         how = outcome.breach
+    elif crash and crash.bug and takes_input and _NOTHING_GIVEN.search(crash.message):
+        step.problems += _with_arguments(trial, entry) or [_only_started(what, "input")]
     elif (crash and crash.bug) or (outcome.exit_code and not takes_input) or outcome.exit_code in (126, 127):
         how = "crashed" if crash else f"ended with exit code {outcome.exit_code}"
     elif outcome.exit_code and (reason := obstacle(brief, outcome.output)):
@@ -106,6 +120,11 @@ def smoke(trial: Trial, entry: Entry) -> Step:
     if how:
         step.problems.append(trial.failure("start", what, how, "" if outcome.breach else outcome.output, entry.file))
     return step
+
+
+def _only_started(what: str, needs: str) -> Problem:
+    message = f"{what} needs {needs}, which no example gives, so only its start was checked."
+    return Problem(check="start", severity="warning", message=message)
 
 
 def _loops_on_purpose(trial: Trial, entry: Entry) -> bool:
@@ -121,6 +140,8 @@ def _with_arguments(trial: Trial, entry: Entry) -> list[Problem]:
         command = f"{entry.command} {arguments}"
         outcome = trial.scratch.run(["sh", "-c", command], timeout=_STAY_UP_SECONDS)
         if outcome.exit_code and (crash := trial.crash(outcome.output)) and crash.bug:
+            if _NOTHING_GIVEN.search(crash.message):
+                continue
             return [trial.failure("start", f"`{command}`", "crashed", outcome.output, entry.file)]
         if outcome.ok or outcome.breach:
             break

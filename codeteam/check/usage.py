@@ -9,6 +9,7 @@ from codeteam.check.trial import Trial
 from codeteam.report import Problem
 
 _A_COMMAND = r"cli|command[- ]line (?:tool|program|app\w*|script|utility)|línea de (?:comandos|órdenes)"
+_INPUT = r"stdin|standard input|entrada estándar|command[- ]line arg\w+"
 
 
 def unused_modules(trial: Trial) -> Iterator[Problem]:
@@ -44,10 +45,9 @@ def dead_ends(trial: Trial) -> Iterator[Problem]:
     if not trial.entries and affirms(brief.text, _A_COMMAND):
         message = "The description asks for a command, but no file does anything when it is run."
         yield Problem(check="start", file=max(sources, key=lambda path: len(trial.graph[path])), message=message)
-    elif trial.entries and affirms(brief.text, r"stdin|standard input|entrada estándar|command[- ]line arg\w+"):
-        if not any(trial.reads_input(entry.file) for entry in trial.entries):
-            message = "The program never reads the input that the description speaks of."
-            yield Problem(check="hard-coding", file=trial.entries[0].file, message=message)
+    elif trial.entries and affirms(brief.text, _INPUT) and not any(trial.reads_input(it.file) for it in trial.entries):
+        message = "The program never reads the input that the description speaks of."
+        yield Problem(check="hard-coding", file=trial.entries[0].file, message=message)
 
 
 def unasked_dependencies(trial: Trial) -> Iterator[Problem]:

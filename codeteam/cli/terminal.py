@@ -1,6 +1,7 @@
 """What every command does with the terminal. Progress goes to stderr, so that stdout can hold JSON."""
 
 import json
+import os
 import re
 import signal
 import sys
@@ -56,7 +57,8 @@ def print_json(value: Any) -> None:
 
 
 def is_interactive() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    # Not sys.stderr, which Rich replaces while it shows an activity.
+    return sys.stdin is not None and sys.stdin.isatty() and os.isatty(2)
 
 
 def ask(question: str) -> str:

@@ -52,7 +52,7 @@ class Chat:
             self._hand_over(request)
             self._opening = request
         # After a refused reply, Aider's question stays open, and is put again in the new request's words.
-        *earlier, last = self._question.body["messages"]
+        *earlier, last = self._question.messages
         content = last["content"].replace(self._opening.prompt.text, request.prompt.text)
         conversation = [*earlier, {"role": last["role"], "content": content}]
         return self._aider.ask_ollama(AiderRequest(**vars(request), conversation=conversation))

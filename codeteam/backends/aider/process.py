@@ -65,7 +65,7 @@ def start_aider(
         stage, home = Path(folder, "project").resolve(), Path(folder, "home").resolve()
         stage.mkdir()
         home.mkdir()
-        argv = [program, *_FLAGS.split(), *flags, *_own_files(home, message, model_settings)]
+        argv = [str(program), *_FLAGS.split(), *flags, *_own_files(home, message, model_settings)]
         policy = Policy(
             phase="aider",
             relay_port=relay.port,

@@ -18,6 +18,10 @@ class Question:
     body: dict[str, Any]  # of a request to /api/chat
     answer: SimpleQueue[Reply] = field(default_factory=SimpleQueue)
 
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        return [{"role": message["role"], "content": message["content"]} for message in self.body["messages"]]
+
 
 class Relay(ThreadingTCPServer):
     daemon_threads = True

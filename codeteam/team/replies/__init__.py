@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import json5
@@ -14,7 +16,7 @@ def without_reasoning(reply: str) -> str:
         in_code = len(re.findall(r"^\s*```", before, re.M)) % 2 or before.count("<file ") > before.count("</file>")
         if before.lstrip().startswith("<think>") or not (in_code or "<think>" in before or _is_quoted(before)):
             return reply[closing.end() :]
-    return reply
+    return "" if reply.lstrip().startswith("<think>") else reply
 
 
 def json_object(text: str) -> dict[str, Any] | None:
@@ -22,9 +24,10 @@ def json_object(text: str) -> dict[str, Any] | None:
     if (start := text.find("{")) < 0:
         return None
     body = text[start : text.rfind("}") + 1]
-    for parse in (lambda: json.loads(body, strict=False), lambda: json5.loads(body)):
+    parsers: list[Callable[[str], Any]] = [partial(json.loads, strict=False), json5.loads]
+    for parse in parsers:
         try:
-            value = parse()
+            value = parse(body)
         except (ValueError, RecursionError):
             continue
         return value if isinstance(value, dict) else None

@@ -12,6 +12,7 @@ from codeteam.team.replies import json_object, without_reasoning
 
 _FENCE = re.compile(r"([ \t]*)(`{3,}|~{3,})[ \t]*([^`\n]*)")
 _TAG = re.compile(r"""<file\s+\w+\s*=\s*["']?([^"'>\n]+)["']?[^>\n]*>""")
+_TOOL_CALL = re.compile(r'(?:[^`{<]*(?:```(?:json)?|<tool_call>))?\s*\{\s*"(?:name|function|tool|type)"')
 _FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z]\w*|[\w./-]*(?:Makefile|Dockerfile)")
 _NOT_CODE = {"sh", "bash", "shell", "zsh", "console", "cmd", "powershell", "text", "txt", "plaintext", "output"}
 _ALIASES = {"py": "python", "python3": "python", "js": "javascript", "ts": "typescript", "golang": "go", "sh": "bash"}
@@ -59,10 +60,20 @@ def _begins_again(reply: str) -> bool:
 
 
 def _read(reply: str, path: str) -> str:
-    text = without_reasoning(reply.replace("\r\n", "\n"))
+    text = _with_fences_alone(without_reasoning(reply.replace("\r\n", "\n")))
     blocks = _tool_call(text) or _tagged(text, path) or _fenced(text, path) or _bare(text, path)
+    if path.endswith("__init__.py") and blocks and not any(block.content.strip() for block in blocks):
+        return "\n"
     content = _choose([block for block in blocks if block.content.strip()], path)
     return content.lstrip("\n").rstrip() + "\n"
+
+
+def _with_fences_alone(text: str) -> str:
+    """A block's only opening or closing fence may share its line with chatter or with code."""
+    if text.count("```") != 2:
+        return text
+    text = re.sub(r"(?m)^([^`\n]+: *)(```\w*)$", r"\1\n\2", text)
+    return re.sub(r"(?m)^([^`\n]*[^`\s])```$", r"\1\n```", text)
 
 
 def _choose(blocks: list[_Block], path: str) -> str:
@@ -70,14 +81,21 @@ def _choose(blocks: list[_Block], path: str) -> str:
     candidates = [
         block
         for block in blocks
-        if block.language not in _NOT_CODE or block.language == wanted or (not language_of(path) and len(blocks) == 1)
+        if block.language not in _NOT_CODE or block.language == wanted or (not language_of(path) and block is blocks[0])
     ]
     own = [block for block in candidates if block.name and _is_same_file(block.name, path)]
     own = [block for block in own if block.name == path] or own
     usable = own or [block for block in candidates if block.name is None]
     if not usable:
         raise Complaint(f"it gave {candidates[0].name} instead of {path}" if candidates else "it has no code")
-    return max(usable, key=lambda block: (block.language == wanted, len(block.content))).content
+    uses_it = re.compile(rf"^(?:from|import) {re.escape(PurePosixPath(path).stem)}\b|\./{re.escape(path)}\b", re.M)
+
+    def likeness(block: _Block) -> tuple[bool, bool, bool, int]:
+        """What uses the file is an example, and what has no punctuation of code is its output."""
+        is_code = bool(re.search(r"[=({:]", block.content))
+        return block.language == wanted, not uses_it.search(block.content), is_code, len(block.content)
+
+    return max(usable, key=likeness).content
 
 
 def _is_same_file(name: str, path: str) -> bool:
@@ -85,9 +103,10 @@ def _is_same_file(name: str, path: str) -> bool:
 
 
 def _tool_call(text: str) -> list[_Block]:
-    if not re.match(r'\s*(?:```\w*\s*|<tool_call>\s*)?\{\s*"(?:name|function|tool)"', text):
+    if not _TOOL_CALL.match(text):
         return []
     call = json_object(text) or {}
+    call = call["function"] if isinstance(call.get("function"), dict) else call
     arguments = call.get("arguments") or call.get("parameters")
     if isinstance(arguments, str):
         arguments = json_object(arguments)
@@ -151,7 +170,7 @@ def _named_by(info: str, heading: str, content: str, path: str) -> str | None:
     """A name in the fence's own line, in a first-line comment, or in the line above."""
     comment = re.match(r"(?:#|//) *(?:[Ff]ile(?:name)?: *)?(\S+) *(?:\n|$)", content)
     for place in (info, comment[1] if comment else "", heading):
-        names = [name.removeprefix("./") for name in _FILE_NAME.findall(place)]
+        names: list[str] = [name.removeprefix("./") for name in _FILE_NAME.findall(place)]
         if own := [name for name in names if _is_same_file(name, path)]:
             return own[0]
         # A sentence may mention another file without introducing it.

@@ -11,8 +11,8 @@ from codeteam.workspace import is_safe_path, same_file_key
 
 MAX_FILES = 200
 
-_MANIFEST = re.compile(r"<files>(.*?)(?:</files>|\Z)", re.S | re.I)
-_LINE = re.compile(r"(?:\d+[.)]|[-*+•│├└─\s])*[`*\"']*([^\s`*\"',]+)[`*\"',]*(.*)")
+_MANIFEST = re.compile(r"<files>((?:(?!<files>).)*?)(?:</files>|\Z)", re.S | re.I)
+_LINE = re.compile(r"((?:\d+[.)]|[-+] |[*•│├└─\s])*)[`*\"']*([^\s`*\"',]+)[`*\"',]*(.*)")
 _EXTENSIONLESS = {"Makefile", "Dockerfile", "Procfile", "LICENSE", "Gemfile", "Rakefile"}
 _DELETION = re.compile(r"\W*(?:delete|remove|elimina|borra)\w*\W*$", re.I)
 
@@ -57,10 +57,16 @@ def is_file_name(path: str) -> bool:
 
 def _from_manifest(manifest: str, prose: str) -> list[PlannedFile]:
     files = []
-    for line in manifest.splitlines():
-        if not (match := _LINE.fullmatch(line.strip())):
+    folders: list[tuple[int, str]] = []  # of a tree, each with its indentation
+    for line in _lines(manifest):
+        if not (match := _LINE.fullmatch(line.rstrip())):
             continue
-        path, remark = clean_path(match[1].rstrip(":")), match[2].strip(" -–—:#")
+        depth, path, remark = len(match[1]), clean_path(match[2].rstrip(":")), match[3].strip(" -–—:#")
+        folders = [folder for folder in folders if folder[0] < depth]
+        if folders and not path.startswith(folders[-1][1]):
+            path = folders[-1][1] + path
+        if path.endswith("/"):
+            folders.append((depth, path))
         name = path.rpartition("/")[2]
         if is_file_name(path) or (name and path.startswith(("/", ".")) and name != "..."):
             described = re.search(rf"{re.escape(path)}[`*]*\s*[-–—:]\s*(.+)", prose)
@@ -68,6 +74,12 @@ def _from_manifest(manifest: str, prose: str) -> list[PlannedFile]:
             deleted = _DELETION.match(remark)
             files.append(PlannedFile(path=path, purpose=purpose, action="delete" if deleted else "create"))
     return files
+
+
+def _lines(manifest: str) -> list[str]:
+    """A path may stand in a tag of its own, or all of them in one line."""
+    text = re.sub(r"""<file(?: \w+=["']([^"']*)["'])? */?>|</file>""", lambda tag: f"\n{tag[1] or ''}", manifest)
+    return re.split(r", *", text.strip()) if re.fullmatch(r"\s*[^\s,]+(?:, *[^\s,]+)+\s*", text) else text.splitlines()
 
 
 def _from_json(fields: dict[str, Any]) -> Plan:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from codeteam.team.assignment import Complaint
 from codeteam.team.replies import json_object, without_reasoning
 
-_VERDICT = re.compile(r"\b(NEEDS[_ ]REVISION|NOT APPROVED|APPROVED)\b")
+_VERDICT = re.compile(r"\b(NEEDS\\?[_ ]REVISION|(?i:not|cannot be|can't be) APPROVED|APPROVED)\b")
 
 
 class Verdict(BaseModel):

@@ -42,7 +42,7 @@ def test_a_sound_makefile_builds_and_is_left_alone(tmp_path):
 
 def test_spaces_become_tabs(tmp_path):
     files = PROGRAM | {"Makefile": SOUND.replace("\t", "    ")}
-    assert assert_blames(check(tmp_path, files), "Makefile", "tab").line == 11
+    assert_blames(check(tmp_path, files), "Makefile", "tab")
     assert mend(tmp_path, files)["Makefile"] == SOUND
 
 

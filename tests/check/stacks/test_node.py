@@ -135,7 +135,7 @@ SOUND = {
     "a server in a folder, with a page": (
         {
             "api/package.json": '{"scripts": {"start": "node server"}}',
-            "api/server.js": "require('http').createServer((q, s) => s.end('ok')).listen(4000);",
+            "api/server.js": "require('http').createServer((q, s) => s.end(`${q.url === '/health'}`)).listen(4000);",
             "api/public/page.js": "document.title = 'x';",
         },
         "A server with GET /health.",

@@ -214,7 +214,9 @@ def _unplaced(layout: Layout, module: Module, check: str, outcome: Outcome) -> P
     if "requires go >=" in said:
         return unverified(check, "The project", f"it needs a newer Go ({said})")
     named = [(path, layout.import_path(layout.package_of(path))) for path in layout.files]
+    importers = re.findall(r"from (\S+\.go)", said)[-1:]  # the import that closes a cycle
     by_file = [path for path, package in named if re.search(rf"{re.escape(package)} from|{re.escape(path)}", said)]
+    by_file.sort(key=lambda path: path.rpartition("/")[2] in importers)
     by_package = [path for path, package in named if package and package in said.split()]
     blamed = [module.manifest] if "go.mod" in said else list(dict.fromkeys(by_file[::-1] + by_package))
     return Problem(check=check, file=next(iter(blamed), None), message=said, suspects=blamed[1:4])

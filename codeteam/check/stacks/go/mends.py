@@ -15,7 +15,8 @@ _Change = tuple[str, str] | None  # the new text, and what was done
 def mend_sources(mending: Mending) -> None:
     mends: list[Callable[[Layout, str], _Change]]
     mends = [_package_clause, _import_paths, _own_package, _variables, _unused_imports, _missing_imports]
-    for mend in mends:
+    # An import that is added may show a doubtful one to be unused.
+    for mend in [*mends, _unused_imports]:
         layout = Layout(mending.project)
         for path, file in layout.files.items():
             sound = mending.may_touch(path) and not file.root.has_error and file.root.named_children

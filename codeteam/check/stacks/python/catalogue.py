@@ -5,11 +5,11 @@ _SAME_NAME = """
     aiofiles aiohttp aiosqlite alembic anyio arrow asyncpg bcrypt boto3 botocore bottle cachetools celery click colorama
     cryptography django email_validator faker fastapi feedparser flask flask_cors flask_jwt_extended flask_login
     flask_migrate flask_restful flask_sqlalchemy flask_wtf freezegun gunicorn httpx hypothesis itsdangerous jinja2
-    jsonschema lxml markdown markupsafe marshmallow matplotlib motor moto networkx numpy openpyxl packaging pandas passlib
-    peewee plotly prettytable prompt_toolkit psutil pydantic pydantic_settings pygame pygments pymongo pymysql pypdf
-    pytest pytest_asyncio pytest_cov pytest_mock pytz qrcode redis reportlab requests responses rich schedule scipy seaborn
-    sqlalchemy sqlmodel starlette sympy tabulate tenacity termcolor tinydb toml tomli tqdm typer typing_extensions
-    unidecode urllib3 uvicorn watchdog websockets werkzeug wtforms
+    jsonschema lxml markdown markupsafe marshmallow matplotlib motor moto networkx numpy openpyxl packaging pandas
+    passlib peewee plotly prettytable prompt_toolkit psutil pydantic pydantic_settings pygame pygments pymongo pymysql
+    pypdf pytest pytest_asyncio pytest_cov pytest_mock pytz qrcode redis reportlab requests responses rich schedule
+    scipy seaborn sqlalchemy sqlmodel starlette sympy tabulate tenacity termcolor tinydb toml tomli tqdm typer
+    typing_extensions unidecode urllib3 uvicorn watchdog websockets werkzeug wtforms
 """
 PACKAGES = {name: name.replace("_", "-") for name in _SAME_NAME.split()} | {
     "PIL": "pillow",
@@ -110,8 +110,8 @@ PORTABLE = frozenset(
     """
     abc argparse ast asyncio base64 bisect calendar collections configparser contextlib copy csv dataclasses datetime
     decimal difflib enum fnmatch fractions functools glob gzip hashlib heapq hmac html io itertools json logging math
-    operator os.path pathlib pickle pprint queue random re secrets shlex shutil sqlite3 statistics string struct tempfile
-    textwrap threading tomllib traceback typing unicodedata unittest urllib.parse uuid zipfile
+    operator os.path pathlib pickle pprint queue random re secrets shlex shutil sqlite3 statistics string struct
+    tempfile textwrap threading tomllib traceback typing unicodedata unittest urllib.parse uuid zipfile
     """.split()  # noqa: SIM905
 )
 IMPORTABLE = PORTABLE | {"os", "sys", "time", "subprocess", "socket", "signal", "platform"}

@@ -113,7 +113,9 @@ def _acts(module: Module) -> bool:
     for statement in module.tree.body:
         is_block = isinstance(statement, ast.Expr | ast.If | ast.For | ast.While | ast.With | ast.Try | ast.Raise)
         for node in ast.walk(statement) if is_block else ():
-            if isinstance(node, ast.Call) and (root_name(node) not in _SETS_UP or "std" in ast.unparse(node.func)):
+            if isinstance(node, ast.Call) and (
+                root_name(node) not in _SETS_UP or re.search("std|exit", ast.unparse(node.func))
+            ):
                 return True
     return False
 

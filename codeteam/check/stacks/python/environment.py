@@ -34,7 +34,7 @@ class Environment:
         self.unavailable: set[str] = set()  # requirements that the registry cannot satisfy
         self._installed: frozenset[str] = frozenset()
         self._refused: dict[frozenset[str], Outcome] = {}
-        self._launchers: list[Path] = []
+        self._exposed: list[Path] = []
 
     def install(self, project: Project) -> Step | None:
         listed = requirements.declared(project)
@@ -97,20 +97,25 @@ class Environment:
 
     def _expose(self, project: Project) -> None:
         """What `pip install -e .` would do, without running the project's build."""
-        for launcher in self._launchers:
-            launcher.unlink(missing_ok=True)
-        self._launchers = []
+        for file in self._exposed:
+            file.unlink(missing_ok=True)
+        self._exposed = []
         root = self.scratch.root
         has_src = any(path.startswith("src/") for path in project.sources(".py"))
         folders = [root / "src", root][not has_src :] if requirements.is_installable(project) else []
         (self.site / "project.pth").write_text("".join(f"{folder}\n" for folder in folders))
+        about = requirements.table(requirements.pyproject(project), "project")
+        if folders and "name" in about:  # for a program that asks for its own version
+            information = self.site / f"{re.sub(r'[^a-z0-9]+', '_', str(about['name']).lower())}.egg-info"
+            information.write_text(f"Name: {about['name']}\nVersion: {about.get('version', 0)}\n")
+            self._exposed.append(information)
         for name, target in requirements.console_scripts(project).items():
             module, _, function = target.partition(":")
             if not (launcher := self.folder / "bin" / name).exists():
                 call = f"import sys, {module} as it; sys.argv[0] = '{name}'; sys.exit(it.{function}())"
                 launcher.write_text(f'#!/bin/sh\nexec python -P -c "{call}" "$@"\n')
                 launcher.chmod(0o755)
-                self._launchers.append(launcher)
+                self._exposed.append(launcher)
 
     def _undeclared(self, project: Project) -> list[Problem]:
         layout = Layout(project)

@@ -17,7 +17,7 @@ from codeteam.check.stacks.python.layout import Layout
 from codeteam.check.stacks.python.reading import Function, Import, Module
 from codeteam.report import Problem
 
-_MAY_DO_NOTHING = re.compile(r"_|no_?op|dummy|on_|log_|set_?up|tear_?down|close|flush|cli$", re.I)
+_MAY_DO_NOTHING = re.compile(r"_|no_?op|dummy|ignore|on_|log_|set_?up|tear_?down|close|flush|cli$", re.I)
 
 
 def find_faults(layout: Layout) -> Iterator[Problem]:
@@ -52,11 +52,13 @@ def lacks(layout: Layout, file: str, name: str) -> bool:
 def _wrong_import(layout: Layout, path: str, it: Import) -> Problem | None:
     line, target = it.node.lineno, layout.resolve(path, it.module)
     if target is None and layout.is_local(path, it.module):
-        return Problem(check="lint", file=path, line=line, message=f"There is no module `{it.module}` in this project.")
+        return Problem(
+            check="imports", file=path, line=line, message=f"There is no module `{it.module}` in this project."
+        )
     if target == path and not it.module.startswith(".") and not path.endswith("__init__.py"):
         hidden = " Its name hides the standard module." * (it.module in sys.stdlib_module_names)
         return Problem(
-            check="lint", file=path, line=line, message=f"The file imports itself.{hidden} Remove the import."
+            check="imports", file=path, line=line, message=f"The file imports itself.{hidden} Remove the import."
         )
     return _absent(layout, path, line, it.module, it.name) if it.name else None
 
@@ -69,19 +71,19 @@ def _absent(layout: Layout, path: str, line: int, module: str, name: str) -> Pro
             return None
         close = difflib.get_close_matches(name, dir(standard), 1)
         hint = f" Did you mean `{close[0]}`?" if close else ""
-        return Problem(check="lint", file=path, line=line, message=f"The module `{module}` has no `{name}`.{hint}")
+        return Problem(check="imports", file=path, line=line, message=f"The module `{module}` has no `{name}`.{hint}")
     if target is None or not lacks(layout, target, name):
         return None
     if homes := layout.definers.get(name):
         message = f"`{name}` is not in {target or 'this folder'}, but in {homes[0]}."
-        return Problem(check="lint", file=path, line=line, message=message, suspects=[target])
+        return Problem(check="imports", file=path, line=line, message=message, suspects=[target])
     if any(re.match(rf"(?:def |class )?{name}\b", export) for export in layout.project.plan.file(target).exports):
         return Problem(
-            check="lint", file=target, message=f"`{name}` must be defined here: {path} uses it.", suspects=[path]
+            check="imports", file=target, message=f"`{name}` must be defined here: {path} uses it.", suspects=[path]
         )
     offered = [other for other, files in layout.definers.items() if target in files][:10]
     message = f"{target or 'This folder'} has no `{name}`." + f" It has: {', '.join(offered)}." * bool(offered)
-    return Problem(check="lint", file=path, line=line, message=message, suspects=[target] * (target in layout.files))
+    return Problem(check="imports", file=path, line=line, message=message, suspects=[target] * (target in layout.files))
 
 
 def _submodules(package: str) -> set[str]:

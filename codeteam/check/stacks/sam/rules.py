@@ -74,7 +74,8 @@ def _has_export(layout: Layout, path: str, name: str) -> bool:
 
 def _is_compiled(layout: Layout, function: Function) -> bool:
     """Whether the handler names what a build makes, and not the source itself."""
-    return not layout.find(posixpath.join(function.folder, function.module))
+    path = posixpath.join(function.folder, function.module)
+    return bool({"dist", "build", "out", "lib"} & set(path.split("/"))) and not layout.find(path)
 
 
 def mend(mending: Mending) -> None:
@@ -89,10 +90,10 @@ def mend(mending: Mending) -> None:
         source = function.source(layout)
         if not source and (function.is_node or function.is_python):
             _mend_path(mending, layout, function)
-        elif (module := layout.modules.get(source or "")) and not _has_export(layout, module.path, function.export):
-            if function.export in module.declared:
-                exported = with_exports(layout, module, {function.export: function.export})
-                mending.write(module.path, exported, f"Exported {function.export}, which {function.template} names")
+        module = layout.modules.get(source or "")
+        if module and function.export in module.declared and not _has_export(layout, module.path, function.export):
+            exported = with_exports(layout, module, {function.export: function.export})
+            mending.write(module.path, exported, f"Exported {function.export}, which {function.template} names")
 
 
 def _mend_path(mending: Mending, layout: Layout, function: Function) -> None:

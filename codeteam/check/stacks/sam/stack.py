@@ -57,7 +57,7 @@ class SamStack(Stack):
     @classmethod
     def interface(cls, path: str, source: str) -> str:
         """What a handler must fit."""
-        wanted = r" *(?:CodeUri|Handler|Runtime|Path|Method):.*| *Type: *(?:Api|HttpApi|SQS|SNS|S3|Schedule)\s*| *[A-Z_]{3,}:.*"
+        wanted = r" *(?:(?:CodeUri|Handler|Runtime|Path|Method|[A-Z_]{3,}):.*|Type: *(?:\w*Api|SQS|SNS|S3|Schedule)\s*)"
         return "\n".join(line.strip() for line in source.splitlines() if re.fullmatch(wanted, line))
 
     def roots(self, project: Project) -> list[str]:
