@@ -13,7 +13,7 @@ from codeteam.plan import Plan, PlannedFile
 from codeteam.run import Run
 from codeteam.team.coder import Coder
 from codeteam.team.inspection import inspect
-from codeteam.team.repair import next_repair, should_plan_again
+from codeteam.team.repair import needs_repair, next_repair, should_plan_again
 from codeteam.team.tasks import Task, adopt, architect_for, drafts
 
 
@@ -24,7 +24,7 @@ def work(run: Run) -> None:
 
     repairs: list[Task] = []
     for _ in range(run.settings.max_iterations):
-        if not report.errors:
+        if not needs_repair(report, repairs):
             break
         if should_plan_again(run, plan, report, repairs):
             plan, repairs = first_draft(aider, earlier=plan), []

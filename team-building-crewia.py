@@ -20,7 +20,7 @@ from codeteam.report import Report
 from codeteam.run import Run
 from codeteam.team.coder import Coder
 from codeteam.team.inspection import fingerprint, inspect
-from codeteam.team.repair import next_repair, should_plan_again
+from codeteam.team.repair import needs_repair, next_repair, should_plan_again
 from codeteam.team.replies.verdicts import Verdict
 from codeteam.team.reviewer import conclude, reviewers
 from codeteam.team.tasks import Task as FileTask
@@ -39,7 +39,7 @@ def work(run: Run) -> None:
 
     repairs: list[FileTask] = []
     for _ in range(run.settings.max_iterations):
-        if not report.errors:
+        if not needs_repair(report, repairs):
             break
         checked = fingerprint(run)
         if should_plan_again(run, plan, report, repairs):

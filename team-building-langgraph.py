@@ -20,7 +20,7 @@ from codeteam.report import Report
 from codeteam.run import Run
 from codeteam.team.coder import Coder
 from codeteam.team.inspection import fingerprint, inspect
-from codeteam.team.repair import next_repair, should_plan_again
+from codeteam.team.repair import needs_repair, next_repair, should_plan_again
 from codeteam.team.reviewer import conclude, reviewers, revisions
 from codeteam.team.tasks import Task, adopt, architect_for, drafts
 
@@ -70,10 +70,11 @@ class Team:
         if state["checked"] != fingerprint(run):
             return "check"
         report = Report.model_validate(state["report"])
+        repairs = _tasks(state["repairs"])
+        if needs_repair(report, repairs) and state["iterations"] < run.settings.max_iterations:
+            return "architect" if should_plan_again(run, plan, report, repairs) else "coder"
         if report.errors:
-            if state["iterations"] >= run.settings.max_iterations:
-                return END
-            return "architect" if should_plan_again(run, plan, report, _tasks(state["repairs"])) else "coder"
+            return END
         if run.settings.human_in_loop and state.get("consulted") != state["checked"]:
             return "feedback"
         if state.get("reviewed") != state["checked"] and state["reviews"] < MAX_REVIEWS:

@@ -67,6 +67,7 @@ class Wrote(_Event):
     kind: Literal["wrote"] = "wrote"
     path: str
     lines: int  # 0 for a file that was deleted
+    challenge: bool = False  # a rival to a version that passes its checks
 
 
 class Mended(_Event):
@@ -79,6 +80,7 @@ class Checked(_Event):
     report: Report
     seconds: float
     toolchain_seconds: float  # the part spent waiting for toolchains and the project's own code
+    files: Snapshot = {}
 
 
 class Saved(_Event):

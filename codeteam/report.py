@@ -51,6 +51,8 @@ class Report(BaseModel):
     commands: dict[str, str] = {}
     # How many stages the project got through before the one that stopped it.
     progress: int = 0
+    # Of the architect's own examples: "none" of several hold, or "enough" do, with different outputs.
+    agreement: Literal["none", "unclear", "enough"] = "unclear"
 
     @property
     def errors(self) -> list[Problem]:

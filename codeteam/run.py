@@ -63,9 +63,9 @@ class Run:
     def note(self, text: str, *, warning: bool = False) -> None:
         self.journal.record(Noted(text=text, warning=warning))
 
-    def write(self, path: str, content: str) -> None:
+    def write(self, path: str, content: str, *, challenge: bool = False) -> None:
         # Recorded first: after a kill, a file that the journal does not know would pass for the user's.
-        self.journal.record(Wrote(path=path, lines=max(1, len(content.splitlines()))))
+        self.journal.record(Wrote(path=path, lines=max(1, len(content.splitlines())), challenge=challenge))
         self.workspace.write(path, content)
 
     def delete(self, path: str) -> None:

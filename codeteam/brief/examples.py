@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 # What starts with a digit is an amount of money, not a command.
 _COMMAND = re.compile(
@@ -39,6 +40,8 @@ def split_examples(text: str) -> tuple[str, tuple[Example, ...]]:
         start = position
         while position < len(lines) and _is_output(lines[position], indent, fenced):
             position += 1
+        if command.startswith("cat ") and not fenced:
+            position += _rest_of_file(lines[position:], indent)
         output = "\n".join(line.removeprefix(indent) for line in lines[start:position]).strip("\n")
         examples.append(Example(_DASHED_OPTION.sub("--", command), output))
     return "\n".join(prose), tuple(examples)
@@ -48,3 +51,10 @@ def _is_output(line: str, indent: str, fenced: bool) -> bool:
     if _FENCE.match(line) or _COMMAND.fullmatch(line):
         return False
     return fenced or (bool(line) and line.startswith(indent))
+
+
+def _rest_of_file(lines: list[str], indent: str) -> int:
+    """A file may hold an empty line, if what follows is no sentence and runs straight into the next command."""
+    shown = list(takewhile(lambda line: _is_output(line, indent, False) and line[-1] not in ":.", lines[1:]))
+    following = "".join(lines[len(shown) + 1 : len(shown) + 2])
+    return len(shown) + 1 if shown and not lines[0] and _COMMAND.fullmatch(following) else 0

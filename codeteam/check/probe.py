@@ -66,7 +66,7 @@ class _Prober:
         for method in endpoint.methods or ("GET", "POST", "PUT", "DELETE"):
             path, body, is_record = self._request(method, endpoint)
             response = self.send(method, path, body)
-            if response.status == 0 or (response.status >= 500 and not self._is_meant(endpoint, response.status)):
+            if response.status == 0 or (response.status >= 500 and not self._is_meant(endpoint, response)):
                 sent = f" with the body {json.dumps(body)[:200]}" if body is not None else ""
                 return self.failure(f"{method} {path}{sent}", response)
             exists = self._exists(method, endpoint, path, response, is_record)
@@ -94,10 +94,13 @@ class _Prober:
             return problem
         return self._problem(self._holder(request.split()[1]), problem.message)
 
-    def _is_meant(self, endpoint: Endpoint, status: int) -> bool:
-        """501 is how Python's server says that a route is missing. Any other must be promised beside the path."""
+    def _is_meant(self, endpoint: Endpoint, response: Response) -> bool:
+        """Whether a 5xx is no failure: the description promises it, or it stands for a 405 or, in Flask, a 400."""
+        status = response.status
+        if status == 501 or "BadRequestKeyError" in response.body:
+            return True
         promise = rf"{re.escape(endpoint.path)}(?![\w/])(?:(?!\b(?:if|when|on|si|cuando)\b)[^/\n.])*\b{status}\b[.,]"
-        return status == 501 or bool(re.search(promise, self.trial.project.brief.text.replace("\n", ".\n") + "."))
+        return bool(re.search(promise, self.trial.project.brief.text.replace("\n", ".\n") + "."))
 
     def _request(self, method: str, endpoint: Endpoint) -> tuple[str, object, bool]:
         """The path, the body, and whether the path names a record that exists."""

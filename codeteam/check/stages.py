@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from enum import IntEnum
 
 from codeteam.brief.languages import LANGUAGES, language_of, main_language
@@ -20,6 +21,7 @@ from codeteam.tools import ToolMissing
 
 _MOST_PER_CHECK = 8
 _POINTS = {"passed": 100, "wrong": 10, "crashed": 0, "not run": 0}
+_NEAR = 0.8
 _POINTS_PER_STAGE = 100_000
 
 
@@ -121,7 +123,7 @@ class Stages:
             "hard-coding", filter(None, [find_hardcoding(self.trial, results, terminal.inputs)])
         ):
             return results
-        self._points += sum(_POINTS[result.verdict] for result in results)
+        self._points += sum(_POINTS[result.verdict] + _nearness(result) for result in results)
         shown = [result.example.command for result in results if result.verdict == "passed" and result.ran_project]
         if shown and not shown[0].startswith("curl"):
             self.report.commands["start"] = shown[0]
@@ -152,12 +154,17 @@ class Stages:
             results = [it for it in Terminal(self.trial, "proposed").play(examples) if it.verdict != "not run"]
         except ToolMissing:
             return
-        misses = [result.problem.model_copy(update={"severity": "warning"}) for result in results if result.problem]
-        self.report.problems += misses
-        self._points += len(results) - len(misses)
-        if results:
-            detail = f"{len(results) - len(misses)} of {len(results)} examples"
-            self.report.checks.append(Check(name="proposed", outcome="failed" if misses else "passed", detail=detail))
+        held = [result.example.output for result in results if result.verdict == "passed"]
+        if len(set(held)) > 1:
+            self.report.agreement = "enough"
+        elif len(results) > 1 and not held:
+            self.report.agreement = "none"
+        detail = f"{len(held)} of the model's own {len(results)} examples"
+        if miss := next((result.problem for result in results if result.problem), None):
+            message = f"Only {detail} hold, and the model may be wrong about them: {miss.message}"
+            self.report.problems.append(miss.model_copy(update={"severity": "warning", "message": message}))
+        elif results:
+            self.report.checks.append(Check(name="proposed", outcome="passed", detail=detail))
 
     def _each(self, name: str, stage: Callable[[Stack], Step | None]) -> bool:
         steps = [step for stack in self.trial.stacks if (step := stage(stack))]
@@ -194,3 +201,11 @@ class Stages:
         if all(it.name != name or (it.outcome == "passed" and it != check) for it in self.report.checks):
             self.report.checks.append(check)
         return check.outcome == "passed"
+
+
+def _nearness(result: Result) -> int:
+    """Keeps a near miss, which a repair can finish, from being replaced by a wilder one."""
+    if result.verdict != "wrong" or not result.problem:
+        return 0
+    likeness = SequenceMatcher(None, result.example.output[:500], (result.problem.actual or "")[:500]).ratio()
+    return round(20 * likeness) if likeness >= _NEAR else 0

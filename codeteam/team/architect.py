@@ -4,15 +4,17 @@ import re
 from pathlib import PurePosixPath
 
 from codeteam.brief import Brief, find_named
+from codeteam.brief.functions import functions_of
 from codeteam.brief.languages import LANGUAGES, language_of
 from codeteam.check import is_test
 from codeteam.errors import SetupError
 from codeteam.plan import Plan, PlannedFile
 from codeteam.run import Run
-from codeteam.team import schemas
+from codeteam.team import proposals, schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.layout import find_entry, in_writing_order, sources
 from codeteam.team.prompting import render
+from codeteam.team.replies import json_object, without_reasoning
 from codeteam.team.replies.plans import check_paths, read_plan
 
 _EXPORT = re.compile(r"(?:(?:def|func|function|class|const) )?([^\W\d]\w*(?:\([^()\n]*\))?)")
@@ -30,25 +32,28 @@ class Architect(Assignment[Plan]):
         self._refused = Plan()
 
     def prompt(self) -> Prompt:
-        brief = self.run.brief
+        brief, is_small = self.run.brief, self.run.model(self.role).is_small
         # A comment may ask for anything, so it lifts the limits that the description set.
-        extra = 30 if self._comment else _room_for_files(brief, self.run.model(self.role).is_small)
+        extra = 30 if self._comment else _room_for_files(brief, is_small)
         named = [] if self._comment else [path for path in brief.files if language_of(path)]
         asks_dependencies = len(named) + extra > 2
+        fields = _fields(brief, named, extra, asks_dependencies, purpose_length=100 if is_small else 200)
+        if example_input := None if self.complaints else proposals.input_field(brief, is_small):
+            fields["examples"] = proposals.schema_for(example_input)
         text = render(
             "plan",
             description=brief.text,
             language=LANGUAGES[brief.language].title if brief.language and not named else "",
             asks_dependencies=asks_dependencies,
             other_files=bool(named and extra),
-            asks_examples=False,
+            example_input=example_input,
             earlier=self._earlier,
             comment=self._comment,
             complaint=self.complaints[-1] if self.complaints else "",
         )
         return Prompt(
             text,
-            schema=_schema(brief, named, extra, asks_dependencies),
+            schema=schemas.record(fields),
             temperature=0.7 if self.complaints or self._earlier else 0.2,
             max_tokens=max(self.run.settings.max_output_tokens, _TOKENS_PER_FILE * (len(named) + extra)),
         )
@@ -61,6 +66,8 @@ class Architect(Assignment[Plan]):
         self._refused = plan
         if missing := [name for name in brief.files if language_of(name) and not find_named(name, plan.paths)]:
             raise Complaint(f"it leaves out {', '.join(missing)}, which the description names")
+        entries = (json_object(without_reasoning(text)) or {}).get("examples")
+        plan.examples += proposals.examples_from(entries, find_entry(brief, plan.paths))
         return complete_plan(plan, brief)
 
     def fallback(self) -> Plan:
@@ -92,7 +99,7 @@ def complete_plan(plan: Plan, brief: Brief) -> Plan:
     if brief.sam and not any(re.search(r"template\.ya?ml$", path) for path in paths):
         files.append(PlannedFile(path="template.yaml", purpose="The SAM template"))
     check_paths([file.path for file in files])
-    files = in_writing_order([_tidied(file, paths) for file in files], entry)
+    files = in_writing_order([_tidied(file, paths, brief) for file in files], entry)
     used = {name for file in files if file.path in code for name in file.depends_on}
     for file in files:
         if file.path == entry:
@@ -102,14 +109,19 @@ def complete_plan(plan: Plan, brief: Brief) -> Plan:
     return Plan(files=in_writing_order(files, entry), examples=[] if brief.examples else plan.examples)
 
 
-def _tidied(file: PlannedFile, paths: list[str]) -> PlannedFile:
-    exports = {
-        match[1].partition("(")[0]: match[1]
-        for export in file.exports
-        if (match := _EXPORT.match(export)) and not language_of(export)
-    }
+def _tidied(file: PlannedFile, paths: list[str], brief: Brief) -> PlannedFile:
+    """The description's own names come first, and take the place of as many that the architect made up."""
+    asked = _by_name(functions_of(brief.text, file.path, paths))
+    planned = _by_name(file.exports)
+    others = [name for name in planned if name not in asked][len(asked.keys() - planned.keys()) :]
+    exports = asked | {name: planned[name] for name in others}
     depends_on = dict.fromkeys(path for name in file.depends_on if (path := find_named(name, paths)))
     return file.model_copy(update={"exports": list(exports.values()), "depends_on": list(depends_on)})
+
+
+def _by_name(exports: list[str]) -> dict[str, str]:
+    matches = (_EXPORT.match(export) for export in exports if not language_of(export))
+    return {match[1].partition("(")[0]: match[1] for match in matches if match}
 
 
 def _is_in_language(path: str, language: str) -> bool:
@@ -125,11 +137,13 @@ def _room_for_files(brief: Brief, is_small_model: bool) -> int:
     return 0 if named > 1 and size <= 2 else 4 * size if named else 8 + 4 * size
 
 
-def _schema(brief: Brief, named: list[str], extra: int, asks_dependencies: bool) -> schemas.Schema:
+def _fields(
+    brief: Brief, named: list[str], extra: int, asks_dependencies: bool, purpose_length: int
+) -> dict[str, schemas.Schema]:
     entry = find_entry(brief, named)
 
     def fields(path: str | None) -> dict[str, schemas.Schema]:
-        described = {"purpose": schemas.text(200)}
+        described = {"purpose": schemas.text(purpose_length)}
         if path is None or (path != entry and not is_test(path)):
             described["exports"] = schemas.array(schemas.text(80), 8)
         if asks_dependencies:
@@ -141,6 +155,6 @@ def _schema(brief: Brief, named: list[str], extra: int, asks_dependencies: bool)
 
     free = schemas.record({"path": schemas.text(80)} | fields(None))
     if not named:
-        return schemas.record({"files": schemas.array(free, min(extra, 60), least=1)})
+        return {"files": schemas.array(free, min(extra, 60), least=1)}
     files = {"files": schemas.record({path: schemas.record(fields(path)) for path in named})}
-    return schemas.record(files | ({"other_files": schemas.array(free, min(extra, 60))} if extra else {}))
+    return files | ({"other_files": schemas.array(free, min(extra, 60))} if extra else {})

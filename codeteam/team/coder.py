@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from codeteam.brief.languages import language_of
 from codeteam.check import interface, is_test, syntax_problem
 from codeteam.errors import SetupError
-from codeteam.journal import Wrote
+from codeteam.journal import Called
 from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
@@ -46,12 +46,14 @@ class Coder(Assignment[str | None]):
     def prompt(self) -> Prompt:
         model = self.run.model(self.role)
         text = self._fitted_text()
-        temperature = 0.2 if self.task.mode != "fresh" and not self.complaints else 0.7
+        versions = sum(call.subject == self.subject for call in self.run.journal.all(Called))
+        is_fresh = self.task.mode in ("fresh", "challenge")
+        # Samples of a short file come out alike, so each strays further.
+        temperature = min(1.0, 0.6 + versions / 10) if is_fresh else 0.7 if self.complaints else 0.2
         if not model.continues or model.thinks or not self._skeleton or (self.complaints and not model.is_small):
             return Prompt(text, temperature=temperature)
-        versions = sum(event.path == self.subject for event in self.run.journal.all(Wrote)) + len(self.complaints)
         # A skeleton is a small model's usual start, and for a larger one a way out of a rut. Either may be misled.
-        turn = versions % 4 != 3 if model.is_small else self.task.mode == "fresh" and versions % 2 == 0
+        turn = versions % 4 != 3 if model.is_small else is_fresh and versions % 2 == 0
         self._uses_skeleton = turn and self._shown is None
         opening = self._skeleton.opening(self._outline) if self._uses_skeleton else ""
         stop = ("\n```\n", *(self._skeleton.stop(self._outline) if self._uses_skeleton else ()))
@@ -88,7 +90,7 @@ class Coder(Assignment[str | None]):
         if content is None or content == self._on_disk:
             self.run.note(f"No {'usable reply for' if content is None else 'change to'} {self.subject}")
             return False
-        self.run.write(self.subject, content)
+        self.run.write(self.subject, content, challenge=self.task.mode == "challenge")
         return True
 
     def _fitted_text(self) -> str:
@@ -139,7 +141,7 @@ class Coder(Assignment[str | None]):
             return [f"Make this change, and keep the rest as it is: {self.task.note}"]
         if self._shown is not None:
             return [] if self._problems else ["Make the change that was asked for, and keep the rest as it is."]
-        return self._outline.hints()
+        return self._outline.hints(self.run.model(self.role).is_small)
 
 
 def problems_of(path: str, report: Report) -> list[Problem]:

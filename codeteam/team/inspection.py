@@ -2,12 +2,15 @@
 
 import hashlib
 import time
+from itertools import takewhile
 
-from codeteam.journal import Checked, Event, Mended, Planned, Saved
+from codeteam.journal import Checked, Event, Mended, Planned, Saved, Wrote
 from codeteam.plan import Plan
 from codeteam.report import Report
 from codeteam.run import Run
 from codeteam.team import promises
+from codeteam.team.crossing import crossings
+from codeteam.team.layout import sources
 from codeteam.team.tasks import written_paths
 
 
@@ -30,9 +33,14 @@ def inspect(run: Run, plan: Plan) -> Report:
     report = check(run, plan)
     if report.errors and _mend(run, plan):  # some mends need what the check learnt
         report = check(run, plan)
+    written = [event for event in since if isinstance(event, Wrote)]
+    if best and report.errors and len(written) == 1 and not run.is_change:
+        report = _best_crossing(run, plan, written[0].path, report)
     files = workspace.snapshot(journal.store)
-    if best and best.report and report.rank < best.report.rank:
-        run.note("That checks worse than before, so it is taken back")
+    # The architect's examples may be wrong, so they count only where a program that never saw them bears them out.
+    is_unproven = any(event.challenge for event in written) and report.agreement != "enough"
+    if best and best.report and (is_unproven or report.rank < best.report.rank):
+        run.note(f"That {'is no better' if is_unproven else 'checks worse'} than before, so it is taken back")
         workspace.restore(best.files, journal.store, written_paths(_best_under_plan(journal.events)[1]))
         files, report = best.files, best.report
     journal.record(Saved(label="best", files=files, report=report))
@@ -46,13 +54,33 @@ def check(run: Run, plan: Plan | None) -> Report:
     if before := run.journal.saved("before"):
         report = promises.without_old_problems(report, before.report, run.brief)
     seconds, toolchain_seconds = time.monotonic() - began, run.checker.toolchain_seconds - waited
-    run.journal.record(Checked(report=report, seconds=seconds, toolchain_seconds=toolchain_seconds))
+    files = {} if run.is_change else run.workspace.snapshot(run.journal.store)
+    run.journal.record(Checked(report=report, seconds=seconds, toolchain_seconds=toolchain_seconds, files=files))
     return report
 
 
 def fingerprint(run: Run) -> str:
     """Names the state of the project on disk."""
     return hashlib.sha256(ascii(run.workspace.snapshot()).encode()).hexdigest()[:16]
+
+
+def _best_crossing(run: Run, plan: Plan, path: str, report: Report) -> Report:
+    """Leaves on disk whichever checks best: the new version of `path` as it is, or beside earlier files."""
+    journal, workspace = run.journal, run.workspace
+    events = list(takewhile(lambda event: not isinstance(event, Planned), reversed(journal.events)))[::-1]
+    kept = workspace.snapshot(journal.store)
+    for crossed in crossings(plan, path, kept, events):
+        run.note(f"Trying {path} with earlier versions of the other files")
+        for other in sources(plan.paths):
+            if crossed[other] != workspace.state(other):
+                run.write(other, (journal.store / crossed[other].digest).read_bytes().decode(errors="replace"))
+        _mend(run, plan)
+        if (tried := check(run, plan)).rank > report.rank:
+            kept, report = workspace.snapshot(journal.store), tried
+        if not report.errors:
+            break
+    workspace.restore(kept, journal.store, written_paths(_best_under_plan(journal.events)[1]))
+    return report
 
 
 def _prepare_change(run: Run, plan: Plan) -> None:

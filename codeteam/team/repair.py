@@ -11,10 +11,19 @@ from codeteam.team.tasks import Task
 
 # Rounds without any gain after which the plan itself is suspected.
 REPLAN_AFTER = 10
+MOST_CHALLENGES = 3
+
+
+def needs_repair(report: Report, history: list[Task]) -> bool:
+    challenges = sum(task.mode == "challenge" for task in history)
+    return bool(report.errors) or (report.agreement == "none" and challenges < MOST_CHALLENGES)
 
 
 def next_repair(run: Run, plan: Plan, report: Report, history: list[Task]) -> Task:
     """`history` holds the earlier repairs under this plan."""
+    if not report.errors:
+        paths = (sources(plan.paths) or plan.paths)[::-1]
+        return Task(path=paths[len(history) % len(paths)], mode="challenge", rank=report.rank)
     tried = Counter(task.path for task in _fruitless(history, report))
     doubts = _doubts(run, plan, report)
     path = min(doubts, key=lambda path: tried[path] + doubts[path])
@@ -25,7 +34,7 @@ def next_repair(run: Run, plan: Plan, report: Report, history: list[Task]) -> Ta
 def should_plan_again(run: Run, plan: Plan, report: Report, history: list[Task]) -> bool:
     """Only a small project is cheap enough to begin again, and only one of several files has a plan to blame."""
     is_replannable = not run.is_change and not run.settings.human_in_loop and 1 < len(sources(plan.paths)) <= 3
-    return is_replannable and len(_fruitless(history, report)) >= REPLAN_AFTER
+    return is_replannable and bool(report.errors) and len(_fruitless(history, report)) >= REPLAN_AFTER
 
 
 def _fruitless(history: list[Task], report: Report) -> list[Task]:
@@ -56,5 +65,7 @@ def _repair_is_worthwhile(run: Run, path: str, report: Report, history: list[Tas
     modes = [task.mode for task in _fruitless(history, report) if task.path == path]
     fresh_since_repair = modes[::-1].index("repair") if "repair" in modes else len(modes)
     if run.model("coder").is_small:
-        return fresh_since_repair >= 3 + 2 * failures
+        # It mends little, and mostly what a compiler or a crash has pointed at.
+        has_line = any(problem.file == path and problem.line for problem in report.errors)
+        return fresh_since_repair >= (1 if has_line else 3) + 2 * max(failures, 0)
     return len(modes) < 2 or fresh_since_repair >= max(1, failures // 3)

@@ -20,9 +20,12 @@ class GoSkeleton(Skeleton):
             comment = f"\t// For example: {outline.example_of_arguments}\n" if outline.usage.arguments else ""
             return f'{package}\n\nimport (\n\t"fmt"\n\t"os"\n)\n\nfunc main() {{\n{comment}\targs := os.Args[1:]'
         if outline.is_helper and outline.exports:
-            return f"{package}\n\nfunc {outline.exports[0].partition('(')[0]}("
+            comment = f"// {example}\n" if (example := outline.example_of_result) else ""
+            return f"{package}\n\n{comment}func {outline.exports[0].partition('(')[0]}("
         return package
 
     def stop(self, outline: Outline) -> tuple[str, ...]:
         is_beside_main = not outline.is_entry and not outline.path.endswith("main.go")
-        return ("\nfunc main(",) if is_beside_main else ()
+        # Once main is written, what follows is often a second copy of what another file has.
+        theirs = re.findall(r"^func \w+\(", "\n".join(outline.imports.values()), re.M) if outline.usage.source else []
+        return ("\nfunc main(",) if is_beside_main else tuple(f"\n{opening}" for opening in theirs)

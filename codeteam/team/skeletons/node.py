@@ -10,6 +10,8 @@ _EXPORTED = re.compile(r"^export (?:async )?(?:function|class|const|let|interfac
 _DEFINED = re.compile(r"^(?:async )?(?:function|class) (\w+)|^const (\w+) = (?:async )?(?:\(|function|\w+ =>)", re.M)
 _LISTED = re.compile(r"^(?:module\.exports =|export) \{([\w\s,]+)\}", re.M)
 _DEFAULT = re.compile(r"^(?:module\.exports =|export default)(?: (?:async )?function| class)? (\w+)", re.M)
+_SERVER = """const server = http.createServer((req, res) => {
+  const { pathname, searchParams } = new URL(req.url, 'http://localhost');"""
 
 
 class NodeSkeleton(Skeleton):
@@ -24,11 +26,15 @@ class NodeSkeleton(Skeleton):
         elif outline.usage.source:
             comment = [f"// For example: {outline.example_of_arguments}"] if outline.usage.arguments else []
             body = [*comment, "const args = process.argv.slice(2);"]
+        elif outline.is_plain_server and not outline.path.endswith(".ts"):
+            lines.insert(0, "import http from 'http';" if modules else "const http = require('http');")
+            body = [_SERVER]
         elif outline.is_helper and outline.functions:
             signature = outline.functions[0]
             if outline.path.endswith(".ts"):
                 signature = signature.partition("(")[0] + "("  # the types are the model's to choose
-            body = [f"{'export ' * modules}function {signature}{' {' * signature.endswith(')')}"]
+            comment = [f"// {example}"] if (example := outline.example_of_result) else []
+            body = [*comment, f"{'export ' * modules}function {signature}{' {' * signature.endswith(')')}"]
         else:
             body = []
         return "\n\n".join("\n".join(part) for part in (lines, body) if part)

@@ -17,7 +17,9 @@ _RUNNER = re.compile(r"(?:^|(\|) *)(?:python3?(?: -m)?|node|(?:npx )?(?:tsx|ts-n
 _STDIN = r"stdin|standard input|entrada est[aá]ndar|piped?"
 _ARGUMENTS = (
     r"arguments?|argumentos?|(?:on|from) the command line|(?:por|en) (?:la )?l[ií]nea de (?:comandos|[oó]rdenes)"
+    r"|(?:takes|gets|given|recib[ae]) (?:the |a |la |una )?(?:path|ruta)"
 )
+_FRAMEWORKS = r"express|fastify|koa|hapi|nest\w*|hono|flask|fastapi|django|aiohttp|bottle|tornado|starlette"
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Usage:
 
     source: Literal["arguments", "stdin"] | None = None
     arguments: tuple[str, ...] = ()  # of the first example
+    output: str = ""  # of that example
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,22 @@ class Outline:
         )
         return ", ".join(shown)
 
-    def hints(self) -> list[str]:
+    @property
+    def example_of_result(self) -> str:
+        """For the one function of a helper: a small model heeds what stands right above the code."""
+        usage = find_usage(self.brief)
+        is_plain = usage.arguments and usage.output and "\n" not in usage.output and len(self.functions) == 1
+        if not is_plain or any(example.command.startswith("cat ") for example in self.brief.examples):
+            return ""
+        return f"For example, {', '.join(map(_literal, usage.arguments))} gives {_literal(usage.output)}"
+
+    @property
+    def is_plain_server(self) -> bool:
+        """One that has all its routes in this file, and no framework."""
+        has_framework = affirms(self.brief.text, _FRAMEWORKS)
+        return self.is_entry and bool(self.brief.endpoints) and not (self.imports or self.brief.sam or has_framework)
+
+    def hints(self, is_small_model: bool) -> list[str]:
         hints = []
         if self.exports and not self.is_entry:
             hints.append(f"{self.path} exports {', '.join(self.exports)}.")
@@ -79,6 +97,10 @@ class Outline:
             hints.append(f"The program takes its input from {place}.")
         if self.is_entry and any(example.output for example in self.brief.examples) and not self.brief.endpoints:
             hints.append("It prints exactly as in the example, with no extra words.")
+        elif self.usage.source and is_small_model:
+            hints.append("It prints only the result, with no extra words.")
+        if is_small_model and not self.brief.endpoints:
+            hints.append("Keep it short, with no comments.")
         return hints
 
 
@@ -110,8 +132,12 @@ def find_usage(brief: Brief) -> Usage:
         redirection = next((index for index, word in enumerate(words) if word.startswith(("<", ">"))), len(words))
         arguments, piped = words[:redirection], bool(match[1]) or any(word.startswith("<") for word in words)
         if piped != bool(arguments):
-            return Usage("stdin" if piped else "arguments", tuple(arguments))
+            return Usage("stdin" if piped else "arguments", tuple(arguments), example.output)
         if piped:
             return Usage()
     stdin, has_arguments = affirms(brief.text, _STDIN), affirms(brief.text, _ARGUMENTS)
     return Usage() if stdin == has_arguments else Usage("stdin" if stdin else "arguments")
+
+
+def _literal(word: str) -> str:
+    return word if re.fullmatch(r"-?[\d.]+", word) else json.dumps(word, ensure_ascii=False)

@@ -6,6 +6,14 @@ import re
 from codeteam.team.skeletons.outline import Outline, Skeleton
 
 _NAME = re.compile(r"^(?:(?:async )?def |class )?([A-Za-z]\w*)(?= ?[(:=])", re.M)
+_SERVER = """from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qs, urlparse
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        path = urlparse(self.path).path
+        query = parse_qs(urlparse(self.path).query)"""
 
 
 class PythonSkeleton(Skeleton):
@@ -17,9 +25,12 @@ class PythonSkeleton(Skeleton):
         ]
         if outline.usage.source:
             return "\n".join(["import sys", *imports, "", "", "def main():", *_reading(outline)])
+        if outline.is_plain_server and outline.brief.endpoints[0].methods in ((), ("GET",)):
+            return _SERVER
         if outline.is_helper and outline.functions:
-            signature = outline.functions[0]
-            return "\n".join([*imports, *["", ""] * bool(imports), f"def {signature}{':' * signature.endswith(')')}"])
+            signature = outline.functions[0] + ":" * outline.functions[0].endswith(")")
+            comment = [f"# {example}"] if (example := outline.example_of_result) else []
+            return "\n".join([*imports, *["", ""] * bool(imports), *comment, f"def {signature}"])
         return "\n".join(imports)
 
     def stop(self, outline: Outline) -> tuple[str, ...]:

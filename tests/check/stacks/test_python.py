@@ -31,7 +31,7 @@ FAULTS = {
     "test without assertion": (PACKAGE, TEST, "assert len(count(text)) == size", "count(text)", TEST, "assert"),
     "copy": (SCRIPTS, "src/main.py", None, SOUND[SCRIPTS]["files"]["src/shapes.py"], "src/main.py", "cop"),
     "moved route": (FASTAPI, ITEMS, '"/items"', '"/api/items"', ITEMS, "/api"),
-    "missing method": (FASTAPI, ITEMS, "@router.put", "@router.patch", ITEMS, "PUT /items"),
+    "missing method": (FASTAPI, ITEMS, "@router.delete", "@router.patch", ITEMS, "DELETE /items"),
     "500": (FASTAPI, ITEMS, "items.values()", "items.value()", ITEMS, "500"),
     "router never mounted": (FASTAPI, "app/main.py", "app.include_router(items.router)", "", "app/main.py", ""),
     "server does not start": (FLASK, "notes/routes.py", "notes = {}", "notes = 1 / 0", "notes/routes.py", "Zero"),
@@ -49,7 +49,7 @@ def test_a_fault_is_caught(checker_told, tmp_path, fault):
 MENDABLE = {
     "standard import": (PACKAGE, CORE, "from collections import Counter\n", ""),
     "sibling import": (SCRIPTS, "src/main.py", "from shapes import Square\n", ""),
-    "wrong path": (FASTAPI, "app/main.py", "from app.routers", "from app.api.routers"),
+    "wrong path": (FLASK, "notes/__init__.py", "from .routes", "from .views.routes"),
     "stray fence": (PACKAGE, CORE, "from collections", "```python\nfrom collections"),
     "standard module as a requirement": (FASTAPI, "requirements.txt", "httpx", "httpx\nsqlite3"),
     "undeclared package": (FLASK, "requirements.txt", "Flask>=3", ""),

@@ -103,12 +103,13 @@ class Environment:
         root = self.scratch.root
         has_src = any(path.startswith("src/") for path in project.sources(".py"))
         folders = [root / "src", root][not has_src :] if requirements.is_installable(project) else []
-        (self.site / "project.pth").write_text("".join(f"{folder}\n" for folder in folders))
         about = requirements.table(requirements.pyproject(project), "project")
-        if folders and "name" in about:  # for a program that asks for its own version
-            information = self.site / f"{re.sub(r'[^a-z0-9]+', '_', str(about['name']).lower())}.egg-info"
+        if folders and "name" in about:  # for a program that asks for its own version; kept where uv does not look
+            folders.append(self.folder)
+            information = self.folder / f"{re.sub(r'[^a-z0-9]+', '_', str(about['name']).lower())}.egg-info"
             information.write_text(f"Name: {about['name']}\nVersion: {about.get('version', 0)}\n")
             self._exposed.append(information)
+        (self.site / "project.pth").write_text("".join(f"{folder}\n" for folder in folders))
         for name, target in requirements.console_scripts(project).items():
             module, _, function = target.partition(":")
             if not (launcher := self.folder / "bin" / name).exists():
