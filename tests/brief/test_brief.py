@@ -52,6 +52,8 @@ def test_endpoints(text, endpoints):
         ("$ a \\\n    --long\nx", [("a --long", "x")]),
         ("$ a “two words” –loud\nx", [('a "two words" --loud', "x")]),
         ("> $ a\n> x\n\nProse.", [("a", "x")]),
+        ("$ cat f\nx\n\ny\n$ a f\n2", [("cat f", "x\n\ny"), ("a f", "2")]),
+        ("$ cat f\nx\n\nThen:\n$ a f\n2", [("cat f", "x"), ("a f", "2")]),
         ("It costs $ 5, or $6.", []),
         ("$ a 5\n$ 5.00", [("a 5", "$ 5.00")]),
     ],
