@@ -69,7 +69,8 @@ def _last_look(run: Run) -> Report:
 def _write_readme(run: Run, report: Report) -> None:
     """A README that the model wrote keeps its text, and gains our section."""
     existing = run.workspace.read("README.md")
-    summary = run.brief.text.strip().partition("\n\n")[0]
+    # The first paragraph, with the list that it may announce.
+    summary = re.split(r"(?<!:)\n\n", run.brief.text.strip())[0]
     text = _OUR_SECTION.sub("", existing) if existing else f"# {run.output.name}\n\n{summary.lstrip('# ')}"
     examples = run.brief.examples if report.status == "verified" else ()
     shown = "\n".join(f"$ {example.command}\n{example.output}".strip() for example in examples)
