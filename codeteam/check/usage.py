@@ -9,6 +9,7 @@ from codeteam.check.trial import Trial
 from codeteam.report import Problem
 
 _A_COMMAND = r"cli|command[- ]line (?:tool|program|app\w*|script|utility)|línea de (?:comandos|órdenes)"
+_A_PROGRAM = r"programa?|script|app|application|aplicación|tool|herramienta|game|juego|command|comando|main"
 _INPUT = r"stdin|standard input|entrada estándar|command[- ]line arg\w+"
 
 
@@ -26,6 +27,7 @@ def unused_modules(trial: Trial) -> Iterator[Problem]:
         other for path in unused for other in trial.graph[path] if path not in trial.graph.get(other, ())
     }
     called_for = {*project.plan.paths, *(find_named(name, project.paths) for name in project.brief.files)}
+    called_for -= _library_modules(trial)
     for path in sorted(unused - only_through_unused):
         if path not in called_for:
             yield Problem(check="unused", severity="warning", file=path, message="Nothing uses this file.")
@@ -34,6 +36,15 @@ def unused_modules(trial: Trial) -> Iterator[Problem]:
         user = planned[0] if planned else max(used, key=lambda file: len(trial.graph.get(file, ())))
         message = f"{path} is never used, so it has no effect. Import it here and use it."
         yield Problem(check="unused", file=user, message=message, suspects=[path])
+
+
+def _library_modules(trial: Trial) -> set[str]:
+    """The tested modules of a library, which need not use each other though one of them runs a demonstration."""
+    brief = trial.project.brief
+    if brief.examples or brief.endpoints or affirms(brief.text, f"{_A_PROGRAM}|{_A_COMMAND}"):
+        return set()
+    tested = set(trial.reached(filter(is_test, trial.graph)))
+    return tested if trial.entries and all(it.file in tested and not it.server for it in trial.entries) else set()
 
 
 def dead_ends(trial: Trial) -> Iterator[Problem]:

@@ -138,3 +138,9 @@ def test_modules_come_from_the_users_proxy_and_a_false_version_is_mended(tmp_pat
         assert "twice v1.0.0" in workspace.read("go.sum")
         monkeypatch.setenv("GOPROXY", "off")  # nothing is fetched twice
         assert_verified(checker.check(workspace))
+
+
+def test_a_program_without_imports_starts_from_the_shared_cache(tmp_path):
+    with checker_for() as checker:
+        assert_verified(checker.check(workspace_with(tmp_path, {"go.mod": MOD, "main.go": "package main\nfunc main() {}"})))
+        assert any(path.is_symlink() for path in checker.scratch.cache.glob("go/*/*-d"))

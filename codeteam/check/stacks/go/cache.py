@@ -28,7 +28,8 @@ class BuildCache:
 
     def provide(self, packages: set[str]) -> None:
         """Failing here costs only time: the project's own build compiles whatever is lacking."""
-        wanted = {name for name in packages if re.fullmatch(r"[a-z0-9]+(/[a-z0-9]+)*", name)}
+        # Even a program that imports nothing needs the runtime.
+        wanted = {"runtime", *(name for name in packages if re.fullmatch(r"[a-z0-9]+(/[a-z0-9]+)*", name))}
         if not wanted <= self._warm:
             self._warm |= wanted
             self._compile(sorted(wanted))
@@ -45,7 +46,7 @@ class BuildCache:
             env = {name: value for name, value in scratch.env.items() if name.startswith(("GO", "CGO"))}
             env |= {"GOCACHE": str(self.shared), "GOFLAGS": "", "GOPROXY": "off", "GOMODCACHE": str(folder / "none")}
             policy = Policy(writable=[folder, self.shared], tools=[self._go], env=env, memory_mb=4096)
-            for command in (["build", "runtime", *packages], ["vet", "."]):
+            for command in (["build", *packages], ["vet", "."]):
                 # Vet's findings in our program are of no use, but its facts about the library are cached on the way.
                 if not self._known(command, packages):
                     outcome = scratch.sandbox.run([self._go, *command], policy, cwd=folder, timeout=scratch.within(600))
