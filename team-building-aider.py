@@ -7,8 +7,9 @@ aider, for one file:                +----------+  a missing file, or one that a 
 """
 
 from codeteam.backends.aider.chat import Aider, Chat
-from codeteam.backends.aider.editor import Editor
+from codeteam.backends.aider.editor import Editor, batches
 from codeteam.cli.launch import Pipeline, launch
+from codeteam.journal import Planned
 from codeteam.plan import Plan, PlannedFile
 from codeteam.run import Run
 from codeteam.team.coder import Coder
@@ -43,23 +44,27 @@ def first_draft(aider: Aider, earlier: Plan | None = None) -> Plan:
         plan = architect_for(run, earlier).complete(chat.ask)
         adopt(run, plan)
         # A small model cannot keep several files apart, and each file of the user's needs a prompt that shows it.
-        if not (run.is_change or run.model("coder").is_small):
-            plan = edit_all(chat, run, plan)
+        waiting = [] if run.is_change or run.model("coder").is_small else batches(run, plan)
+        if waiting:
+            plan = edit_batch(chat, run, plan, waiting.pop(0))
         elif task := next(drafts(run, plan), None):
             edit(chat, Coder(run, plan, task))
             asked.append(task.path)
+    for batch in waiting:
+        with aider.chat() as chat:
+            plan = edit_batch(chat, run, plan, batch)
     for task in drafts(run, plan, given_up=asked):
         with aider.chat() as chat:
             edit(chat, Coder(run, plan, task))
     return plan
 
 
-def edit_all(chat: Chat, run: Run, plan: Plan) -> Plan:
+def edit_batch(chat: Chat, run: Run, plan: Plan, batch: list[str]) -> Plan:
     """The plan comes back with any files that the editor added."""
-    files = chat.apply(Editor(run, plan).complete(chat.ask))
+    files = chat.apply(Editor(run, plan, batch).complete(chat.ask))
     if added := [PlannedFile(path=path) for path in files if path not in plan.paths]:
         plan = plan.model_copy(update={"files": [*plan.files, *added]})
-        adopt(run, plan)
+        run.journal.record(Planned(plan=plan))
     for path, content in files.items():
         run.write(path, content)
     return plan

@@ -96,7 +96,7 @@ class Coder(Assignment[str | None]):
     def _fitted_text(self) -> str:
         """Gives up whole parts, the least needed first, until the prompt fits. Nothing is cut in the middle."""
         listing = [file for file in self._plan.files if file.action != "delete"]
-        interfaces = self._interfaces()
+        interfaces = self.interfaces()
         while True:
             text = render(
                 "file",
@@ -125,7 +125,8 @@ class Coder(Assignment[str | None]):
                 return text
             self.run.note(f"The prompt for {self.subject} leaves out {left_out}, to fit the window")
 
-    def _interfaces(self) -> dict[str, str]:
+    def interfaces(self) -> dict[str, str]:
+        """Of the written files that this one depends on."""
         paths = self._file.depends_on
         if not paths and (self.run.is_change or not any(file.exports for file in self._plan.files)):
             # A bare manifest says nothing of dependencies, so any earlier file may be one.

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+from benchmark.check_cost import python_project
 from codeteam.backends.aider.process import real_errors
 from tests.in_process import assert_refused, everything_in, write_files
 from tests.scripted_ollama import Say, fenced
@@ -35,6 +36,15 @@ def test_the_editors_reply_is_proofread_and_the_users_repository_left_alone(team
     assert (architect["model"], editor["model"]) == ("qwen3:8b", "qwen2.5-coder:7b")
     assert "architect" in architect["messages"][0]["content"] and "file listing" in editor["messages"][0]["content"]
     assert DESCRIPTION.strip() in ollama.prompts("files")[0] and ollama.subject_of(alone) == "main.py"
+
+
+def test_a_long_plan_is_written_in_batches_that_see_the_earlier_ones(team, ollama):
+    files, _ = python_project(15)
+    ollama.project(files)
+    result = team("A Python program.", script="aider")
+    assert result.code == 0 and set(files) <= set(result.json["files"]), result.stderr
+    first, second = ollama.prompts("files")
+    assert "Already written" not in first and "def part11(n)" in second and len(ollama.requests) == 3
 
 
 def test_a_refused_reply_is_asked_for_again_in_new_words(team, ollama):

@@ -7,13 +7,18 @@ from codeteam.plan import Plan
 from codeteam.run import Run
 from codeteam.team.assignment import Assignment, Complaint, Prompt, Reply
 from codeteam.team.coder import Coder
-from codeteam.team.prompting import render
+from codeteam.team.prompting import count_tokens, render
 from codeteam.team.replies.plans import check_paths
 from codeteam.team.tasks import Task, drafts
 from codeteam.workspace import is_secret
 
-# A longer list would not fit in one reply. The rest are asked for one by one.
+# A longer list would not fit in one reply.
 _MOST_AT_ONCE = 12
+
+
+def batches(run: Run, plan: Plan) -> list[list[str]]:
+    paths = [task.path for task in drafts(run, plan)]
+    return [paths[start : start + _MOST_AT_ONCE] for start in range(0, len(paths), _MOST_AT_ONCE)]
 
 
 class Editor(Assignment[dict[str, str]]):
@@ -22,23 +27,34 @@ class Editor(Assignment[dict[str, str]]):
     role = "coder"
     tries = 1
 
-    def __init__(self, run: Run, plan: Plan) -> None:
+    def __init__(self, run: Run, plan: Plan, batch: list[str]) -> None:
         super().__init__(run, "the files")
         self._plan = plan
+        self._batch = batch
 
     def prompt(self) -> Prompt:
-        files = [self._plan.file(task.path) for task in drafts(self.run, self._plan)][:_MOST_AT_ONCE]
-        return Prompt(render("files", description=self.run.brief.text, files=files))
+        run, plan = self.run, self._plan
+        files = [plan.file(path) for path in self._batch]
+        interfaces: dict[str, str] = {}
+        for path in self._batch:
+            interfaces |= Coder(run, plan, Task(path=path)).interfaces()
+        while True:
+            text = render("files", description=run.brief.text, interfaces=interfaces, files=files)
+            # Aider's own instructions need the other half.
+            if not interfaces or count_tokens(text) <= self.room // 2:
+                return Prompt(text)
+            run.note(f"The editor's prompt leaves out the interface of {interfaces.popitem()[0]}, to fit the window")
 
     def accept(self, reply: Reply) -> dict[str, str] | Complaint:
         """A listing with its closing fence is whole, however the reply ended."""
         return super().accept(Reply(reply.text, "stop") if read_listings(reply.text) else reply)
 
     def read(self, text: str, prompt: Prompt) -> dict[str, str]:
-        scaffolded = scaffold_paths(self.run.brief, self._plan)
+        # The model may repeat a file of an earlier batch, of which it has seen only the interface.
+        settled = {*scaffold_paths(self.run.brief, self._plan), *filter(self.run.workspace.exists, self._plan.paths)}
         files: dict[str, str] = {}
         for path, content in read_listings(text).items():
-            if path in scaffolded or (is_secret(path) and path not in self._plan.paths):
+            if path in settled or (is_secret(path) and path not in self._plan.paths):
                 continue
             try:
                 check_paths([*self._plan.paths, *files, path])

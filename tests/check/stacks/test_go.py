@@ -141,6 +141,7 @@ def test_modules_come_from_the_users_proxy_and_a_false_version_is_mended(tmp_pat
 
 
 def test_a_program_without_imports_starts_from_the_shared_cache(tmp_path):
+    files = {"go.mod": MOD, "main.go": "package main\nfunc main() { println(1) }"}
     with checker_for() as checker:
-        assert_verified(checker.check(workspace_with(tmp_path, {"go.mod": MOD, "main.go": "package main\nfunc main() {}"})))
-        assert any(path.is_symlink() for path in checker.scratch.cache.glob("go/*/*-d"))
+        assert_verified(checker.check(workspace_with(tmp_path, files)))
+        assert any(path.is_symlink() for path in checker._scratch.cache.glob("go/*/*-d"))
