@@ -28,8 +28,7 @@ class ChangeArchitect(Assignment[Plan]):
         self._earlier = earlier
         self._comment = comment
         self._texts = {path: text for path, text in run.workspace.texts().items() if not path.endswith(_GENERATED)}
-        examples = promises.before_change(run).examples if promises.may_override(run.brief) else ()
-        self._promises = [example.command for example in examples if example.output]
+        self._promises = promises.overridable(run)
 
     def prompt(self) -> Prompt:
         entries = self._map(self.room - count_tokens(self._text({})))
@@ -41,7 +40,9 @@ class ChangeArchitect(Assignment[Plan]):
         purpose = {"purpose": schemas.text(200)}
         actions = ["modify", "delete"] if asks_for_removal(self.run.brief.text) else ["modify"]
         new_paths = [name for name in self.run.brief.files if not find_named(name, list(self._texts))]
-        kinds = [schemas.record({"path": schemas.one_of(list(entries)), "action": schemas.one_of(actions)} | purpose)]
+        # A small model fills its plan with whichever files are listed first.
+        wanted = [path for path in entries if not small or _concerns(path, self.run.brief.text)] or list(entries)
+        kinds = [schemas.record({"path": schemas.one_of(wanted), "action": schemas.one_of(actions)} | purpose)]
         if new_paths or not small:
             path = schemas.one_of(new_paths) if small else schemas.text(80)
             kinds.append(schemas.record({"path": path, "action": schemas.one_of(["create"])} | purpose))
@@ -106,6 +107,12 @@ def complete_change(plan: Plan, run: Run) -> Plan:
         raise Complaint("it lists no files")
     ordered = in_writing_order(list(files.values()), find_entry(run.brief, list(existing.values())))
     return Plan(files=ordered, overrides=plan.overrides)
+
+
+def _concerns(path: str, request: str) -> bool:
+    """Documents and dotfiles do only where the request speaks of them."""
+    file = PurePosixPath(path)
+    return not (file.suffix == ".md" or file.name.startswith(".")) or file.stem.lower().strip(".") in request.lower()
 
 
 def by_relevance(texts: dict[str, str], request: str) -> list[str]:

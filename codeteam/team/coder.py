@@ -11,7 +11,7 @@ from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.team.assignment import Assignment, Complaint, Prompt
-from codeteam.team.edits import check_nothing_is_lost, check_tests_are_kept, with_conventions_of
+from codeteam.team.edits import check_nothing_is_lost, check_tests_are_kept, with_comments_of, with_conventions_of
 from codeteam.team.layout import sources
 from codeteam.team.prompting import count_tokens, fence_name, render
 from codeteam.team.replies.files import find_elision, read_file
@@ -78,6 +78,7 @@ class Coder(Assignment[str | None]):
             check_tests_are_kept(self._on_disk, content)
         if self._original is None:
             return content
+        content = with_comments_of(self._original, content, self.run.brief.text)
         check_nothing_is_lost(self._original, content, self.run.brief.text)
         return with_conventions_of(self._original, content)
 

@@ -1,6 +1,7 @@
 """What a new version of a file owes to the old one."""
 
 import re
+from itertools import pairwise
 
 from codeteam.team.assignment import Complaint
 
@@ -37,12 +38,24 @@ def check_nothing_is_lost(old: str, new: str, request: str) -> None:
         raise Complaint(f"it drops {', '.join(sorted(lost)[:8])}, which must stay")
     if may_remove:
         return
-    comments = [comment for comment in _COMMENT.findall(old) if comment not in new and not spoken & set(words(comment))]
-    if comments:
+    if comments := _lost_comments(old, new, request):
         raise Complaint(f"it drops the comment {comments[0]!r}, which must stay")
     old_lines, new_lines = ({"".join(line.split()) for line in text.splitlines()} for text in (old, new))
     if len(old_lines - new_lines) > max(len(new_lines - old_lines) + 3, len(old_lines) // 10):
         raise Complaint("it drops lines that have nothing to do with the change; keep them all")
+
+
+def with_comments_of(old: str, new: str, request: str) -> str:
+    """Models drop comments as they copy. Each goes back above its line, where that line is still there just once."""
+    lost = set() if asks_for_removal(request) else set(_lost_comments(old, new, request))
+    lines = new.split("\n")
+    old_lines = [line.strip() for line in old.removeprefix("\ufeff").split("\n") if line.strip()]
+    # Upwards, so that a comment that is back can carry the one above it.
+    for below, line in pairwise(reversed(old_lines)):
+        places = [number for number, other in enumerate(lines) if other.strip() == below]
+        if len(places) == 1 and lost.intersection(_COMMENT.findall(line)) and not line.startswith("#!"):
+            lines.insert(places[0], lines[places[0]].partition(below)[0] + line)
+    return "\n".join(lines)
 
 
 def with_conventions_of(old: str, new: str) -> str:
@@ -56,6 +69,12 @@ def words(text: str) -> list[str]:
     """Words of four letters or more, also from inside identifiers, without a plural's s."""
     found = re.findall(r"[^\W\d_]{4,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
     return [word.removesuffix("s") for word in found] or [text.lower()]
+
+
+def _lost_comments(old: str, new: str, request: str) -> list[str]:
+    spoken = set(words(request))
+    comments = _COMMENT.findall(old.removeprefix("\ufeff"))
+    return [comment for comment in comments if comment not in new and not spoken & set(words(comment))]
 
 
 def _definitions(source: str) -> set[str]:

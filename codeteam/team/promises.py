@@ -39,9 +39,16 @@ def after_change(run: Run, plan: Plan) -> Brief:
     return _merged(before_change(run), run.brief, plan)
 
 
-def may_override(brief: Brief) -> bool:
-    """A change that only adds cannot alter what an earlier example prints, whatever the architect thinks."""
-    return bool(_ALTERS.search(brief.text))
+def overridable(run: Run) -> list[str]:
+    """The earlier commands that the architect may give up. None, if the change only adds."""
+    if not _ALTERS.search(run.brief.text):
+        return []
+    commands = [example.command for example in before_change(run).examples if example.output]
+    shapes = {len(example.command.split()) for example in run.brief.examples}
+    if shapes and run.model("architect").is_small:
+        # It gives up whatever it is offered. An example with a further argument shows a new use, beside the old one.
+        return [command for command in commands if len(command.split()) in shapes]
+    return commands
 
 
 def without_old_problems(report: Report, before: Report | None, change: Brief) -> Report:

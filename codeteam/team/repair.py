@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from codeteam.brief import find_named
 from codeteam.check import is_test, scaffold_paths
 from codeteam.plan import Plan
 from codeteam.report import Report
@@ -50,7 +51,9 @@ def _doubts(run: Run, plan: Plan, report: Report) -> dict[str, float]:
             doubts.setdefault(path, 2.5 if is_test(path) else 0.5 if problem.line is None else 1.5)
         if problem.file:
             doubts[problem.file] = 3.5 if problem.file in scaffolded else 0
-    allowed = [*plan.paths, *scaffolded]
+    # The plan of a change may have overlooked a file that the request names.
+    named = [find_named(name, run.workspace.files()) for name in run.brief.files] if run.is_change else []
+    allowed = [*plan.paths, *scaffolded, *filter(None, named)]
     found = {path: doubts[path] for path in allowed if path in doubts}
     if any(path not in scaffolded for path in found):
         return found

@@ -99,3 +99,20 @@ def test_a_map_too_large_is_narrowed_by_relevance_and_says_so(team, ollama, mine
     result = team(*ADD_HALF)
     assert result.code == 0 and "least related files" in result.stderr
     assert "def double" in ollama.prompts("plan")[0]
+
+
+def test_dropped_comments_are_put_back(team, ollama, mine):
+    commented = "# Licence: MIT\n# Keep this notice\n" + MATHS.replace(
+        "    return", "    # Exact for integers\n    return"
+    )
+    write_files(mine, {"maths.py": commented})
+    ollama.project({"maths.py": MATHS + HALF})
+    assert team(*ADD_HALF).code == 0
+    assert (mine / "maths.py").read_text() == commented + HALF and ollama.asked["maths.py"] == 1
+
+
+def test_a_comment_whose_line_is_gone_is_not_lost_in_silence(team, ollama, mine):
+    write_files(mine, {"maths.py": f"{MATHS}# Reviewed in spring\n"})
+    ollama.project({"maths.py": MATHS + HALF})
+    assert team(*ADD_HALF).code == 1
+    assert "Reviewed in spring', which must stay" in ollama.prompts("maths.py")[1]

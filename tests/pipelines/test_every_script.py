@@ -8,7 +8,7 @@ import pytest
 from codeteam.journal import Called
 from tests import ts_api
 from tests.in_process import assert_refused, write_files
-from tests.scripted_ollama import Say, prompt_of
+from tests.scripted_ollama import Say, manifest, prompt_of
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, ROOT, WRONG_MATHS, Script, interrupt
 
 pytestmark = pytest.mark.parametrize("script", ["langgraph", "crewia", "aider"])
@@ -62,6 +62,17 @@ def test_a_change_keeps_what_it_does_not_plan(team, ollama, tmp_path, script):
     assert result.code == 0, result.stderr
     assert "+def half(n):" in result.stderr and MATHS in ollama.prompts("maths.py")[0]
     assert sorted(path.name for path in (tmp_path / "mine").iterdir()) == ["main.py", "maths.py", "notes.txt"]
+
+
+def test_repair_reaches_a_named_file_that_the_plan_of_a_change_overlooked(team, ollama, tmp_path, script):
+    write_files(tmp_path / "mine", PROJECT)
+    main = MAIN.replace("import double", "import double, triple") + "print(triple(int(sys.argv[1])))\n"
+    ollama.project({"maths.py": f"{MATHS}\n\ndef triple(n):\n    return 3 * n\n", "main.py": main})
+    ollama.script["plan"] = manifest("maths.py")
+    request = "Add triple(n) to maths.py, and have main.py print it too.\n\n$ python main.py 4\n8\n12"
+    result = team("--change", "-o", "mine", request, script=script)
+    assert result.code == 0, result.stderr
+    assert (tmp_path / "mine/main.py").read_text() == main
 
 
 def test_ollama_down_or_a_model_missing(team, ollama, tmp_path, script):

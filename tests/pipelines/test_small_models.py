@@ -104,3 +104,14 @@ def test_the_descriptions_name_for_a_function_beats_the_architects(small, ollama
 )
 def test_functions_that_a_description_names(text, functions):
     assert functions_of(text, "a.py", ["a.py", "b.py"]) == functions
+
+
+@pytest.mark.parametrize(("example", "may_override"), [("4 thrice", False), ("5", True)])
+def test_a_change_offers_a_small_architect_only_what_the_request_concerns(small, team, ollama, example, may_override):
+    ollama.project({"maths.py": MATHS, "main.py": MAIN})
+    assert team(DESCRIPTION, "-o", "out").code == 0
+    ollama.requests.clear()
+    small("--change", "--max-iterations", 0, f"Triple it instead.\n\n$ python main.py {example}\n12")
+    schema = json.dumps(ollama.requests[0]["format"])
+    assert "main.py" in schema and "README.md" not in schema and ".gitignore" not in schema
+    assert ("python main.py 4" in schema) == may_override
