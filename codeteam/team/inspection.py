@@ -4,14 +4,16 @@ import hashlib
 import time
 from itertools import takewhile
 
+from codeteam.brief import find_named
 from codeteam.journal import Checked, Event, Mended, Planned, Saved, Wrote
 from codeteam.plan import Plan
-from codeteam.report import Report
+from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.team import promises
 from codeteam.team.crossing import crossings
 from codeteam.team.layout import sources
 from codeteam.team.tasks import written_paths
+from codeteam.workspace import changed_paths
 
 
 def inspect(run: Run, plan: Plan) -> Report:
@@ -36,6 +38,8 @@ def inspect(run: Run, plan: Plan) -> Report:
     written = [event for event in since if isinstance(event, Wrote)]
     if best and report.errors and len(written) == 1 and not run.is_change:
         report = _best_crossing(run, plan, written[0].path, report)
+    if report.errors and run.is_change:
+        report = _without_unasked_edits(run, plan) or report
     files = workspace.snapshot(journal.store)
     # The architect's examples may be wrong, so they count only where a program that never saw them bears them out.
     is_unproven = any(event.challenge for event in written) and report.agreement != "enough"
@@ -81,6 +85,29 @@ def _best_crossing(run: Run, plan: Plan, path: str, report: Report) -> Report:
             break
     workspace.restore(kept, journal.store, written_paths(_best_under_plan(journal.events)[1]))
     return report
+
+
+def _without_unasked_edits(run: Run, plan: Plan) -> Report | None:
+    """Takes back the edits to files that the request does not name, if everything then passes.
+
+    Only the request's own examples can show that what is left still makes the change.
+    """
+    journal, workspace = run.journal, run.workspace
+    before, edited = journal.saved("before"), workspace.snapshot(journal.store)
+    named = {find_named(name, plan.paths) for name in run.brief.files} - {None}
+    if not before or not named or not any(example.output for example in run.brief.examples):
+        return None
+    modified = {file.path for file in plan.files if file.action == "modify"}
+    if not (unasked := [path for path in changed_paths(before.files, edited) if path in modified - named]):
+        return None
+    run.note(f"Trying the change without the edits to {', '.join(unasked)}")
+    workspace.restore(before.files, journal.store, unasked)
+    if (report := check(run, plan)).status == "verified":
+        message = "It is left as it was: the checks fail with the planned edit, and pass without it"
+        warnings = [Problem(check="change", severity="warning", file=path, message=message) for path in unasked]
+        return report.model_copy(update={"problems": [*report.problems, *warnings]})
+    workspace.restore(edited, journal.store, unasked)
+    return None
 
 
 def _prepare_change(run: Run, plan: Plan) -> None:

@@ -116,3 +116,15 @@ def test_a_comment_whose_line_is_gone_is_not_lost_in_silence(team, ollama, mine)
     ollama.project({"maths.py": MATHS + HALF})
     assert team(*ADD_HALF).code == 1
     assert "Reviewed in spring', which must stay" in ollama.prompts("maths.py")[1]
+
+
+@pytest.mark.parametrize(("has_example", "code"), [(True, 0), (False, 1)])
+def test_a_harmful_edit_that_nobody_asked_for_is_dropped_if_an_example_proves_the_rest(
+    team, ollama, ours, has_example, code
+):
+    ollama.project({"maths.py": MATHS + HALF, "main.py": f"{MAIN}print('and more')\n"})
+    example = '\n\n$ python -c "import maths; print(maths.half(3))"\n1.5' if has_example else ""
+    result = team(*ADD_HALF[:-1], ADD_HALF[-1] + example)
+    assert result.code == code and ("pass without it" in str(result.json["problems"])) == has_example
+    assert (ours / "main.py").read_text() == MAIN
+    assert (ours / "maths.py").read_text() == (MATHS + HALF if has_example else MATHS)
