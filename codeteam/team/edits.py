@@ -74,7 +74,8 @@ def words(text: str) -> list[str]:
 def _lost_comments(old: str, new: str, request: str) -> list[str]:
     spoken = set(words(request))
     comments = _COMMENT.findall(old.removeprefix("\ufeff"))
-    return [comment for comment in comments if comment not in new and not spoken & set(words(comment))]
+    unspaced = "".join(new.split())
+    return [it for it in comments if "".join(it.split()) not in unspaced and not spoken & set(words(it))]
 
 
 def _definitions(source: str) -> set[str]:

@@ -38,14 +38,16 @@ def adopt(run: Run, plan: Plan) -> None:
 
 
 def drafts(run: Run, plan: Plan, given_up: Collection[str] = ()) -> Iterator[Task]:
-    """The planned files that are absent from the disk or, in a change, still as they were."""
+    """The planned files that are absent from the disk or, in a change, not yet written."""
     before = run.journal.saved("before") if run.is_change else None
     scaffolded = [] if before else scaffold_paths(run.brief, plan)
+    # A file may come back to what it was. To draft it again would loop, outside the limit on repairs.
+    written = {event.path for event in run.journal.events if isinstance(event, Wrote)} if before else set()
     for file in plan.files:
         if file.path in scaffolded or file.path in given_up or file.action == "delete":
             continue
         if not run.workspace.exists(file.path) or (
-            before and run.workspace.state(file.path) == before.files.get(file.path)
+            before and file.path not in written and run.workspace.state(file.path) == before.files.get(file.path)
         ):
             yield Task(path=file.path)
 

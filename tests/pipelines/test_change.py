@@ -128,3 +128,17 @@ def test_a_harmful_edit_that_nobody_asked_for_is_dropped_if_an_example_proves_th
     assert result.code == code and ("pass without it" in str(result.json["problems"])) == has_example
     assert (ours / "main.py").read_text() == MAIN
     assert (ours / "maths.py").read_text() == (MATHS + HALF if has_example else MATHS)
+
+
+def test_a_repair_that_restores_the_old_file_ends_within_the_limit(team, ollama, ours):
+    ollama.project({"maths.py": [WRONG_MATHS + HALF, MATHS, WRONG_MATHS + HALF]})
+    result = team(*ADD_HALF)
+    assert result.code == 1 and "changed nothing" in str(result.json["problems"])
+    assert ollama.asked["maths.py"] == 2
+
+
+def test_a_comment_that_was_only_spaced_differently_is_not_doubled(team, ollama, mine):
+    write_files(mine, {"maths.py": f"# Licence: MIT\n{MATHS}"})
+    ollama.project({"maths.py": f"# Licence:  MIT\n{MATHS}{HALF}"})
+    assert team(*ADD_HALF).code == 0
+    assert (mine / "maths.py").read_text().count("Licence") == 1
