@@ -93,7 +93,7 @@ def smoke(trial: Trial, entry: Entry) -> Step:
     slow_start = 3 if re.match(r"go|npm|npx|make", entry.command) else 1
     seconds = (_STAY_UP_SECONDS if endless else SMOKE_SECONDS) * slow_start
     outcome = trial.scratch.run(["sh", "-c", entry.command], timeout=seconds)
-    step = Step(command=entry.command, detail="without an example")
+    step = Step(command=entry.command, detail="it starts; with no example, what it prints is not checked")
     crash = trial.crash(outcome.output) if outcome.exit_code else None
     takes_input = trial.reads_input(entry.file) or any(
         re.search(r"\b(?:env|environ|[Gg]etenv)\b", text) for text in trial.sources_of(entry.file).values()
