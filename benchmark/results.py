@@ -22,7 +22,11 @@ RESULTS_FILE = "results.jsonl"
 _MACHINE_PATH = re.compile(
     r"(?<![\w.~-])/(?:Users|home|root|tmp|private|var|opt|usr|nix|snap|Library|Applications|Volumes|mnt)/[^\s'\"():,]*"
 )
-_REMOTE_ADDRESS = re.compile(r"\bhttps?://(?!(?:localhost|127\.0\.0\.1)\b)[^\s/'\"]+")
+# In a URL, or as the network errors of Go and Node give it.
+_REMOTE_ADDRESS = re.compile(
+    r"(?:\bhttps?://|(?:(?<=lookup )|(?<=dial tcp )|(?<=ENOTFOUND )|(?<=EAI_AGAIN ))(?=[\w-]+\.\w))"
+    r"(?!(?:localhost|127\.0\.0\.1)\b)[^\s/'\"]+(?: on \S+:53\b)?"
+)
 
 
 class HarnessError(Exception):

@@ -81,7 +81,7 @@ class Toolchain:
 
     def _failure(self, layout: Layout, module: Module, output: str) -> Problem:
         said = excerpt(re.sub(r"^go: (downloading|finding|found) .*\n", "", output, flags=re.MULTILINE), 3)
-        said = re.sub(r"\b(https?|file)://\S+", "the registry", said)
+        said = re.sub(r'"?\b(https?|file)://\S+', "the registry", said)
         if "errors parsing go.mod" in output or re.search(r"^go\.mod:\d+", output, re.MULTILINE):
             return Problem(check="install", file=module.manifest, message=said)
         if _NOT_FOUND.search(output):
