@@ -28,6 +28,12 @@ _SERVICES = {
     "an SMTP server": r"smtp",
     "a secret key": r"api[ _-]?keys?|(?:claves?|tokens?) de (?:la )?api|(?:access|bot|api) token|\w+_(?:key|token)",
 }
+_NO_PACKAGES = re.compile(
+    r"\b(?:no|without|sin|zero) (?:any |external |third.party |npm )*(?:dependencies|packages|libraries|dependencias"
+    r"|paquetes|librer[ií]as|bibliotecas)|\bonly (?:the |node's )?(?:standard library|built-?in modules)"
+    r"|standard library only|s[oó]lo (?:con )?(?:la )?(?:biblioteca|librer[ií]a) est[aá]ndar",
+    re.I,
+)
 _PORT = re.compile(r"(?:\b(?:port|puerto)\b[^\d\n.]{0,40}|(?:localhost|127\.0\.0\.1):)(\d{2,5})\b", re.I)
 
 
@@ -60,6 +66,11 @@ class Brief:
             services=tuple(name for name, pattern in _SERVICES.items() if affirms(prose, pattern)),
             port=int(port[1]) if port and int(port[1]) < 65536 else None,
         )
+
+    @property
+    def forbids_packages(self) -> bool:
+        """Other than those that it names."""
+        return bool(_NO_PACKAGES.search(self.text))
 
     def mentions(self, name: str) -> bool:
         """Whether the description asks for something by name, such as a package. "No cors" does not."""

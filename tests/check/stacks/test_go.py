@@ -71,6 +71,14 @@ def test_a_planted_fault_is_blamed_on_its_file(check, kind):
     assert "codeteam-" not in assert_blames(report, blamed, words).message
 
 
+def test_a_well_known_module_is_not_added_against_the_description(checker, tmp_path):
+    files = planted(TOOL, "main.go", '"os"', '"os"\n_ "github.com/gorilla/mux"')
+    checker.brief, workspace = Brief.parse("En Go, solo con la biblioteca estándar."), workspace_with(tmp_path, files)
+    checker.mend(workspace, scaffold=True)
+    assert "gorilla" not in workspace.read("go.mod")
+    assert_blames(checker.check(workspace), "main.go", "standard library")
+
+
 def test_middleware_that_is_never_mounted(check):
     files = planted(planted(API, MAIN, "middleware.Logging(mux)", "mux"), MAIN, '"app/internal/middleware"', "")
     assert_blames(check(files, API_BRIEF, plan_of(*API)), MAIN, "internal/middleware/logging.go")

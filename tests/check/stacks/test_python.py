@@ -46,6 +46,16 @@ def test_a_fault_is_caught(checker_told, tmp_path, fault):
     assert_blames(checker.check(workspace), blamed, words)
 
 
+@pytest.mark.parametrize(
+    ("rule", "is_added"), [("Standard library only, and pytest", False), ("No dependencies but tabulate", True)]
+)
+def test_a_well_known_package_is_not_added_against_the_description(checker_told, tmp_path, rule, is_added):
+    checker = checker_told(f"A Python program that prints a table. {rule}.")
+    workspace = workspace_with(tmp_path, {"main.py": "import tabulate\n\nprint(tabulate.tabulate([[1]]))\n"})
+    checker.mend(workspace, scaffold=True)
+    assert ("tabulate" in (workspace.read("requirements.txt") or "")) == is_added
+
+
 MENDABLE = {
     "standard import": (PACKAGE, CORE, "from collections import Counter\n", ""),
     "sibling import": (SCRIPTS, "src/main.py", "from shapes import Square\n", ""),

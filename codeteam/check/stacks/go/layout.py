@@ -132,8 +132,10 @@ class Layout:
 
     def provider(self, path: str, module: Module) -> str | None:
         """The outside module for an import, if that is declared, well known or named in the description."""
-        named = re.findall(r"\b(?:[a-z0-9-]+\.)+[a-z]{2,}(?:/[\w.-]*\w)+", self.project.brief.text)
-        candidates = [*module.required, *VERSIONS, *filter(self.project.brief.mentions, named)]
+        brief = self.project.brief
+        named = re.findall(r"\b(?:[a-z0-9-]+\.)+[a-z]{2,}(?:/[\w.-]*\w)+", brief.text)
+        known = [name for name in VERSIONS if not brief.forbids_packages or brief.mentions(usual_name(name))]
+        candidates = [*module.required, *known, *filter(brief.mentions, named)]
         return next((name for name in candidates if is_under(path, name) and not is_under(name, module.name)), None)
 
     def meant(self, importer: str, item: Import) -> Package | None:

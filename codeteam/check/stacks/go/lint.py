@@ -42,7 +42,7 @@ def _module(layout: Layout, module: Module) -> Iterator[Problem]:
             advice = f"The project's packages: {', '.join(own[:8])}." if own else "Files of one folder need no import."
             yield _error(path, line(item.node), f'There is no package "{item.path}". {advice}')
         else:
-            cause = f'"{item.path}" is not in go.mod, and is neither well known nor asked for.'
+            cause = f'"{item.path}" is not in go.mod, and the description does not ask for it.'
             yield _error(path, line(item.node), f"{cause} Use the standard library instead.")
     for provider in sorted(absent):
         yield _error(module.manifest, None, f"{provider} is imported, but go.mod does not require it.")

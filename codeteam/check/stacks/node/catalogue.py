@@ -46,12 +46,6 @@ def types_of(package: str) -> str:
 TOOLS = frozenset(_versions(_TOOLS))
 VERSIONS = _versions(_LIBRARIES + _TOOLS) | {f"@aws-sdk/{name}": "^3.670.0" for name in _AWS_CLIENTS.split()}
 
-_NO_PACKAGES = re.compile(
-    r"\b(?:no|without|sin|zero) (?:any |external |third.party |npm )*(?:dependencies|packages|libraries|dependencias"
-    r"|paquetes|librer[ií]as|bibliotecas)|\bonly (?:the |node's )?(?:standard library|built-?in modules)"
-    r"|standard library only|s[oó]lo (?:con )?(?:la )?(?:biblioteca|librer[ií]a) est[aá]ndar",
-    re.I,
-)
 _PACKAGE_WORDS = r"packages?|library|libraries|dependenc\w+|npm (?:install|i)|paquetes?|librer[ií]as?|bibliotecas?"
 _USING = r"using|uses?|with|usando|usa|utiliza(?:ndo)?|con"
 
@@ -73,7 +67,7 @@ def is_ruled_out(brief: Brief, name: str) -> bool:
     if is_requested(brief, name) or is_development_only(name):
         return False
     is_named = name in VERSIONS and re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", brief.text, re.I)
-    return bool(is_named or _NO_PACKAGES.search(brief.text))
+    return bool(is_named or brief.forbids_packages)
 
 
 def may_declare(brief: Brief, name: str) -> bool:

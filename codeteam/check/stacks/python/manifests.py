@@ -76,7 +76,12 @@ def package_for(brief: Brief, module: str) -> str | None:
     name = re.escape(top).replace("_", "[-_]")
     kind = r"(?:package|library|paquete|biblioteca|librería)"
     asked = rf"(?:us(?:e|es|ing|a|ando)|pip install|depends on|dependencies:?|{kind}) `?{name}(?!\.py)|{name}`? {kind}"
-    return PACKAGES.get(top) or (canonicalize_name(top) if affirms(brief.text, asked) else None)
+    known = PACKAGES.get(top)
+    # A framework that the description names brings others with it.
+    excuses = {top, known or top, *UNMISTAKABLE} - {"pytest"}
+    if brief.forbids_packages and known != "pytest" and not any(map(brief.mentions, excuses)):
+        known = None
+    return known or (canonicalize_name(top) if affirms(brief.text, asked) else None)
 
 
 def _imported(layout: Layout, paths: list[str]) -> Iterator[str]:
