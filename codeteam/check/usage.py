@@ -34,7 +34,9 @@ def unused_modules(trial: Trial) -> Iterator[Problem]:
             continue
         planned = [file.path for file in project.plan.files if path in file.depends_on and file.path in used]
         user = planned[0] if planned else max(used, key=lambda file: len(trial.graph.get(file, ())))
-        message = f"{path} is never used, so it has no effect. Import it here and use it."
+        shares_package = path.endswith(".go") and path.rpartition("/")[0] == user.rpartition("/")[0]
+        advice = "Call its functions here, with no import." if shares_package else "Import it here and use it."
+        message = f"{path} is never used, so it has no effect. {advice}"
         yield Problem(check="unused", file=user, message=message, suspects=[path])
 
 

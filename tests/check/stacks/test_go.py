@@ -84,6 +84,11 @@ def test_middleware_that_is_never_mounted(check):
     assert_blames(check(files, API_BRIEF, plan_of(*API)), MAIN, "internal/middleware/logging.go")
 
 
+def test_an_unused_file_of_the_same_package_needs_no_import(check):
+    files = TOOL | {"triple.go": "package main\n\nfunc triple(n int) int { return 3 * n }\n"}
+    assert_blames(check(files, TOOL_BRIEF, plan_of(*files)), "main.go", "with no import")
+
+
 def test_a_test_that_never_ends(check, monkeypatch):
     monkeypatch.setattr(go, "_TEST_SECONDS", 0.3)
     problem = assert_blames(
