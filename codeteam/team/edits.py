@@ -52,8 +52,10 @@ def with_comments_of(old: str, new: str, request: str) -> str:
     old_lines = [line.strip() for line in old.removeprefix("\ufeff").split("\n") if line.strip()]
     # Upwards, so that a comment that is back can carry the one above it.
     for below, line in pairwise(reversed(old_lines)):
+        if lost.isdisjoint(_COMMENT.findall(line)) or line.startswith("#!"):
+            continue
         places = [number for number, other in enumerate(lines) if other.strip() == below]
-        if len(places) == 1 and lost.intersection(_COMMENT.findall(line)) and not line.startswith("#!"):
+        if len(places) == 1:
             lines.insert(places[0], lines[places[0]].partition(below)[0] + line)
     return "\n".join(lines)
 

@@ -93,10 +93,11 @@ def _without_unasked_edits(run: Run, plan: Plan) -> Report | None:
     Only the request's own examples can show that what is left still makes the change.
     """
     journal, workspace = run.journal, run.workspace
-    before, edited = journal.saved("before"), workspace.snapshot(journal.store)
+    before = journal.saved("before")
     named = {find_named(name, plan.paths) for name in run.brief.files} - {None}
     if not before or not named or not any(example.output for example in run.brief.examples):
         return None
+    edited = workspace.snapshot(journal.store)
     modified = {file.path for file in plan.files if file.action == "modify"}
     if not (unasked := [path for path in changed_paths(before.files, edited) if path in modified - named]):
         return None

@@ -52,7 +52,8 @@ def _doubts(run: Run, plan: Plan, report: Report) -> dict[str, float]:
         if problem.file:
             doubts[problem.file] = 3.5 if problem.file in scaffolded else 0
     # The plan of a change may have overlooked a file that the request names.
-    named = [find_named(name, run.workspace.files()) for name in run.brief.files] if run.is_change else []
+    existing = run.workspace.files() if run.is_change else []
+    named = [find_named(name, existing) for name in run.brief.files]
     allowed = [*plan.paths, *scaffolded, *filter(None, named)]
     found = {path: doubts[path] for path in allowed if path in doubts}
     if any(path not in scaffolded for path in found):

@@ -134,7 +134,7 @@ class Layout:
         """The outside module for an import, if that is declared, well known or named in the description."""
         brief = self.project.brief
         named = re.findall(r"\b(?:[a-z0-9-]+\.)+[a-z]{2,}(?:/[\w.-]*\w)+", brief.text)
-        known = [name for name in VERSIONS if not brief.forbids_packages or brief.mentions(usual_name(name))]
+        known = [name for name in VERSIONS if brief.mentions(usual_name(name))] if brief.forbids_packages else VERSIONS
         candidates = [*module.required, *known, *filter(brief.mentions, named)]
         return next((name for name in candidates if is_under(path, name) and not is_under(name, module.name)), None)
 

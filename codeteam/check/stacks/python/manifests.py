@@ -76,12 +76,17 @@ def package_for(brief: Brief, module: str) -> str | None:
     name = re.escape(top).replace("_", "[-_]")
     kind = r"(?:package|library|paquete|biblioteca|librería)"
     asked = rf"(?:us(?:e|es|ing|a|ando)|pip install|depends on|dependencies:?|{kind}) `?{name}(?!\.py)|{name}`? {kind}"
-    known = PACKAGES.get(top)
+    if top in PACKAGES and not _is_ruled_out(brief, top):
+        return PACKAGES[top]
+    return canonicalize_name(top) if affirms(brief.text, asked) else None
+
+
+def _is_ruled_out(brief: Brief, module: str) -> bool:
+    if not brief.forbids_packages or PACKAGES[module] == "pytest":
+        return False
     # A framework that the description names brings others with it.
-    excuses = {top, known or top, *UNMISTAKABLE} - {"pytest"}
-    if brief.forbids_packages and known != "pytest" and not any(map(brief.mentions, excuses)):
-        known = None
-    return known or (canonicalize_name(top) if affirms(brief.text, asked) else None)
+    frameworks = [name for name in UNMISTAKABLE if name != "pytest"]
+    return not any(map(brief.mentions, [module, PACKAGES[module], *frameworks]))
 
 
 def _imported(layout: Layout, paths: list[str]) -> Iterator[str]:
