@@ -9,9 +9,9 @@ aider, for one file:                +----------+  a missing file, or one that a 
 from codeteam.backends.aider.chat import Aider, Chat
 from codeteam.backends.aider.editor import Editor, batches
 from codeteam.cli.launch import Pipeline, launch
-from codeteam.journal import Planned
 from codeteam.plan import Plan, PlannedFile
 from codeteam.run import Run
+from codeteam.store.journal import Planned
 from codeteam.team.coder import Coder
 from codeteam.team.inspection import inspect
 from codeteam.team.repair import needs_repair, next_repair, should_plan_again

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, Field, JsonValue, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
 
 from codeteam.errors import SetupError
-from codeteam.workspace import is_safe_path
+from codeteam.scenario import Action
+from codeteam.store.workspace import is_safe_path
 
 CASES = Path(__file__).parent / "cases"
 SUITES = {"small": ["small.toml", "small-untuned.toml"], "classic": ["classic.toml"]}
@@ -24,25 +25,6 @@ def _inside_project(path: str) -> str:
 ProjectPath = Annotated[str, AfterValidator(_inside_project)]
 
 
-class HiddenCheck(BaseModel, extra="forbid", frozen=True):
-    """A shell command or an HTTP request, and what must come back."""
-
-    run: str = ""
-    stdin: str = ""
-    request: str = Field(default="", pattern=r"^[A-Z]+ /\S*$")
-    send: JsonValue = None  # a string is sent as it is, anything else as JSON
-    status: int | list[int] = 200
-    output: str | None = None
-    contains: list[str] = []
-    json_: JsonValue = Field(default=None, alias="json")
-
-    @model_validator(mode="after")
-    def _is_one_kind(self) -> Self:
-        if bool(self.run) == bool(self.request):
-            raise ValueError("a check has either `run` or `request`")
-        return self
-
-
 class Case(BaseModel, extra="forbid", frozen=True):
     name: str = Field(pattern=r"^\w[\w.-]*$")
     suite: str
@@ -52,7 +34,7 @@ class Case(BaseModel, extra="forbid", frozen=True):
     inputs: dict[ProjectPath, str] = {}
     serve: str = ""
     port: int | None = None
-    checks: list[HiddenCheck] = []
+    checks: list[Action] = []
 
     @model_validator(mode="after")
     def _is_runnable(self) -> Self:

@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from codeteam.brief import Brief
 from codeteam.check import Checker
+from codeteam.spec import Spec
+from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
-from codeteam.workspace import Workspace
 
 _REPEATS = 5
 _DESCRIPTION = "It prints a number."
@@ -49,7 +49,7 @@ def _sum(names: list[str]) -> str:
 
 
 def _check(folder: Path, commands: str) -> None:
-    with Checker(Brief.parse(_DESCRIPTION), Toolbox(lambda question: False)) as checker:
+    with Checker(Spec.parse(_DESCRIPTION), Toolbox(lambda question: False)) as checker:
         report = checker.check(Workspace(folder))
     if report.status != "verified":
         raise SystemExit(f"The check did not pass: {report.problems[0]}")

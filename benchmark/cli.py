@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from codeteam.cli import options
 from codeteam.cli.terminal import consent, guarded, notify, say, stdout
 from codeteam.errors import SetupError
-from codeteam.ollama import connect
+from codeteam.models import connect
 from codeteam.settings import load_settings
 from codeteam.tools import Toolbox
 

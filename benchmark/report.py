@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from codeteam.workspace import write_atomically
+from codeteam.store.workspace import write_atomically
 
 from .summary import TIME_PARTS, Section, outcome
 

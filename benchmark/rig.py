@@ -14,8 +14,8 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from codeteam.sandbox import Outcome, Policy, Sandbox
 from codeteam.settings import data_home
+from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
-from codeteam.workspace import Workspace
 
 from .case import Case
 

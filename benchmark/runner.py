@@ -11,11 +11,11 @@ from pathlib import Path
 
 from codeteam.cli.terminal import console, plain, say
 from codeteam.errors import SetupError
-from codeteam.journal import Finished, Journal
-from codeteam.ollama import Server
+from codeteam.models import Server
 from codeteam.report import Problem
 from codeteam.settings import Settings
-from codeteam.workspace import Workspace
+from codeteam.store.journal import Finished, Journal
+from codeteam.store.workspace import Workspace
 
 from . import contender, scorer
 from .case import Case

@@ -3,13 +3,13 @@
 from collections import Counter
 from pathlib import Path
 
-from codeteam.brief import Brief, read_description
 from codeteam.check import Checker
-from codeteam.journal import Called, Checked, Finished, Journal, Saved
 from codeteam.report import Problem
 from codeteam.settings import ROLES
+from codeteam.spec import Spec, read_description
+from codeteam.store.journal import Called, Checked, Finished, Journal, Saved
+from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
-from codeteam.workspace import Workspace
 
 from .case import Case
 from .hidden import judge
@@ -70,7 +70,7 @@ def judge_stages(case: Case, project: Workspace, journal: Journal, rig: Rig) -> 
 
 
 def find_problems(description: Path, project: Workspace, toolbox: Toolbox, no_sandbox: bool) -> list[Problem]:
-    with Checker(Brief.parse(read_description(str(description))), toolbox, no_sandbox=no_sandbox) as checker:
+    with Checker(Spec.parse(read_description(str(description))), toolbox, no_sandbox=no_sandbox) as checker:
         return checker.check(project).problems
 
 

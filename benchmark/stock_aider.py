@@ -21,7 +21,7 @@ def work(run: Run) -> None:
     if run.settings.no_sandbox:
         raise SetupError("Stock Aider writes wherever a model tells it to, so it runs only in the sandbox.")
     ask, sandbox = ollama_chat(run), Sandbox.open(run.toolbox)
-    with start_aider(run, sandbox, require_aider(run), run.brief.text, mode_flags(architect=True)) as aider:
+    with start_aider(run, sandbox, require_aider(run), run.spec.text, mode_flags(architect=True)) as aider:
         while question := aider.next_question():
             reply = ask(_request(run, question))
             question.answer.put(Reply(reply.text, "stop" if reply.done_reason == "stop" else "length"))

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from codeteam.brief import Example
+from codeteam.scenario import Example
 
 
 class PlannedFile(BaseModel):

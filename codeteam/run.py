@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from codeteam.brief import Brief
 from codeteam.check import Checker
 from codeteam.errors import TimeUp
-from codeteam.journal import Journal, Noted, Wrote
-from codeteam.ollama import Model, Server
+from codeteam.models import Model, Server
 from codeteam.settings import Role, Settings
+from codeteam.spec import Spec
+from codeteam.store.journal import Journal, Noted, Wrote
+from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
-from codeteam.workspace import Workspace
 
 # A project that was finished at the last moment still gets its check.
 CHECK_GRACE_SECONDS = 20
@@ -21,7 +21,7 @@ CHECK_GRACE_SECONDS = 20
 @dataclass
 class Run:
     settings: Settings
-    brief: Brief
+    spec: Spec
     workspace: Workspace  # for a change, a copy of the user's folder
     journal: Journal
     checker: Checker

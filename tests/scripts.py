@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from codeteam.journal import Journal
+from codeteam.store.journal import Journal
 
 ROOT = Path(__file__).parent.parent
 

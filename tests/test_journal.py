@@ -1,7 +1,7 @@
 import pytest
 
 from codeteam.errors import SetupError
-from codeteam.journal import Journal, Noted, Started, all_runs, runs_folder
+from codeteam.store.journal import Journal, Noted, Started, all_runs, runs_folder
 
 
 def begun(run_id, output="/out"):

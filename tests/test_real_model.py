@@ -2,7 +2,7 @@
 
 import psutil
 
-from codeteam.journal import Called, Planned
+from codeteam.store.journal import Called, Planned
 from tests.conftest import TOOLS
 from tests.in_process import run_main, script_module
 from tests.scripts import DESCRIPTION
@@ -11,7 +11,7 @@ from tests.scripts import DESCRIPTION
 def test_a_run_from_nothing(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("OLLAMA_MODELS", str(TOOLS / "test-models"))
-    monkeypatch.setattr("codeteam.ollama.DEFAULT_ADDRESS", "no Ollama of the developer's")
+    monkeypatch.setattr("codeteam.models.DEFAULT_ADDRESS", "no Ollama of the developer's")
     options = ["--profile=tiny", "--model=smollm2-codeteam:135m", "--max-iterations=0", "--seed=1", "--yes", "--json"]
     monkeypatch.setenv("CODETEAM_MAX_OUTPUT_TOKENS", "200")
     result = run_main(script_module("langgraph").main, [*options, DESCRIPTION], capsys)

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from codeteam.errors import SetupError
-from codeteam.workspace import Workspace, is_safe_path
+from codeteam.store.workspace import Workspace, is_safe_path
 from tests.in_process import everything_in, write_files
 
 

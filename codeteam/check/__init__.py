@@ -1,20 +1,20 @@
 """Runs a project, holds it to its description, and mends what needs no model."""
 
-from codeteam.brief import Brief
 from codeteam.check.checker import Checker
 from codeteam.check.mends import GITIGNORE
-from codeteam.check.project import Project, is_test
-from codeteam.check.stacks import all_stacks, stack_of
 from codeteam.plan import Plan
 from codeteam.report import Problem
+from codeteam.spec import Spec
+from codeteam.stacks import all_stacks, stack_of
+from codeteam.stacks.project import Project, is_test
 
 __all__ = ["Checker", "interface", "is_test", "scaffold_paths", "syntax_problem"]
 
 
-def scaffold_paths(brief: Brief, plan: Plan) -> list[str]:
+def scaffold_paths(spec: Spec, plan: Plan) -> list[str]:
     """The files that `Checker.mend(scaffold=True)` writes with no model."""
-    project = Project(brief, plan, [], {})
-    paths = [path for stack in all_stacks() if stack.applies(project) for path in stack.scaffold_paths(brief, plan)]
+    project = Project(spec, plan, [], {})
+    paths = [path for stack in all_stacks() if stack.applies(project) for path in stack.scaffold_paths(spec, plan)]
     return list(dict.fromkeys([*paths, GITIGNORE]))
 
 

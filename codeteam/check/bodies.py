@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from codeteam.brief import Brief, Endpoint
+from codeteam.spec import Endpoint, Spec
 
 Schema = dict[str, Any]
 
@@ -108,10 +108,10 @@ def guess_value(name: str) -> object:
     return next((value for pattern, value in _BY_NAME if re.search(pattern, name, re.I)), "sample")
 
 
-def guess_body(brief: Brief, endpoint: Endpoint, sources: Iterable[str]) -> object:
+def guess_body(spec: Spec, endpoint: Endpoint, sources: Iterable[str]) -> object:
     """What the description sends to this resource, else the fields that the code reads, else those that it names."""
     resource = endpoint.path.split("/{")[0]
-    for line in brief.text.split("\n"):
+    for line in spec.text.split("\n"):
         if resource in line and re.search(r"POST|PUT|PATCH|--data| -d ", line) and (start := line.find('{"')) >= 0:
             try:
                 return json.JSONDecoder().raw_decode(line[start:])[0]
@@ -121,7 +121,7 @@ def guess_body(brief: Brief, endpoint: Endpoint, sources: Iterable[str]) -> obje
     for name in set(_BODY_VARIABLE.findall(code)):
         code = re.sub(rf"\b{name}\b(?=[.\[])", "body", code)
     names = ["".join(use) for use in _FIELD_USES.findall(code)] + _names_in(_DESTRUCTURED.findall(code))
-    return {name: guess_value(name) for name in names or _names_in(_DESCRIBED.findall(brief.text)) if name != "id"}
+    return {name: guess_value(name) for name in names or _names_in(_DESCRIBED.findall(spec.text)) if name != "id"}
 
 
 def _names_in(lists: list[str]) -> list[str]:

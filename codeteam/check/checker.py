@@ -5,25 +5,25 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Self
 
-from codeteam.brief import Brief
+from codeteam.check.context import Context
 from codeteam.check.mends import scaffold_gitignore, strip_fences
-from codeteam.check.project import Mending, Project
-from codeteam.check.scratch import Scratch
-from codeteam.check.stack import Stack
-from codeteam.check.stacks import all_stacks
 from codeteam.check.stages import Stages
-from codeteam.check.trial import Trial
 from codeteam.errors import SetupError, TimeUp
 from codeteam.plan import Plan
 from codeteam.report import Mend, Report
+from codeteam.spec import Spec
+from codeteam.stacks import all_stacks
+from codeteam.stacks.project import Mending, Project
+from codeteam.stacks.scratch import Scratch
+from codeteam.stacks.stack import Stack
+from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
-from codeteam.workspace import Workspace
 
 
 class Checker:
-    def __init__(self, brief: Brief, toolbox: Toolbox, no_sandbox: bool = False, deadline: float | None = None) -> None:
+    def __init__(self, spec: Spec, toolbox: Toolbox, no_sandbox: bool = False, deadline: float | None = None) -> None:
         """`deadline` is a value of time.monotonic(). Past it, `check` raises TimeUp."""
-        self.brief = brief
+        self.spec = spec
         self._scratch = Scratch(toolbox, no_sandbox=no_sandbox, deadline=deadline)
         self._stacks = [stack(self._scratch) for stack in all_stacks()]
         self._background: threading.Thread | None = None
@@ -48,7 +48,7 @@ class Checker:
     def mend(
         self, workspace: Workspace, plan: Plan | None = None, scaffold: bool = False, only: Iterable[str] | None = None
     ) -> list[Mend]:
-        project = Project.read(workspace, self.brief, plan)
+        project = Project.read(workspace, self.spec, plan)
         mending = Mending(project, workspace, scaffold, None if only is None else frozenset(only))
         strip_fences(mending)
         for stack in (stacks := self._applying(project)):
@@ -60,14 +60,14 @@ class Checker:
     def check(self, workspace: Workspace, plan: Plan | None = None) -> Report:
         self._await_prefetch()
         self._scratch.within(0)
-        project = Project.read(workspace, self.brief, plan)
+        project = Project.read(workspace, self.spec, plan)
         self._scratch.mirror.sync(workspace, project.paths)
         self._scratch.reset()
-        return Stages(Trial(project, self._scratch, self._applying(project))).run()
+        return Stages(Context(project, self._scratch, self._applying(project))).run()
 
     def prefetch(self, plan: Plan) -> None:
         self._await_prefetch()
-        project = Project(self.brief, plan, [], {})
+        project = Project(self.spec, plan, [], {})
         try:
             self._scratch.sandbox  # noqa: B018  opened in this thread, as it may ask for consent
         except SetupError:

@@ -5,8 +5,8 @@ import shlex
 from collections.abc import Sequence
 from itertools import pairwise
 
-from codeteam.brief import Example
-from codeteam.workspace import is_safe_path
+from codeteam.spec import Example
+from codeteam.store.workspace import is_safe_path
 
 _SET_UP = re.compile(
     r"(?:sudo )?(?:(?:python3? -m |uv )?pip3? install|uv (?:sync|add|venv)|poetry install|python3? -m venv|virtualenv"

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from codeteam.brief import find_named
-from codeteam.brief.languages import LANGUAGES, language_of, main_language
-from codeteam.brief.text import affirms
-from codeteam.check.project import Project, is_test
-from codeteam.check.stacks import stack_of
 from codeteam.report import Problem
+from codeteam.spec import find_named
+from codeteam.spec.languages import LANGUAGES, language_of, main_language
+from codeteam.spec.text import affirms
+from codeteam.stacks import stack_of
+from codeteam.stacks.project import Project, is_test
 
 _MAY_BE_EMPTY = {"__init__.py", "conftest.py"}
 _SHORTEST_COPY = 60
@@ -29,29 +29,29 @@ _STRING = re.compile(r"(?s:\"\"\".*?\"\"\"|'''.*?''')|`[^`]*`|\"(?:\\.|[^\"\\\n]
 
 
 def missing_files(project: Project) -> Iterator[Problem]:
-    brief = project.brief
+    spec = project.spec
     deleted = [file.path for file in project.plan.files if file.action == "delete"]
     planned = [path for path in project.plan.paths if path not in project.texts and path not in project.paths]
-    for name in brief.files:
+    for name in spec.files:
         if not find_named(name, [*project.paths, *planned, *deleted]):
             yield Problem(check="files", file=name, message="The description asks for this file, but it is missing.")
     for path in planned:
         yield Problem(check="files", file=path, message="The plan has this file, but it is missing.")
-    if not project.paths and not brief.files and not planned:
+    if not project.paths and not spec.files and not planned:
         yield Problem(check="files", message="The project has no files.")
     written = main_language(project.paths)
-    if brief.language and written and not brief.files and brief.language not in map(language_of, project.paths):
-        allowed = affirms(brief.text, LANGUAGES[written].words) or (brief.language, written) == (
+    if spec.language and written and not spec.files and spec.language not in map(language_of, project.paths):
+        allowed = affirms(spec.text, LANGUAGES[written].words) or (spec.language, written) == (
             "javascript",
             "typescript",
         )
         if not allowed:
-            message = f"The description asks for {LANGUAGES[brief.language].title}, not {LANGUAGES[written].title}."
+            message = f"The description asks for {LANGUAGES[spec.language].title}, not {LANGUAGES[written].title}."
             yield Problem(check="files", message=message)
 
 
 def placeholders(project: Project) -> Iterator[Problem]:
-    called_for = {*project.plan.paths, *(find_named(name, project.paths) for name in project.brief.files)}
+    called_for = {*project.plan.paths, *(find_named(name, project.paths) for name in project.spec.files)}
     for path, text in project.texts.items():
         if not (stack := stack_of(path)) or not language_of(path):
             continue
@@ -85,7 +85,7 @@ def copies(project: Project) -> Iterator[Problem]:
 
 def weak_tests(project: Project) -> Iterator[Problem]:
     """Only of tests that the description asks for."""
-    if not project.brief.wants_tests:
+    if not project.spec.wants_tests:
         return
     tests = {path: text for path, text in project.texts.items() if is_test(path) and _code(path, text)}
     if not tests:

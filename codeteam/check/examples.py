@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Literal
 
-from codeteam.brief import Example
 from codeteam.check import commands
 from codeteam.check.compare import matches, tidy
-from codeteam.check.failures import excerpt, obstacle, unverified
+from codeteam.check.context import Context
 from codeteam.check.start import START_SECONDS, is_long_running, server_env, start_failure
-from codeteam.check.trial import Trial
 from codeteam.report import Problem
 from codeteam.sandbox import Outcome, Server
+from codeteam.spec import Example
+from codeteam.stacks.failures import excerpt, obstacle, unverified
 
 EXAMPLE_SECONDS = 10.0
 _WATCH_SECONDS = 3.0
@@ -33,7 +33,7 @@ class Result:
 
 @dataclass
 class Terminal:
-    trial: Trial
+    context: Context
     check: str
     results: list[Result] = field(default_factory=list)
     inputs: dict[str, str] = field(default_factory=dict)  # the files that the examples show
@@ -45,9 +45,9 @@ class Terminal:
         with self._background:
             for index, example in enumerate(examples):
                 path = commands.shown_input(examples, index)
-                if path and path not in self.trial.graph:
+                if path and path not in self.context.graph:
                     self.inputs[path] = f"{example.output}\n"
-                    self.trial.scratch.mirror.write(path, self.inputs[path].encode())
+                    self.context.scratch.mirror.write(path, self.inputs[path].encode())
                 elif (command := commands.runnable(example.command)) and commands.sets_state(command):
                     self._state += f"{{ {command}\n}} 2>/dev/null\n"
                 elif command:
@@ -58,13 +58,13 @@ class Terminal:
         return self.results
 
     def _play(self, example: Example, command: str, later: Sequence[Example]) -> Result:
-        trial = self.trial
+        context = self.context
         if "curl" in commands.words(command):
-            trial.scratch.tool("curl")
-        server = next((entry for entry in trial.entries if entry.server), None)
+            context.scratch.tool("curl")
+        server = next((entry for entry in context.entries if entry.server), None)
         requests_follow = any(commands.is_request(it.command) for it in later)
-        if commands.is_request(command) and not self._server and trial.entries:
-            entry = server or trial.entries[0]
+        if commands.is_request(command) and not self._server and context.entries:
+            entry = server or context.entries[0]
             if not self._start(entry.command).port:
                 return self._unstarted(example, entry.command)
         elif not self._server and (server or requests_follow) and commands.runs_project(command):
@@ -75,13 +75,13 @@ class Terminal:
             if not outcome or command.endswith("&"):
                 return self._unstarted(example, command)
             self._stop()
-            return self._judge(example, command, trial.scratch.cleaned(outcome), [], later)
+            return self._judge(example, command, context.scratch.cleaned(outcome), [], later)
         absent = [path for path in commands.files_read(command) if not self._exists(path)]
         return self._judge(example, command, self._run(command), absent, later)
 
     def _start(self, command: str) -> Server:
-        scratch = self.trial.scratch
-        self._server = self._background.enter_context(scratch.serve(self._state + command, server_env(self.trial)))
+        scratch = self.context.scratch
+        self._server = self._background.enter_context(scratch.serve(self._state + command, server_env(self.context)))
         self._server.wait_for_port(scratch.within(START_SECONDS))
         return self._server
 
@@ -91,13 +91,13 @@ class Terminal:
 
     def _unstarted(self, example: Example, command: str) -> Result:
         assert self._server
-        problem = start_failure(self.trial, self.check, command, self.trial.program_of(command), self._server)
+        problem = start_failure(self.context, self.check, command, self.context.program_of(command), self._server)
         self._stop()
         return Result(example, command, "crashed", problem)
 
     def _run(self, command: str) -> Outcome:
-        scratch = self.trial.scratch
-        seconds = _WATCH_SECONDS if is_long_running(self.trial.project.brief) else EXAMPLE_SECONDS
+        scratch = self.context.scratch
+        seconds = _WATCH_SECONDS if is_long_running(self.context.project.spec) else EXAMPLE_SECONDS
         # These compile before they run.
         if commands.is_test_run(command) or re.search(r"\b(?:go|npm|npx|make|tsc)\b", command):
             seconds *= 3
@@ -107,17 +107,17 @@ class Terminal:
         return scratch.run(argv, timeout=seconds)
 
     def _exists(self, path: str) -> bool:
-        return not path.startswith(("/", "~", "..")) and os.path.lexists(self.trial.scratch.root / path)
+        return not path.startswith(("/", "~", "..")) and os.path.lexists(self.context.scratch.root / path)
 
     def _judge(
         self, example: Example, command: str, outcome: Outcome, absent: list[str], later: Sequence[Example]
     ) -> Result:
-        trial, what = self.trial, f"`{example.command}`"
-        program = trial.program_of(command)
+        context, what = self.context, f"`{example.command}`"
+        program = context.program_of(command)
         expected = "" if commands.is_test_run(command) or commands.is_build(command) else example.output
-        served = trial.scratch.clean(self._server.output) if self._server and commands.is_request(command) else ""
-        crash = trial.crash(outcome.output) if outcome.exit_code else None
-        if outcome.ended_by == "timeout" and is_long_running(trial.project.brief):
+        served = context.scratch.clean(self._server.output) if self._server and commands.is_request(command) else ""
+        crash = context.crash(outcome.output) if outcome.exit_code else None
+        if outcome.ended_by == "timeout" and is_long_running(context.project.spec):
             # Its later lines depend on when it is stopped.
             outcome, expected = replace(outcome, ended_by="exit", exit_code=0), expected.split("\n")[0] + "\n..."
         if command.endswith("&"):
@@ -133,18 +133,18 @@ class Terminal:
             return replace(result, verdict="not run", problem=unverified(self.check, what, reason))
         shown = {"expected": expected or None, "actual": excerpt(outcome.output, 20) if expected else None}
         if outcome.breach:
-            problem = trial.failure(self.check, what, outcome.breach, "", program)
-        elif served and (trial.crash(served) or obstacle(trial.project.brief, served)):
-            problem = trial.failure(self.check, what, "made the server fail", served, program)
+            problem = context.failure(self.check, what, outcome.breach, "", program)
+        elif served and (context.crash(served) or obstacle(context.project.spec, served)):
+            problem = context.failure(self.check, what, "made the server fail", served, program)
         elif self._server and outcome.exit_code == 7 and commands.is_request(command):
             how = f"could not connect, as the server listens on port {self._server.port}"
-            problem = trial.failure(self.check, what, how, "", program)
+            problem = context.failure(self.check, what, how, "", program)
         elif outcome.exit_code:
             how = "crashed" if crash else f"ended with exit code {outcome.exit_code}"
             if crash and "EOFError" in crash.message:
                 how = "waits for keyboard input that this command does not give"
-            problem = trial.failure(self.check, what, how, outcome.output, program)
-        elif reason := obstacle(trial.project.brief, outcome.output):
+            problem = context.failure(self.check, what, how, outcome.output, program)
+        elif reason := obstacle(context.project.spec, outcome.output):
             problem = unverified(self.check, what, reason)
         else:
             actual = outcome.stdout if commands.is_request(command) else outcome.output
@@ -166,7 +166,7 @@ class Terminal:
         return None
 
     def _wrong(self, example: Example, program: str | None, actual: str) -> Problem:
-        file = self.trial.blame_for_output(program, example.command, example.output, actual)
+        file = self.context.blame_for_output(program, example.command, example.output, actual)
         wanted, given = example.output.split("\n"), actual.split("\n")
         # A long output is shown from where it goes wrong.
         same = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(wanted, given, strict=False))))
@@ -176,7 +176,7 @@ class Terminal:
             file=file,
             message=f"`{example.command}` must print{f', from line {first + 1} on,' * bool(first)}"
             f"{_quoted(wanted[first:])}but printed{_quoted(given[first:])}".rstrip(),
-            suspects=self.trial.suspects(program, file),
+            suspects=self.context.suspects(program, file),
             expected=example.output,
             actual=actual[:2000],
         )

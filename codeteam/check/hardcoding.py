@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from codeteam.check import commands
 from codeteam.check.compare import matches
+from codeteam.check.context import Context
 from codeteam.check.examples import EXAMPLE_SECONDS, Result
-from codeteam.check.trial import Trial
 from codeteam.report import Problem
 
 _LAUNCHERS = {"python", "python3", "node", "npm", "npx", "go", "run", "start", "tsx", "ts-node", "make", "sh", "bash"}
@@ -16,36 +16,36 @@ _OTHER_WORDS = ("zebra quartz quartz io", "Q", "level Mixed of up down a level")
 _OTHER_NUMBERS = ((7, 13), (0, 0), (100, 997))  # a factor and an addend
 
 
-def find_hardcoding(trial: Trial, results: list[Result], inputs: dict[str, str]) -> Problem | None:
+def find_hardcoding(context: Context, results: list[Result], inputs: dict[str, str]) -> Problem | None:
     """One example that depends on its input clears the rest, unless their answer stands in the source."""
     cleared = False
     for result in results:
         command, answer = result.command, result.example.output.strip()
-        program = trial.program_of(command)
+        program = context.program_of(command)
         if result.verdict != "passed" or result.exit_code or not (result.ran_project and answer and program):
             continue
         if commands.is_request(result.example.command) or "\n" in command:
             continue
         files = {path: text for path, text in inputs.items() if path in command}
-        variants = [_vary_command(trial, command, way, inputs) for way in range(3)]
+        variants = [_vary_command(context, command, way, inputs) for way in range(3)]
         if variants[0] == command and not files:
             continue
-        place = _find_literal(trial, program, answer)
-        if place and _is_special_case(trial, command, *place):
-            return _problem(trial, program, place, f"The answer to `{command}` is written into the code")
+        place = _find_literal(context, program, answer)
+        if place and _is_special_case(context, command, *place):
+            return _problem(context, program, place, f"The answer to `{command}` is written into the code")
         # A predicate may rightly give one answer often, and so may "Saved."
-        is_computed = bool(re.search(r"[2-9]|\d\d", answer) or _data(trial, command) & set(answer.lower().split()))
-        if trial.reads_input(program) and (not is_computed or (cleared and not place)):
+        is_computed = bool(re.search(r"[2-9]|\d\d", answer) or _data(context, command) & set(answer.lower().split()))
+        if context.reads_input(program) and (not is_computed or (cleared and not place)):
             continue
-        if all(_changes_nothing(trial, result, variants, files)) and not _refuses_words(trial, result):
+        if all(_changes_nothing(context, result, variants, files)) and not _refuses_words(context, result):
             what = f"The program prints the answer to `{command}` whatever its input is"
-            return _problem(trial, program, place, what)
+            return _problem(context, program, place, what)
         cleared = True
     return None
 
 
-def _changes_nothing(trial: Trial, result: Result, variants: list[str], files: dict[str, str]) -> Iterator[bool]:
-    scratch = trial.scratch
+def _changes_nothing(context: Context, result: Result, variants: list[str], files: dict[str, str]) -> Iterator[bool]:
+    scratch = context.scratch
     for way, variant in enumerate(variants):
         for path, text in files.items():
             lines = text.splitlines()
@@ -58,33 +58,33 @@ def _changes_nothing(trial: Trial, result: Result, variants: list[str], files: d
         yield not outcome.ok or matches(result.example.output, outcome.stdout, outcome.stderr)
 
 
-def _refuses_words(trial: Trial, result: Result) -> bool:
+def _refuses_words(context: Context, result: Result) -> bool:
     """A complaint about a word in place of a number is the same for every word."""
-    marked = list(_marked(trial, result.command))
+    marked = list(_marked(context, result.command))
     if re.search(r"[|<>]", result.command) or any(is_data and re.search(r"\d", word) for word, is_data in marked):
         return False
     command = shlex.join("58" if is_data else word for word, is_data in marked)
-    outcome = trial.scratch.run(["sh", "-c", command], timeout=EXAMPLE_SECONDS)
+    outcome = context.scratch.run(["sh", "-c", command], timeout=EXAMPLE_SECONDS)
     return outcome.ok and not matches(result.example.output, outcome.stdout, outcome.stderr)
 
 
-def _marked(trial: Trial, command: str) -> Iterator[tuple[str, bool]]:
+def _marked(context: Context, command: str) -> Iterator[tuple[str, bool]]:
     """Each word, and whether it is data rather than part of the way to start the program."""
     before = "|"
     for word in commands.words(command):
         starts = before in _SEPARATORS or before in ("-m", "run", "make", ">", "<") or word in _LAUNCHERS
-        is_path = word in trial.project.texts or word.startswith((".", "dist/")) or commands.files_read(f"_ {word}")
+        is_path = word in context.project.texts or word.startswith((".", "dist/")) or commands.files_read(f"_ {word}")
         is_option = re.fullmatch(r"--?[A-Za-z][\w-]*|--", word)
         yield word, bool(re.search(r"\w", word)) and not (starts or is_path or is_option)
         before = word
 
 
-def _data(trial: Trial, command: str) -> set[str]:
-    return {part for word, is_data in _marked(trial, command) if is_data for part in word.lower().split()}
+def _data(context: Context, command: str) -> set[str]:
+    return {part for word, is_data in _marked(context, command) if is_data for part in word.lower().split()}
 
 
-def _vary_command(trial: Trial, command: str, way: int, inputs: dict[str, str]) -> str:
-    marked = [(word, is_data and word not in inputs) for word, is_data in _marked(trial, command)]
+def _vary_command(context: Context, command: str, way: int, inputs: dict[str, str]) -> str:
+    marked = [(word, is_data and word not in inputs) for word, is_data in _marked(context, command)]
     if not any(is_data for _, is_data in marked):
         return command
     changed = [_vary(word, way) if is_data else word for word, is_data in marked]
@@ -100,24 +100,24 @@ def _vary(text: str, way: int) -> str:
     return option + re.sub(r"(\\[nt])|[^\W\d]+", lambda word: word[1] or _OTHER_WORDS[way], value)
 
 
-def _find_literal(trial: Trial, program: str, answer: str) -> tuple[str, int] | None:
+def _find_literal(context: Context, program: str, answer: str) -> tuple[str, int] | None:
     first = re.escape(answer.split("\n")[0].strip())
     literal = re.compile(rf"[\"'`]{first}(?:\\n|[\"'`])|(?:return |\(){first}[);]*$")
-    for path, text in trial.sources_of(program).items():
-        for number, line in enumerate(trial.project.texts[path].split("\n") if text else [], 1):
+    for path, text in context.sources_of(program).items():
+        for number, line in enumerate(context.project.texts[path].split("\n") if text else [], 1):
             if literal.search(line.rstrip()):
                 return path, number
     return None
 
 
-def _is_special_case(trial: Trial, command: str, path: str, line: int) -> bool:
+def _is_special_case(context: Context, command: str, path: str, line: int) -> bool:
     """The answer follows a comparison with the example's own, rather long, input."""
-    nearby = "\n".join(trial.project.texts[path].split("\n")[max(line - 2, 0) : line])
-    long_inputs = [word for word, is_data in _marked(trial, command) if is_data and len(re.findall(r"\w+", word)) > 2]
+    nearby = "\n".join(context.project.texts[path].split("\n")[max(line - 2, 0) : line])
+    long_inputs = [word for word, is_data in _marked(context, command) if is_data and len(re.findall(r"\w+", word)) > 2]
     return any(re.search(rf"== *[\"'`]{re.escape(word)}[\"'`]", nearby) for word in long_inputs)
 
 
-def _problem(trial: Trial, program: str, place: tuple[str, int] | None, what: str) -> Problem:
+def _problem(context: Context, program: str, place: tuple[str, int] | None, what: str) -> Problem:
     file, line = place or (program, None)
     message = f"{what}. Compute the output from the input."
-    return Problem(check="hard-coding", file=file, line=line, message=message, suspects=trial.suspects(program, file))
+    return Problem(check="hard-coding", file=file, line=line, message=message, suspects=context.suspects(program, file))

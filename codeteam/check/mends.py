@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from codeteam.brief.languages import language_of
-from codeteam.check.project import Mending
-from codeteam.check.stack import Stack
-from codeteam.check.stacks import stack_of
+from codeteam.spec.languages import language_of
+from codeteam.stacks import stack_of
+from codeteam.stacks.project import Mending
+from codeteam.stacks.stack import Stack
 
 GITIGNORE = ".gitignore"
 _ALWAYS_IGNORED = (".env", ".DS_Store")
@@ -37,7 +37,7 @@ def strip_fences(mending: Mending) -> None:
 
 def scaffold_gitignore(mending: Mending, stacks: Sequence[Stack]) -> None:
     """What the description says to ignore is added, and so is whatever an existing file lacks."""
-    said = " ".join(re.findall(r"\.gitignore\b((?:[^\n.]|\.(?=\S))*)", mending.project.brief.text))
+    said = " ".join(re.findall(r"\.gitignore\b((?:[^\n.]|\.(?=\S))*)", mending.project.spec.text))
     asked = re.findall(r"(?<![\w/.*])(\*\.\w+|[\w.-]+/)(?![\w/])", said) if re.search(r"ignor|exclu", said) else []
     sources = mending.project.expected
     asked = [pattern for pattern in asked if not any(path.startswith(pattern) for path in sources)]

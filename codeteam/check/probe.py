@@ -5,13 +5,13 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
-from codeteam.brief import Endpoint
 from codeteam.check.bodies import OpenApi, guess_body, guess_value
-from codeteam.check.failures import excerpt, unverified
-from codeteam.check.stack import Entry, Step
-from codeteam.check.trial import Trial
+from codeteam.check.context import Context
 from codeteam.report import Problem
 from codeteam.sandbox import Response, Server
+from codeteam.spec import Endpoint
+from codeteam.stacks.failures import excerpt, unverified
+from codeteam.stacks.stack import Entry, StageResult
 
 # Records are made first and deleted last, so that the requests between find one.
 _ORDER = ("POST", "GET", "PUT", "PATCH", "DELETE")
@@ -21,12 +21,12 @@ _PARAMETER = re.compile(r"\{([^{}]*)\}")
 _MOST_UNNAMED = 30
 
 
-def probe(trial: Trial, entry: Entry, server: Server) -> Step:
-    prober = _Prober(trial, entry, server, OpenApi(_json(server.request("GET", "/openapi.json", timeout=3))))
-    named = trial.project.brief.endpoints
+def probe(context: Context, entry: Entry, server: Server) -> StageResult:
+    prober = _Prober(context, entry, server, OpenApi(_json(server.request("GET", "/openapi.json", timeout=3))))
+    named = context.project.spec.endpoints
     own = [Endpoint(path, (method,)) for method, path in prober.api.operations][:_MOST_UNNAMED]
     endpoints = sorted(named or own, key=lambda it: (_ORDER.index((*it.methods, "GET")[0]), "{" in it.path))
-    step = Step()
+    step = StageResult()
     for endpoint in endpoints:
         problem = prober.judge(endpoint)
         step.passed += not problem or problem.severity == "warning"
@@ -36,15 +36,15 @@ def probe(trial: Trial, entry: Entry, server: Server) -> Step:
     if not endpoints and (response := prober.send("GET", "/", timeout=3)).status >= 500:
         step.problems.append(prober.failure("GET /", response))
     if not step.problems and server.wait(0.05):
-        output = trial.scratch.clean(server.output)
-        step.problems.append(trial.failure("server", "The server", "stopped by itself", output, entry.file))
+        output = context.scratch.clean(server.output)
+        step.problems.append(context.failure("server", "The server", "stopped by itself", output, entry.file))
     step.detail = f"{step.passed} of {len(endpoints)} endpoints" if endpoints else "listens and answers"
     return step
 
 
 @dataclass
 class _Prober:
-    trial: Trial
+    context: Context
     entry: Entry
     server: Server
     api: OpenApi
@@ -54,8 +54,8 @@ class _Prober:
 
     def send(self, method: str, path: str, body: object = None, timeout: float = 10) -> Response:
         self._read_up_to = len(self.server.output)
-        response = self.server.request(method, path, body, timeout=self.trial.scratch.within(timeout))
-        self.trial.scratch.within(0)
+        response = self.server.request(method, path, body, timeout=self.context.scratch.within(timeout))
+        self.context.scratch.within(0)
         target = re.sub(r"^https?://[^/]+", "", response.headers.get("location", ""))
         if response.status in (301, 307, 308) and target != path and _bare(target) == _bare(path):
             return self.server.request(method, target, body)
@@ -83,13 +83,13 @@ class _Prober:
     def failure(self, request: str, response: Response) -> Problem:
         self.server.wait(0.15)  # the traceback is logged after the answer
         self.hung = "in time" in (response.error or "")
-        if self.hung and (services := self.trial.project.brief.services):
+        if self.hung and (services := self.context.project.spec.services):
             return unverified("endpoints", request, f"it seems to wait for {' and '.join(services)}")
-        logged = self.trial.scratch.clean(self.server.output[self._read_up_to :])
-        said = self.trial.scratch.clean(re.sub(r"<[^<>]*>", " ", response.body))
-        output = logged if self.trial.crash(logged) else f"{excerpt(logged, 3)}\n{excerpt(said, 3, head=True)}"
+        logged = self.context.scratch.clean(self.server.output[self._read_up_to :])
+        said = self.context.scratch.clean(re.sub(r"<[^<>]*>", " ", response.body))
+        output = logged if self.context.crash(logged) else f"{excerpt(logged, 3)}\n{excerpt(said, 3, head=True)}"
         how = f"answered {response.status}" if response.status else f"failed, as {response.error}"
-        problem = self.trial.failure("endpoints", request, how, output, self.entry.file)
+        problem = self.context.failure("endpoints", request, how, output, self.entry.file)
         if problem.line or problem.severity != "error":
             return problem
         return self._problem(self._holder(request.split()[1]), problem.message)
@@ -100,7 +100,7 @@ class _Prober:
         if status == 501 or "BadRequestKeyError" in response.body:
             return True
         promise = rf"{re.escape(endpoint.path)}(?![\w/])(?:(?!\b(?:if|when|on|si|cuando)\b)[^/\n.])*\b{status}\b[.,]"
-        return bool(re.search(promise, self.trial.project.brief.text.replace("\n", ".\n") + "."))
+        return bool(re.search(promise, self.context.project.spec.text.replace("\n", ".\n") + "."))
 
     def _request(self, method: str, endpoint: Endpoint) -> tuple[str, object, bool]:
         """The path, the body, and whether the path names a record that exists."""
@@ -124,7 +124,7 @@ class _Prober:
         if operation is not None:
             body = self.api.body(operation)
         elif method in ("POST", "PUT", "PATCH"):
-            body = guess_body(self.trial.project.brief, endpoint, self.trial.sources_of(self.entry.file).values())
+            body = guess_body(self.context.project.spec, endpoint, self.context.sources_of(self.entry.file).values())
         return f"{path}?{query}" if query else path, body, bool(known) and all(known)
 
     def _exists(self, method: str, endpoint: Endpoint, path: str, response: Response, is_record: bool) -> bool | None:
@@ -165,7 +165,7 @@ class _Prober:
 
     def _holder(self, path: str) -> str:
         """The file that most likely has this route, or should have it."""
-        sources = self.trial.sources_of(self.entry.file)
+        sources = self.context.sources_of(self.entry.file)
         word = re.escape(_last_word(path))
         routes = {file: len(re.findall(r"[\"'`](?:[A-Z]+ )?/[\w{:<\"'`]", text)) for file, text in sources.items()}
         named = [file for file in sources if routes[file] and re.search(word.removesuffix("s"), file)]
@@ -174,11 +174,11 @@ class _Prober:
 
     def _problem(self, file: str, message: str) -> Problem:
         return Problem(
-            check="endpoints", file=file, message=message, suspects=self.trial.suspects(self.entry.file, file)
+            check="endpoints", file=file, message=message, suspects=self.context.suspects(self.entry.file, file)
         )
 
     def _code(self) -> str:
-        return "\n".join(self.trial.sources_of(self.entry.file).values())
+        return "\n".join(self.context.sources_of(self.entry.file).values())
 
 
 def _bare(path: str) -> str:

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from enum import IntEnum
 
-from codeteam.brief.languages import LANGUAGES, language_of, main_language
 from codeteam.check import completeness, usage
+from codeteam.check.context import Context
 from codeteam.check.examples import Result, Terminal
-from codeteam.check.failures import obstacle, unverified
 from codeteam.check.hardcoding import find_hardcoding
-from codeteam.check.project import is_test
-from codeteam.check.stack import Stack, Step
-from codeteam.check.stacks import stack_of
 from codeteam.check.start import serve, smoke, wants_server
-from codeteam.check.trial import Trial
 from codeteam.report import Check, Problem, Report
 from codeteam.sandbox import SandboxUnavailable
+from codeteam.spec.languages import LANGUAGES, language_of, main_language
+from codeteam.stacks import stack_of
+from codeteam.stacks.failures import obstacle, unverified
+from codeteam.stacks.project import is_test
+from codeteam.stacks.stack import Stack, StageResult
 from codeteam.tools import ToolMissing
 
 _MOST_PER_CHECK = 8
@@ -36,7 +36,7 @@ class Stage(IntEnum):
 
 @dataclass
 class Stages:
-    trial: Trial
+    context: Context
     report: Report = field(default_factory=Report)
     _points: int = 0
 
@@ -54,7 +54,7 @@ class Stages:
         return self.report
 
     def _read(self) -> Stage:
-        trial, project = self.trial, self.trial.project
+        context, project = self.context, self.context.project
         missing = list(completeness.missing_files(project))
         self._note("files", missing)
         stacks = {path: stack for path in project.texts if (stack := stack_of(path))}
@@ -66,27 +66,27 @@ class Stages:
         if not parses:
             return Stage.SYNTAX
         language = main_language(project.paths)
-        if not trial.stacks or (language and not any(language_of(path) == language for path in stacks)):
+        if not context.stacks or (language and not any(language_of(path) == language for path in stacks)):
             title = LANGUAGES[language].title if language else "this kind of project"
             self._note("run", [unverified("run", "The project", f"there is no check for {title}")])
             return Stage.LINT
         original = self._note("copies", completeness.copies(project))
         self._note("placeholders", completeness.placeholders(project))
-        if not (original and self._note("lint", [it for stack in trial.stacks for it in stack.lint(project)])):
+        if not (original and self._note("lint", [it for stack in context.stacks for it in stack.lint(project)])):
             return Stage.LINT
         return Stage.INSTALL
 
     def _prepare(self) -> Stage:
-        self.trial.scratch.sandbox  # noqa: B018  opened first, so that no toolchain is installed in vain
-        if not self._each("install", lambda stack: stack.install(self.trial.project)):
+        self.context.scratch.sandbox  # noqa: B018  opened first, so that no toolchain is installed in vain
+        if not self._each("install", lambda stack: stack.install(self.context.project)):
             return Stage.INSTALL
-        if not self._each("build", lambda stack: stack.build(self.trial.project)):
+        if not self._each("build", lambda stack: stack.build(self.context.project)):
             return Stage.BUILD
-        self.trial.scratch.mirror.mark()
+        self.context.scratch.mirror.mark()
         return Stage.RUN
 
     def _execute(self) -> None:
-        trial, project = self.trial, self.trial.project
+        context, project = self.context, self.context.project
         known = len(self.report.checks)
         self._tests()
         results = self._examples()
@@ -95,32 +95,32 @@ class Stages:
             self._start(results)
         executed = len(self.report.checks) > known or any(check.name == "build" for check in self.report.checks)
         self._proposed()
-        self._note("unused", [*usage.unused_modules(trial), *usage.dead_ends(trial)])
-        if warnings := list(usage.unasked_dependencies(trial)):
+        self._note("unused", [*usage.unused_modules(context), *usage.dead_ends(context)])
+        if warnings := list(usage.unasked_dependencies(context)):
             self._note("dependencies", warnings)
         if not executed:
             self._note("run", [unverified("run", "The project", "it has nothing to build, test or start")])
 
     def _tests(self) -> None:
-        project = self.trial.project
+        project = self.context.project
         weak = list(completeness.weak_tests(project))
         self._each("tests", lambda stack: stack.test(project))
-        if project.brief.wants_tests and not weak and all(check.name != "tests" for check in self.report.checks):
+        if project.spec.wants_tests and not weak and all(check.name != "tests" for check in self.report.checks):
             file = next(filter(is_test, project.texts))
             weak = [Problem(check="tests", file=file, message="The tests are not run by any test command.")]
         if weak:
             self._note("tests", weak)
-        self.trial.scratch.reset()
+        self.context.scratch.reset()
 
     def _examples(self) -> list[Result]:
-        terminal = Terminal(self.trial, "examples")
-        if not (results := terminal.play(self.trial.project.brief.examples)):
+        terminal = Terminal(self.context, "examples")
+        if not (results := terminal.play(self.context.project.spec.examples)):
             return []
         passed = sum(result.verdict == "passed" for result in results)
         self._note("examples", (it.problem for it in results if it.problem), f"{passed} of {len(results)} examples")
         # A cheat must rank below an honest wrong answer.
         if passed and not self._note(
-            "hard-coding", filter(None, [find_hardcoding(self.trial, results, terminal.inputs)])
+            "hard-coding", filter(None, [find_hardcoding(self.context, results, terminal.inputs)])
         ):
             return results
         self._points += sum(_POINTS[result.verdict] + _nearness(result) for result in results)
@@ -130,28 +130,28 @@ class Stages:
         return results
 
     def _start(self, results: list[Result]) -> None:
-        trial, brief = self.trial, self.trial.project.brief
-        entry = next(iter(trial.entries), None)
+        context, spec = self.context, self.context.project.spec
+        entry = next(iter(context.entries), None)
         was_run = any(result.ran_project and result.verdict != "not run" for result in results)
-        trial.scratch.reset()
-        if entry and (wants_server(brief) or (entry.server and not was_run)):
-            self._step("start", step := serve(trial, entry))
+        context.scratch.reset()
+        if entry and (wants_server(spec) or (entry.server and not was_run)):
+            self._step("start", step := serve(context, entry))
             self._points += step.passed * _POINTS["passed"]
         elif entry and not was_run:
-            self._step("start", smoke(trial, entry))
-        elif wants_server(brief) and all(stack.name != "sam" for stack in trial.stacks):
+            self._step("start", smoke(context, entry))
+        elif wants_server(spec) and all(stack.name != "sam" for stack in context.stacks):
             message = "The description names endpoints, but no file starts a server."
-            self._note("server", [Problem(check="server", file=trial.program_of(""), message=message)])
+            self._note("server", [Problem(check="server", file=context.program_of(""), message=message)])
 
     def _proposed(self) -> None:
         """The architect's guesses can never fail a project."""
-        project = self.trial.project
-        examples = [example for example in project.plan.examples if example not in project.brief.examples]
+        project = self.context.project
+        examples = [example for example in project.plan.examples if example not in project.spec.examples]
         if not examples or self.report.errors:
             return
-        self.trial.scratch.reset()
+        self.context.scratch.reset()
         try:
-            results = [it for it in Terminal(self.trial, "proposed").play(examples) if it.verdict != "not run"]
+            results = [it for it in Terminal(self.context, "proposed").play(examples) if it.verdict != "not run"]
         except ToolMissing:
             return
         held = [result.example.output for result in results if result.verdict == "passed"]
@@ -166,18 +166,18 @@ class Stages:
         elif results:
             self.report.checks.append(Check(name="proposed", outcome="passed", detail=detail))
 
-    def _each(self, name: str, stage: Callable[[Stack], Step | None]) -> bool:
-        steps = [step for stack in self.trial.stacks if (step := stage(stack))]
+    def _each(self, name: str, stage: Callable[[Stack], StageResult | None]) -> bool:
+        steps = [step for stack in self.context.stacks if (step := stage(stack))]
         for step in steps if name in ("tests", "exercise") else ():
             step.problems = [self._excused(problem) for problem in step.problems]
             self._points += min(step.passed, 9) + (0 if step.problems else 40)
         return all([self._step(name, step) for step in steps])  # noqa: C419  every step must be noted
 
     def _excused(self, problem: Problem) -> Problem:
-        reason = obstacle(self.trial.project.brief, problem.message)
+        reason = obstacle(self.context.project.spec, problem.message)
         return unverified(problem.check, "Some code", reason) if reason and problem.severity == "error" else problem
 
-    def _step(self, name: str, step: Step) -> bool:
+    def _step(self, name: str, step: StageResult) -> bool:
         passed = self._note(step.name or name, step.problems, step.detail)
         if passed and step.command:
             self.report.commands.setdefault("test" if name == "tests" else name, step.command)

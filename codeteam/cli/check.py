@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from codeteam.brief import Brief, read_description
 from codeteam.check import Checker
 from codeteam.cli import options
 from codeteam.cli.inputs import try_lock
@@ -15,9 +14,10 @@ from codeteam.cli.terminal import STYLES, consent, notify, plain, print_json, sa
 from codeteam.errors import SetupError
 from codeteam.report import EXIT_CODES, Mend, Problem, Report, Status
 from codeteam.settings import Settings, load_settings
+from codeteam.spec import Spec, read_description
+from codeteam.store.workspace import Workspace
 from codeteam.team.changes import refuse_too_large
 from codeteam.tools import Toolbox
-from codeteam.workspace import Workspace
 
 _MEANINGS = {
     "verified": "every check above ran and passed",
@@ -40,8 +40,8 @@ def check(
     try:
         settings = load_settings({"yes": yes, "no_sandbox": no_sandbox})
         workspace = _open(folder)
-        brief = Brief() if file is None else Brief.parse(read_description(file))
-        report = _examine(workspace, brief, settings, mends if fix else None)
+        spec = Spec() if file is None else Spec.parse(read_description(file))
+        report = _examine(workspace, spec, settings, mends if fix else None)
         status: Status = report.status
     except (SetupError, OSError) as error:
         say(f"Error: {error}", "red")
@@ -75,13 +75,13 @@ def _open(folder: str) -> Workspace:
     return Workspace(root, foreign=True)
 
 
-def _examine(workspace: Workspace, brief: Brief, settings: Settings, mends: list[Mend] | None) -> Report:
+def _examine(workspace: Workspace, spec: Spec, settings: Settings, mends: list[Mend] | None) -> Report:
     """Mends only where there is a list of `mends` to add to, which the caller still has if the check is cut short."""
     with ExitStack() as stack:
         if mends is not None and not try_lock(workspace.root, stack):
             raise SetupError(f"A run is working on {workspace.root}. Wait for it, or leave out --fix.")
         stack.callback(set_activity, None)
-        checker = stack.enter_context(Checker(brief, Toolbox(consent(settings.yes), notify), settings.no_sandbox))
+        checker = stack.enter_context(Checker(spec, Toolbox(consent(settings.yes), notify), settings.no_sandbox))
 
         def mend() -> bool:
             if mends is None:

@@ -3,8 +3,20 @@
 from rich.text import Text
 
 from codeteam.cli.terminal import STYLES, console, plain
-from codeteam.journal import Called, Checked, Event, Mended, Noted, Planned, Rejected, Reviewed, Started, Undone, Wrote
 from codeteam.plan import PlannedFile
+from codeteam.store.journal import (
+    Called,
+    Checked,
+    Event,
+    Mended,
+    Noted,
+    Planned,
+    Rejected,
+    Reviewed,
+    Started,
+    Undone,
+    Wrote,
+)
 
 
 def show_event(event: Event) -> None:

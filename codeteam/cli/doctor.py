@@ -17,10 +17,10 @@ from codeteam.backends.aider.program import INSTALL_COMMAND
 from codeteam.cli import options
 from codeteam.cli.terminal import STYLES, notify, plain, print_json, stdout
 from codeteam.errors import SetupError
-from codeteam.ollama.address import DEFAULT_ADDRESS, given_address
-from codeteam.ollama.client import Client
-from codeteam.ollama.downloads import obtain
-from codeteam.ollama.managed import managed_server
+from codeteam.models.address import DEFAULT_ADDRESS, given_address
+from codeteam.models.client import Client
+from codeteam.models.downloads import obtain
+from codeteam.models.managed import managed_server
 from codeteam.report import EXIT_CODES
 from codeteam.sandbox import Sandbox, SandboxUnavailable, prove
 from codeteam.settings import PROFILES, ROLES, Settings, load_settings

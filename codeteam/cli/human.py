@@ -51,4 +51,4 @@ def _edited(run: Run, plan: Plan, lines: str) -> Plan:
         for file in read_plan(f"<files>\n{lines}\n</files>").files
     ]
     edited = plan.model_copy(update={"files": files})
-    return complete_change(edited, run) if run.is_change else complete_plan(edited, run.brief)
+    return complete_change(edited, run) if run.is_change else complete_plan(edited, run.spec)

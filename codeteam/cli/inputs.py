@@ -9,11 +9,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from codeteam.brief.text import read_description, validated
 from codeteam.cli.job import Job
 from codeteam.cli.terminal import is_interactive, notify, say
 from codeteam.errors import SetupError
 from codeteam.settings import data_home
+from codeteam.spec.text import read_description, validated
 from codeteam.team.changes import refuse_unchangeable
 
 

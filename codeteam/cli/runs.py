@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from codeteam.cli.inputs import try_lock
-from codeteam.journal import Finished, Journal, Started, Undone
+from codeteam.store.journal import Finished, Journal, Started, Undone
 
 _THREAD_SCRIPT = "team-building-langgraph"
 

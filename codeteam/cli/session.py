@@ -6,7 +6,6 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from codeteam.brief import Brief
 from codeteam.check import Checker
 from codeteam.cli.display import show_event
 from codeteam.cli.inputs import claim_output, get_description
@@ -16,16 +15,17 @@ from codeteam.cli.summary import show_summary
 from codeteam.cli.terminal import consent, notify, print_json, say, set_activity
 from codeteam.cli.threads import choose_thread, reopen
 from codeteam.errors import SetupError, TimeUp
-from codeteam.journal import Called, Finished, Journal, Started, new_run_id, runs_folder
-from codeteam.ollama import connect
+from codeteam.models import connect
 from codeteam.report import EXIT_CODES, Problem, Report, Status
 from codeteam.run import CHECK_GRACE_SECONDS, Run
 from codeteam.settings import ROLES, Settings, load_settings
+from codeteam.spec import Spec
+from codeteam.store.journal import Called, Finished, Journal, Started, new_run_id, runs_folder
+from codeteam.store.workspace import Workspace
 from codeteam.team import changes
 from codeteam.team.assignment import prompt_room
 from codeteam.team.prompting import count_tokens
 from codeteam.tools import Toolbox
-from codeteam.workspace import Workspace
 
 _INSTRUCTION_TOKENS = 400
 # Consent is given for one sitting, never inherited.
@@ -94,13 +94,13 @@ def _open(job: Job, stack: ExitStack) -> Run:
     limits = [server.models[settings.model_for(role)].max_context for role in ROLES]
     _refuse_too_long(started.description, settings, min(filter(None, [settings.num_ctx, *limits])))
 
-    brief = Brief.parse(started.description)
+    spec = Spec.parse(started.description)
     deadline = time.monotonic() + settings.time_limit
-    checker = stack.enter_context(Checker(brief, toolbox, settings.no_sandbox, deadline + CHECK_GRACE_SECONDS))
+    checker = stack.enter_context(Checker(spec, toolbox, settings.no_sandbox, deadline + CHECK_GRACE_SECONDS))
     workspace = Workspace(journal.folder / "work" if started.change else Path(started.output))
     journal.listener = show_event
     journal.record(started.model_copy(update={"at": time.time(), "settings": settings.model_dump(exclude=_NOT_SAVED)}))
-    return Run(settings, brief, workspace, journal, checker, server, toolbox, deadline, set_activity)
+    return Run(settings, spec, workspace, journal, checker, server, toolbox, deadline, set_activity)
 
 
 def _work(job: Job, run: Run) -> Report:

@@ -8,7 +8,7 @@ from codeteam.cli.job import Job
 from codeteam.cli.runs import headline, status_of
 from codeteam.cli.terminal import ask, is_interactive, say
 from codeteam.errors import SetupError
-from codeteam.journal import Journal, Undone, Wrote, all_runs
+from codeteam.store.journal import Journal, Undone, Wrote, all_runs
 
 _RECENT = 5
 

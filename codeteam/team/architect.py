@@ -3,13 +3,13 @@
 import re
 from pathlib import PurePosixPath
 
-from codeteam.brief import Brief, find_named
-from codeteam.brief.functions import functions_of
-from codeteam.brief.languages import LANGUAGES, language_of
 from codeteam.check import is_test
 from codeteam.errors import SetupError
 from codeteam.plan import Plan, PlannedFile
 from codeteam.run import Run
+from codeteam.spec import Spec, find_named
+from codeteam.spec.functions import functions_of
+from codeteam.spec.languages import LANGUAGES, language_of
 from codeteam.team import proposals, schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.layout import find_entry, in_writing_order, sources
@@ -32,18 +32,18 @@ class Architect(Assignment[Plan]):
         self._refused = Plan()
 
     def prompt(self) -> Prompt:
-        brief, is_small = self.run.brief, self.run.model(self.role).is_small
+        spec, is_small = self.run.spec, self.run.model(self.role).is_small
         # A comment may ask for anything, so it lifts the limits that the description set.
-        extra = 30 if self._comment else _room_for_files(brief, is_small)
-        named = [] if self._comment else [path for path in brief.files if language_of(path)]
+        extra = 30 if self._comment else _room_for_files(spec, is_small)
+        named = [] if self._comment else [path for path in spec.files if language_of(path)]
         asks_dependencies = len(named) + extra > 2
-        fields = _fields(brief, named, extra, asks_dependencies, purpose_length=100 if is_small else 200)
-        if example_input := None if self.complaints else proposals.input_field(brief, is_small):
+        fields = _fields(spec, named, extra, asks_dependencies, purpose_length=100 if is_small else 200)
+        if example_input := None if self.complaints else proposals.input_field(spec, is_small):
             fields["examples"] = proposals.schema_for(example_input)
         text = render(
             "plan",
-            description=brief.text,
-            language=LANGUAGES[brief.language].title if brief.language and not named else "",
+            description=spec.text,
+            language=LANGUAGES[spec.language].title if spec.language and not named else "",
             asks_dependencies=asks_dependencies,
             other_files=bool(named and extra),
             example_input=example_input,
@@ -59,59 +59,59 @@ class Architect(Assignment[Plan]):
         )
 
     def read(self, text: str, prompt: Prompt) -> Plan:
-        brief = self.run.brief
+        spec = self.run.spec
         plan = read_plan(text)
-        if brief.language and not any(_is_in_language(path, brief.language) for path in plan.paths):
-            raise Complaint(f"the project must be written in {LANGUAGES[brief.language].title}")
+        if spec.language and not any(_is_in_language(path, spec.language) for path in plan.paths):
+            raise Complaint(f"the project must be written in {LANGUAGES[spec.language].title}")
         self._refused = plan
-        if missing := [name for name in brief.files if language_of(name) and not find_named(name, plan.paths)]:
+        if missing := [name for name in spec.files if language_of(name) and not find_named(name, plan.paths)]:
             raise Complaint(f"it leaves out {', '.join(missing)}, which the description names")
         entries = (json_object(without_reasoning(text)) or {}).get("examples")
-        plan.examples += proposals.examples_from(entries, find_entry(brief, plan.paths))
-        return complete_plan(plan, brief)
+        plan.examples += proposals.examples_from(entries, find_entry(spec, plan.paths))
+        return complete_plan(plan, spec)
 
     def fallback(self) -> Plan:
         """The files that the description names are a plan of sorts."""
-        if not self._refused.paths and not sources(self.run.brief.files):
+        if not self._refused.paths and not sources(self.run.spec.files):
             raise SetupError(
                 f"{self.run.model(self.role).name} gave no usable plan: {self.complaints[-1]}. "
                 "Name the files in the description, or choose another --architect-model."
             )
         self.run.note("The architect's plan was completed from the files that the description names", warning=True)
         try:
-            return complete_plan(self._refused, self.run.brief)
+            return complete_plan(self._refused, self.run.spec)
         except Complaint as complaint:
             raise SetupError(f"The description's files cannot be planned: {complaint}.") from None
 
 
-def complete_plan(plan: Plan, brief: Brief) -> Plan:
+def complete_plan(plan: Plan, spec: Spec) -> Plan:
     """Adds what the description calls for and the architect left out, and puts the files in writing order."""
     files = [file for file in plan.files if file.action != "delete"]
-    files += [PlannedFile(path=name) for name in brief.files if not find_named(name, plan.paths)]
+    files += [PlannedFile(path=name) for name in spec.files if not find_named(name, plan.paths)]
     paths = [file.path for file in files]
     code = sources(paths)
-    entry = find_entry(brief, paths)
-    if brief.wants_tests and code and not any(map(is_test, paths)):
+    entry = find_entry(spec, paths)
+    if spec.wants_tests and code and not any(map(is_test, paths)):
         subject = PurePosixPath(entry or code[0])
         if name := _TEST_NAMES.get(language_of(subject.name) or ""):
             path = str(subject.with_name(name.format(subject.stem)))
             files.append(PlannedFile(path=path, purpose="The tests that the description asks for"))
-    if brief.sam and not any(re.search(r"template\.ya?ml$", path) for path in paths):
+    if spec.sam and not any(re.search(r"template\.ya?ml$", path) for path in paths):
         files.append(PlannedFile(path="template.yaml", purpose="The SAM template"))
     check_paths([file.path for file in files])
-    files = in_writing_order([_tidied(file, paths, brief) for file in files], entry)
+    files = in_writing_order([_tidied(file, paths, spec) for file in files], entry)
     used = {name for file in files if file.path in code for name in file.depends_on}
     for file in files:
         if file.path == entry:
             file.depends_on += [path for path in code if path != entry and path not in used]
         elif is_test(file.path) and not file.depends_on:
             file.depends_on = code[:]
-    return Plan(files=in_writing_order(files, entry), examples=[] if brief.examples else plan.examples)
+    return Plan(files=in_writing_order(files, entry), examples=[] if spec.examples else plan.examples)
 
 
-def _tidied(file: PlannedFile, paths: list[str], brief: Brief) -> PlannedFile:
+def _tidied(file: PlannedFile, paths: list[str], spec: Spec) -> PlannedFile:
     """The description's own names come first, and take the place of as many that the architect made up."""
-    asked = _by_name(functions_of(brief.text, file.path, paths))
+    asked = _by_name(functions_of(spec.text, file.path, paths))
     planned = _by_name(file.exports)
     others = [name for name in planned if name not in asked][len(asked.keys() - planned.keys()) :]
     exports = asked | {name: planned[name] for name in others}
@@ -128,19 +128,19 @@ def _is_in_language(path: str, language: str) -> bool:
     return language_of(path) == language or (language == "javascript" and path.endswith(".html"))
 
 
-def _room_for_files(brief: Brief, is_small_model: bool) -> int:
+def _room_for_files(spec: Spec, is_small_model: bool) -> int:
     """How many files the architect may add to those that are named. A small model uses all the room it gets."""
-    named = len(sources(brief.files))
-    size = 1 + len(brief.text) // 400 + len(brief.endpoints) // 2
+    named = len(sources(spec.files))
+    size = 1 + len(spec.text) // 400 + len(spec.endpoints) // 2
     if is_small_model:
         return 0 if named else size
     return 0 if named > 1 and size <= 2 else 4 * size if named else 8 + 4 * size
 
 
 def _fields(
-    brief: Brief, named: list[str], extra: int, asks_dependencies: bool, purpose_length: int
+    spec: Spec, named: list[str], extra: int, asks_dependencies: bool, purpose_length: int
 ) -> dict[str, schemas.Schema]:
-    entry = find_entry(brief, named)
+    entry = find_entry(spec, named)
 
     def fields(path: str | None) -> dict[str, schemas.Schema]:
         described = {"purpose": schemas.text(purpose_length)}

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from codeteam.errors import SetupError
-from codeteam.journal import Called, Rejected
 from codeteam.run import Run
 from codeteam.settings import Role
+from codeteam.store.journal import Called, Rejected
 from codeteam.team.prompting import SYSTEM, count_tokens
 
 T = TypeVar("T")

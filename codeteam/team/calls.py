@@ -10,8 +10,8 @@ from typing import Any
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from codeteam.errors import SetupError
-from codeteam.journal import Called
 from codeteam.run import Run
+from codeteam.store.journal import Called
 from codeteam.team.assignment import Reply, Request
 from codeteam.team.prompting import count_tokens
 

@@ -3,18 +3,18 @@
 from collections import Counter
 from pathlib import PurePosixPath
 
-from codeteam.brief import find_named
 from codeteam.check import interface
 from codeteam.errors import SetupError
 from codeteam.plan import Plan, PlannedFile
 from codeteam.run import Run
+from codeteam.spec import find_named
+from codeteam.store.workspace import is_secret, same_file_key
 from codeteam.team import promises, schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.edits import asks_for_removal, words
 from codeteam.team.layout import find_entry, in_writing_order
 from codeteam.team.prompting import count_tokens, render
 from codeteam.team.replies.plans import read_plan
-from codeteam.workspace import is_secret, same_file_key
 
 _GENERATED = ("package-lock.json", "yarn.lock", "pnpm-lock.yaml", "uv.lock", "poetry.lock", "go.sum", ".min.js")
 _INTERFACE_LINES = 30
@@ -38,10 +38,10 @@ class ChangeArchitect(Assignment[Plan]):
             )
         small = self.run.model(self.role).is_small
         purpose = {"purpose": schemas.text(200)}
-        actions = ["modify", "delete"] if asks_for_removal(self.run.brief.text) else ["modify"]
-        new_paths = [name for name in self.run.brief.files if not find_named(name, list(self._texts))]
+        actions = ["modify", "delete"] if asks_for_removal(self.run.spec.text) else ["modify"]
+        new_paths = [name for name in self.run.spec.files if not find_named(name, list(self._texts))]
         # A small model fills its plan with whichever files are listed first.
-        wanted = [path for path in entries if not small or _concerns(path, self.run.brief.text)] or list(entries)
+        wanted = [path for path in entries if not small or _concerns(path, self.run.spec.text)] or list(entries)
         kinds = [schemas.record({"path": schemas.one_of(wanted), "action": schemas.one_of(actions)} | purpose)]
         if new_paths or not small:
             path = schemas.one_of(new_paths) if small else schemas.text(80)
@@ -65,7 +65,7 @@ class ChangeArchitect(Assignment[Plan]):
     def _text(self, entries: dict[str, str]) -> str:
         return render(
             "plan_change",
-            description=self.run.brief.text,
+            description=self.run.spec.text,
             entries=[entries[path] for path in sorted(entries)],
             left_out=len(self._texts) - len(entries),
             promises=self._promises,
@@ -78,7 +78,7 @@ class ChangeArchitect(Assignment[Plan]):
         """The most related files with their interfaces, then others by name alone, as far as the room goes."""
         entries: dict[str, str] = {}
         left = room
-        for path in by_relevance(self._texts, self.run.brief.text):
+        for path in by_relevance(self._texts, self.run.spec.text):
             lines = interface(path, self._texts[path]).strip().splitlines() if left > room // 4 else []
             more = [f"and {len(lines) - _INTERFACE_LINES} more lines"] if len(lines) > _INTERFACE_LINES else []
             for entry in ("\n    ".join([f"- {path}", *lines[:_INTERFACE_LINES], *more]), f"- {path}"):
@@ -98,14 +98,14 @@ def complete_change(plan: Plan, run: Run) -> Plan:
         hidden = not exists and (run.output / path).exists()
         if is_secret(path) or hidden or (exists and run.workspace.read(path) is None):
             raise Complaint(f"{path} is not a file that may be changed")
-        if file.action == "delete" and not asks_for_removal(run.brief.text):
+        if file.action == "delete" and not asks_for_removal(run.spec.text):
             raise Complaint(f"nobody asked to delete {path}")
         if exists or file.action != "delete":
             action = "delete" if file.action == "delete" else "modify" if exists else "create"
             files[path] = file.model_copy(update={"path": path, "action": action})
     if not files:
         raise Complaint("it lists no files")
-    ordered = in_writing_order(list(files.values()), find_entry(run.brief, list(existing.values())))
+    ordered = in_writing_order(list(files.values()), find_entry(run.spec, list(existing.values())))
     return Plan(files=ordered, overrides=plan.overrides)
 
 

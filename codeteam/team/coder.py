@@ -3,13 +3,13 @@
 import re
 from pathlib import PurePosixPath
 
-from codeteam.brief.languages import language_of
 from codeteam.check import interface, is_test, syntax_problem
 from codeteam.errors import SetupError
-from codeteam.journal import Called
 from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
+from codeteam.spec.languages import language_of
+from codeteam.store.journal import Called
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.edits import check_nothing_is_lost, check_tests_are_kept, with_comments_of, with_conventions_of
 from codeteam.team.layout import sources
@@ -78,8 +78,8 @@ class Coder(Assignment[str | None]):
             check_tests_are_kept(self._on_disk, content)
         if self._original is None:
             return content
-        content = with_comments_of(self._original, content, self.run.brief.text)
-        check_nothing_is_lost(self._original, content, self.run.brief.text)
+        content = with_comments_of(self._original, content, self.run.spec.text)
+        check_nothing_is_lost(self._original, content, self.run.spec.text)
         return with_conventions_of(self._original, content)
 
     def fallback(self) -> str | None:
@@ -101,7 +101,7 @@ class Coder(Assignment[str | None]):
         while True:
             text = render(
                 "file",
-                description=self.run.brief.text,
+                description=self.run.spec.text,
                 listing=listing if len(listing) > 1 or self.run.is_change else [],
                 interfaces=interfaces,
                 file=self._file,

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from codeteam.journal import Checked, Event
 from codeteam.plan import Plan
+from codeteam.store.journal import Checked, Event
+from codeteam.store.workspace import Snapshot
 from codeteam.team.layout import sources
-from codeteam.workspace import Snapshot
 
 _MOST_FILES = 3
 _SECONDS = 4.0  # for all the checks of one new version

@@ -3,10 +3,10 @@
 import re
 
 from codeteam.errors import TimeUp
-from codeteam.journal import Planned, Saved
 from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
+from codeteam.store.journal import Planned, Saved
 from codeteam.team import changes
 from codeteam.team.inspection import inspect
 from codeteam.team.prompting import render
@@ -70,9 +70,9 @@ def _write_readme(run: Run, report: Report) -> None:
     """A README that the model wrote keeps its text, and gains our section."""
     existing = run.workspace.read("README.md")
     # The first paragraph, with the list that it may announce.
-    summary = re.split(r"(?<!:)\n\n", run.brief.text.strip())[0]
+    summary = re.split(r"(?<!:)\n\n", run.spec.text.strip())[0]
     text = _OUR_SECTION.sub("", existing) if existing else f"# {run.output.name}\n\n{summary.lstrip('# ')}"
-    examples = run.brief.examples if report.status == "verified" else ()
+    examples = run.spec.examples if report.status == "verified" else ()
     shown = "\n".join(f"$ {example.command}\n{example.output}".strip() for example in examples)
     section = render("readme", report=report, commands="\n".join(report.commands.values()), examples=shown)
     run.workspace.write("README.md", f"{text.rstrip()}\n\n{section}\n")

@@ -4,16 +4,16 @@ import hashlib
 import time
 from itertools import takewhile
 
-from codeteam.brief import find_named
-from codeteam.journal import Checked, Event, Mended, Planned, Saved, Wrote
 from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
+from codeteam.spec import find_named
+from codeteam.store.journal import Checked, Event, Mended, Planned, Saved, Wrote
+from codeteam.store.workspace import changed_paths
 from codeteam.team import promises
 from codeteam.team.crossing import crossings
 from codeteam.team.layout import sources
 from codeteam.team.tasks import written_paths
-from codeteam.workspace import changed_paths
 
 
 def inspect(run: Run, plan: Plan) -> Report:
@@ -56,7 +56,7 @@ def check(run: Run, plan: Plan | None) -> Report:
     began, waited = time.monotonic(), run.checker.toolchain_seconds
     report = run.checker.check(run.workspace, plan)
     if before := run.journal.saved("before"):
-        report = promises.without_old_problems(report, before.report, run.brief)
+        report = promises.without_old_problems(report, before.report, run.spec)
     seconds, toolchain_seconds = time.monotonic() - began, run.checker.toolchain_seconds - waited
     files = {} if run.is_change else run.workspace.snapshot(run.journal.store)
     run.journal.record(Checked(report=report, seconds=seconds, toolchain_seconds=toolchain_seconds, files=files))
@@ -94,8 +94,8 @@ def _without_unasked_edits(run: Run, plan: Plan) -> Report | None:
     """
     journal, workspace = run.journal, run.workspace
     before = journal.saved("before")
-    named = {find_named(name, plan.paths) for name in run.brief.files} - {None}
-    if not before or not named or not any(example.output for example in run.brief.examples):
+    named = {find_named(name, plan.paths) for name in run.spec.files} - {None}
+    if not before or not named or not any(example.output for example in run.spec.examples):
         return None
     edited = workspace.snapshot(journal.store)
     modified = {file.path for file in plan.files if file.action == "modify"}
@@ -112,7 +112,7 @@ def _without_unasked_edits(run: Run, plan: Plan) -> Report | None:
 
 
 def _prepare_change(run: Run, plan: Plan) -> None:
-    run.checker.brief = promises.after_change(run, plan)
+    run.checker.spec = promises.after_change(run, plan)
     for file in plan.files:
         if file.action == "delete" and run.workspace.exists(file.path):
             run.delete(file.path)

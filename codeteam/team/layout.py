@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from codeteam.brief import Brief
-from codeteam.brief.languages import language_of
 from codeteam.check import is_test
 from codeteam.plan import PlannedFile
+from codeteam.spec import Spec
+from codeteam.spec.languages import language_of
 
 _ENTRY_NAMES = ("__main__", "main", "cli", "server", "index", "app")
 # Folder and file names by how far up they usually stand: each may use those before it.
@@ -27,11 +27,11 @@ def sources(paths: Sequence[str]) -> list[str]:
     return [path for path in paths if language_of(path) and not is_test(path) and not path.endswith("__init__.py")]
 
 
-def find_entry(brief: Brief, paths: Sequence[str]) -> str | None:
+def find_entry(spec: Spec, paths: Sequence[str]) -> str | None:
     candidates = sources(paths)
     for path in candidates:
         name = re.escape(PurePosixPath(path).name)
-        if re.search(rf"\b(?:python3?|node|tsx|ts-node|go run) +(?:\S*/)?{name}(?!\w)", brief.text):
+        if re.search(rf"\b(?:python3?|node|tsx|ts-node|go run) +(?:\S*/)?{name}(?!\w)", spec.text):
             return path
     conventional = [path for path in candidates if PurePosixPath(path).stem in _ENTRY_NAMES]
     if conventional:

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from codeteam.brief import Brief, Endpoint, find_named
-from codeteam.journal import Finished, Journal, Planned, Undone, all_runs
 from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
+from codeteam.spec import Endpoint, Spec, find_named
+from codeteam.store.journal import Finished, Journal, Planned, Undone, all_runs
 
 _RETIRES = (
     r"\b(?:remove|drop|(?-i:[Dd]elete)|rename|replace|move|instead of|elimina|quita|borra|renombra|reemplaza|mueve"
@@ -21,37 +21,37 @@ _ALTERS = re.compile(
 _FIXES = re.compile(r"\b(?:fix|mend|repair|failing|broken|arregl|corrig|correg|repar|falla)", re.I)
 
 
-def before_change(run: Run) -> Brief:
+def before_change(run: Run) -> Spec:
     """The descriptions of the runs that made and changed this folder, as one."""
     history: list[Journal] = []
     for journal in all_runs(output=run.output):
         finished = journal.last(Finished)
         if journal.folder != run.journal.folder and finished and journal.saved("after") and not journal.last(Undone):
             history = [*history, journal] if journal.started.change else [journal]
-    brief = Brief()
+    spec = Spec()
     for journal in history:
         planned = journal.last(Planned)
-        brief = _merged(brief, Brief.parse(journal.started.description), planned.plan if planned else Plan())
-    return brief
+        spec = _merged(spec, Spec.parse(journal.started.description), planned.plan if planned else Plan())
+    return spec
 
 
-def after_change(run: Run, plan: Plan) -> Brief:
-    return _merged(before_change(run), run.brief, plan)
+def after_change(run: Run, plan: Plan) -> Spec:
+    return _merged(before_change(run), run.spec, plan)
 
 
 def overridable(run: Run) -> list[str]:
     """The earlier commands that the architect may give up. None, if the change only adds."""
-    if not _ALTERS.search(run.brief.text):
+    if not _ALTERS.search(run.spec.text):
         return []
     commands = [example.command for example in before_change(run).examples if example.output]
-    shapes = {len(example.command.split()) for example in run.brief.examples}
+    shapes = {len(example.command.split()) for example in run.spec.examples}
     if shapes and run.model("architect").is_small:
         # It gives up whatever it is offered. An example with a further argument shows a new use, beside the old one.
         return [command for command in commands if len(command.split()) in shapes]
     return commands
 
 
-def without_old_problems(report: Report, before: Report | None, change: Brief) -> Report:
+def without_old_problems(report: Report, before: Report | None, change: Spec) -> Report:
     """Errors that were there before become warnings, unless the change sets out to fix something."""
     old = {_identity(problem) for problem in before.errors} if before and not _FIXES.search(change.text) else set()
     problems = [
@@ -68,7 +68,7 @@ def without_old_problems(report: Report, before: Report | None, change: Brief) -
     return shown
 
 
-def _merged(old: Brief, new: Brief, plan: Plan) -> Brief:
+def _merged(old: Spec, new: Spec, plan: Plan) -> Spec:
     gone = [file.path for file in plan.files if file.action == "delete"]
     files = [
         *(name for name in old.files if not find_named(name, gone)),
@@ -91,7 +91,7 @@ def _merged(old: Brief, new: Brief, plan: Plan) -> Brief:
     )
 
 
-def _is_retired(endpoint: Endpoint, change: Brief) -> bool:
+def _is_retired(endpoint: Endpoint, change: Spec) -> bool:
     path = re.sub(r"\\\{\w+\\\}", lambda _: r"[:{<][^/\s]+", re.escape(endpoint.path))
     for match in re.finditer(rf"({_RETIRES}){path}(?![\w/])", change.text, re.I):
         methods = re.findall(r"GET|POST|PUT|PATCH|DELETE", match[1])

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from codeteam.brief.languages import language_of
+from codeteam.spec.languages import language_of
 
 # One system message, and the description first, for every role: Ollama reads a shared start only once.
 SYSTEM = "You are an expert programmer."

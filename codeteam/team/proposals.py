@@ -4,9 +4,9 @@ import json
 import shlex
 from typing import Any
 
-from codeteam.brief import Brief, Example
-from codeteam.brief.languages import language_of
-from codeteam.brief.text import affirms
+from codeteam.spec import Example, Spec
+from codeteam.spec.languages import language_of
+from codeteam.spec.text import affirms
 from codeteam.team import schemas
 from codeteam.team.skeletons.outline import find_usage
 
@@ -15,16 +15,16 @@ _READS_A_FILE = r"path|ruta|file ?name|(?:a|text|json|csv) file|(?:un|del) (?:ar
 _RUNNERS = {"python": "python {}", "javascript": "node {}", "go": "go run ."}
 
 
-def input_field(brief: Brief, is_small_model: bool) -> str | None:
+def input_field(spec: Spec, is_small_model: bool) -> str | None:
     """How an example gives its input. A small model cannot write a shell command, so it gives only the data."""
-    if brief.examples or brief.endpoints or brief.sam or brief.services or not (source := find_usage(brief).source):
+    if spec.examples or spec.endpoints or spec.sam or spec.services or not (source := find_usage(spec).source):
         return None
     if not is_small_model:
         return "command"
     if source == "stdin":
         return "input_lines"
-    if affirms(brief.text, _READS_A_FILE):
-        return "file_json" if brief.mentions("json") else "file_lines"
+    if affirms(spec.text, _READS_A_FILE):
+        return "file_json" if spec.mentions("json") else "file_lines"
     return "arguments"
 
 

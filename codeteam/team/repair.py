@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from codeteam.brief import find_named
 from codeteam.check import is_test, scaffold_paths
 from codeteam.plan import Plan
 from codeteam.report import Report
 from codeteam.run import Run
+from codeteam.spec import find_named
 from codeteam.team.layout import sources
 from codeteam.team.tasks import Task
 
@@ -44,7 +44,7 @@ def _fruitless(history: list[Task], report: Report) -> list[Task]:
 
 def _doubts(run: Run, plan: Plan, report: Report) -> dict[str, float]:
     """The files that may be at fault, in writing order, each with how many rounds it waits for its turn."""
-    scaffolded = [] if run.is_change else scaffold_paths(run.brief, plan)
+    scaffolded = [] if run.is_change else scaffold_paths(run.spec, plan)
     doubts: dict[str, float] = {}
     for problem in report.errors:
         for path in problem.suspects:
@@ -53,7 +53,7 @@ def _doubts(run: Run, plan: Plan, report: Report) -> dict[str, float]:
             doubts[problem.file] = 3.5 if problem.file in scaffolded else 0
     # The plan of a change may have overlooked a file that the request names.
     existing = run.workspace.files() if run.is_change else []
-    named = [find_named(name, existing) for name in run.brief.files]
+    named = [find_named(name, existing) for name in run.spec.files]
     allowed = [*plan.paths, *scaffolded, *filter(None, named)]
     found = {path: doubts[path] for path in allowed if path in doubts}
     if any(path not in scaffolded for path in found):

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from codeteam.check import scaffold_paths
-from codeteam.journal import Reviewed
 from codeteam.plan import Plan
 from codeteam.report import Report
 from codeteam.run import Run
+from codeteam.store.journal import Reviewed
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Prompt, prompt_room
 from codeteam.team.change_architect import by_relevance
@@ -36,7 +36,7 @@ class Reviewer(Assignment[Verdict | None]):
     def prompt(self) -> Prompt:
         text = render(
             "review",
-            description=self.run.brief.text,
+            description=self.run.spec.text,
             files=self._files,
             part=self._part,
             parts=self._parts,
@@ -63,7 +63,7 @@ class Reviewer(Assignment[Verdict | None]):
 def reviewers(run: Run, plan: Plan, report: Report) -> list[Reviewer]:
     """One for each part of the project that fits the window."""
     room = prompt_room(run.window("reviewer"), run.settings.max_output_tokens)
-    room -= count_tokens(run.brief.text + _findings(report)) + _INSTRUCTION_TOKENS
+    room -= count_tokens(run.spec.text + _findings(report)) + _INSTRUCTION_TOKENS
     if room < 100:
         run.note("No review: the description leaves no room for code in the reviewer's window", warning=True)
         return []
@@ -105,7 +105,7 @@ def revisions(run: Run, plan: Plan, feedback: str) -> list[Task]:
 
 
 def _written(run: Run, plan: Plan) -> dict[str, str]:
-    scaffolded = [] if run.is_change else scaffold_paths(run.brief, plan)
+    scaffolded = [] if run.is_change else scaffold_paths(run.spec, plan)
     return {path: text for path in plan.paths if path not in scaffolded and (text := run.workspace.read(path))}
 
 

@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import BaseModel
 
 from codeteam.check import scaffold_paths
-from codeteam.journal import Mended, Planned, Wrote
 from codeteam.plan import Plan
 from codeteam.run import Run
+from codeteam.store.journal import Mended, Planned, Wrote
 from codeteam.team.architect import Architect
 from codeteam.team.assignment import Assignment
 from codeteam.team.change_architect import ChangeArchitect
@@ -40,7 +40,7 @@ def adopt(run: Run, plan: Plan) -> None:
 def drafts(run: Run, plan: Plan, given_up: Collection[str] = ()) -> Iterator[Task]:
     """The planned files that are absent from the disk or, in a change, not yet written."""
     before = run.journal.saved("before") if run.is_change else None
-    scaffolded = [] if before else scaffold_paths(run.brief, plan)
+    scaffolded = [] if before else scaffold_paths(run.spec, plan)
     # A file may come back to what it was. To draft it again would loop, outside the limit on repairs.
     written = {event.path for event in run.journal.events if isinstance(event, Wrote)} if before else set()
     for file in plan.files:

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from codeteam.backends.aider.listings import from_aider, mend_path, read_listings, to_aider
-from codeteam.workspace import is_safe_path
+from codeteam.store.workspace import is_safe_path
 
 
 @pytest.mark.parametrize(

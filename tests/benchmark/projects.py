@@ -2,7 +2,7 @@ import tomllib
 from pathlib import Path
 
 from benchmark.hidden import judge
-from codeteam.workspace import Workspace
+from codeteam.store.workspace import Workspace
 
 REFERENCES = {
     name: reference

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from benchmark.case import HiddenCheck, load_suite
-from benchmark.hidden import mismatch
+from benchmark.case import load_suite
 from benchmark.results import HarnessError
+from codeteam.check.answers import mismatch
+from codeteam.scenario import Action
 from tests.benchmark.projects import verdict_on
 
 
@@ -33,7 +34,7 @@ def case_with(tmp_path):
     ],
 )
 def test_comparison(wanted, text, accepted):
-    assert (mismatch(HiddenCheck(run="x", **wanted), text) is None) == accepted
+    assert (mismatch(Action(run="x", **wanted), text) is None) == accepted
 
 
 def test_the_right_output_with_a_crash_fails_and_names_no_folder(case_with, rig, tmp_path):

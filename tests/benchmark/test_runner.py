@@ -9,9 +9,9 @@ from benchmark import contender, hidden, scorer
 from benchmark.case import load_suite
 from benchmark.results import load
 from benchmark.runner import Sweep
-from codeteam.journal import Journal
-from codeteam.ollama import Model, Server
+from codeteam.models import Model, Server
 from codeteam.settings import load_settings
+from codeteam.store.journal import Journal
 
 SUITE = """
 [double]

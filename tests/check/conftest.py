@@ -2,7 +2,7 @@ from textwrap import dedent
 
 import pytest
 
-from codeteam.brief import Brief
+from codeteam.spec import Spec
 from tests.check.helpers import checker_for
 
 
@@ -12,7 +12,7 @@ def checker_told():
     with checker_for() as checker:
 
         def told(description=""):
-            checker.brief = Brief.parse(dedent(description))
+            checker.spec = Spec.parse(dedent(description))
             return checker
 
         yield told

@@ -5,19 +5,19 @@ import tomllib
 from pathlib import Path
 from textwrap import dedent
 
-from codeteam.brief import Brief
 from codeteam.check import Checker
 from codeteam.plan import Plan, PlannedFile
+from codeteam.spec import Spec
+from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
-from codeteam.workspace import Workspace
 
 PROJECTS = Path(__file__).parent / "projects"
 SOUND = {name: it for file in sorted(PROJECTS.glob("*.toml")) for name, it in tomllib.loads(file.read_text()).items()}
 
 
 def checker_for(description="", **options):
-    """One Checker installs once, so share it between the cases of a module. Its `brief` may be replaced."""
-    return Checker(Brief.parse(dedent(description)), Toolbox(lambda question: True), **options)
+    """One Checker installs once, so share it between the cases of a module. Its `spec` may be replaced."""
+    return Checker(Spec.parse(dedent(description)), Toolbox(lambda question: True), **options)
 
 
 def workspace_with(folder, files, base=None):

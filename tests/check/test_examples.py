@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from codeteam.brief import Example
 from codeteam.check import examples, start
 from codeteam.errors import TimeUp
+from codeteam.spec import Example
 from tests.check.helpers import assert_blames, assert_verified, check, checker_for, plan_of, workspace_with
 
 SUM = "Add up the numbers.\n\n$ python main.py 4 5\n9"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from codeteam.journal import Reviewed
+from codeteam.store.journal import Reviewed
 from tests.scripted_ollama import Say
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from codeteam.journal import Called
+from codeteam.store.journal import Called
 from tests import ts_api
 from tests.in_process import assert_refused, write_files
 from tests.scripted_ollama import Say, manifest, prompt_of

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from codeteam.journal import Called, Planned, Rejected
+from codeteam.store.journal import Called, Planned, Rejected
 from tests.scripted_ollama import Say, fenced, manifest
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, WRONG_MATHS
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from codeteam.brief.functions import functions_of
-from codeteam.journal import Called, Planned
+from codeteam.spec.functions import functions_of
+from codeteam.store.journal import Called, Planned
 from tests.scripted_ollama import fenced
 from tests.scripts import DESCRIPTION, MAIN, MATHS, WRONG_MATHS
 

@@ -2,15 +2,15 @@
 
 from codeteam.backends.aider.listings import read_listings
 from codeteam.check import scaffold_paths
-from codeteam.journal import Rejected
 from codeteam.plan import Plan
 from codeteam.run import Run
+from codeteam.store.journal import Rejected
+from codeteam.store.workspace import is_secret
 from codeteam.team.assignment import Assignment, Complaint, Prompt, Reply
 from codeteam.team.coder import Coder
 from codeteam.team.prompting import count_tokens, render
 from codeteam.team.replies.plans import check_paths
 from codeteam.team.tasks import Task, drafts
-from codeteam.workspace import is_secret
 
 # A longer list would not fit in one reply.
 _MOST_AT_ONCE = 12
@@ -39,7 +39,7 @@ class Editor(Assignment[dict[str, str]]):
         for path in self._batch:
             interfaces |= Coder(run, plan, Task(path=path)).interfaces()
         while True:
-            text = render("files", description=run.brief.text, interfaces=interfaces, files=files)
+            text = render("files", description=run.spec.text, interfaces=interfaces, files=files)
             # Aider's own instructions need the other half.
             if not interfaces or count_tokens(text) <= self.room // 2:
                 return Prompt(text)
@@ -51,7 +51,7 @@ class Editor(Assignment[dict[str, str]]):
 
     def read(self, text: str, prompt: Prompt) -> dict[str, str]:
         # The model may repeat a file of an earlier batch, of which it has seen only the interface.
-        settled = {*scaffold_paths(self.run.brief, self._plan), *filter(self.run.workspace.exists, self._plan.paths)}
+        settled = {*scaffold_paths(self.run.spec, self._plan), *filter(self.run.workspace.exists, self._plan.paths)}
         files: dict[str, str] = {}
         for path, content in read_listings(text).items():
             if path in settled or (is_secret(path) and path not in self._plan.paths):

@@ -6,9 +6,9 @@ So it is handed only listings that were read here first.
 
 import re
 
+from codeteam.store.workspace import is_safe_path
 from codeteam.team.replies import without_reasoning
 from codeteam.team.replies.plans import clean_path, is_file_name
-from codeteam.workspace import is_safe_path
 
 _FENCE = re.compile(r"(`{3,})[ \t]*([^`]*)")
 _DECORATION = re.compile(r"^(?:[#>*`\s-]|\d+[.)]\s|(?:file(?:name)?|path|archivo)\s*:)+|(?:\s\(.*\)|[*`:\s])+$", re.I)

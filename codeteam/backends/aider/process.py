@@ -12,7 +12,7 @@ from queue import Empty
 from codeteam.backends.aider.relay import Question, Relay, open_relay
 from codeteam.run import Run
 from codeteam.sandbox import Policy, Sandbox, Server
-from codeteam.workspace import Workspace
+from codeteam.store.workspace import Workspace
 
 # Aider runs a message that starts with "!", and obeys one that starts with "/".
 _FIRST_LINE = "Request:"

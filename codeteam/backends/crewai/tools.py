@@ -9,10 +9,10 @@ from crewai.tools import BaseTool, tool
 
 from codeteam.backends.litellm import ToolRequest
 from codeteam.run import Run
+from codeteam.store.workspace import is_secret
 from codeteam.team.assignment import Ask, Reply
 from codeteam.team.prompting import count_tokens
 from codeteam.team.reviewer import Reviewer
-from codeteam.workspace import is_secret
 
 MOST_ROUNDS = 3
 _MOST_CALLS_A_ROUND = 4

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from codeteam.brief.languages import language_of
 from codeteam.check import syntax_problem
+from codeteam.spec.languages import language_of
 from codeteam.team.assignment import Complaint
 from codeteam.team.prompting import fence_name
 from codeteam.team.replies import json_object, without_reasoning

@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from codeteam.brief import Example
 from codeteam.plan import Plan, PlannedFile
+from codeteam.spec import Example
+from codeteam.store.workspace import is_safe_path, same_file_key
 from codeteam.team.assignment import Complaint
 from codeteam.team.replies import json_object, without_reasoning
-from codeteam.workspace import is_safe_path, same_file_key
 
 MAX_FILES = 200
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from codeteam.brief.text import affirms
+from codeteam.spec.text import affirms
 from codeteam.team.skeletons.outline import Outline, Skeleton
 
 _EXPORTED = re.compile(r"^export (?:async )?(?:function|class|const|let|interface|type|enum) (\w+)", re.M)
@@ -18,7 +18,7 @@ class NodeSkeleton(Skeleton):
     def opening(self, outline: Outline) -> str:
         modules = _uses_modules(outline)
         lines = [line for path, shown in outline.imports.items() if (line := _import(outline, path, shown))]
-        if outline.brief.endpoints and outline.brief.mentions("express") and _uses_express(outline):
+        if outline.spec.endpoints and outline.spec.mentions("express") and _uses_express(outline):
             lines.insert(0, "import express from 'express';" if modules else "const express = require('express');")
         if outline.usage.source == "stdin":
             lines.insert(0, "import fs from 'fs';" if modules else "const fs = require('fs');")
@@ -50,7 +50,7 @@ class NodeSkeleton(Skeleton):
 
 
 def _uses_modules(outline: Outline) -> bool:
-    asked = affirms(outline.brief.text, r'ESM|ES6? modules?|m[oó]dulos ES6?|"?type"?: "?module')
+    asked = affirms(outline.spec.text, r'ESM|ES6? modules?|m[oó]dulos ES6?|"?type"?: "?module')
     return outline.path.endswith((".ts", ".mjs")) or (asked and not outline.path.endswith(".cjs"))
 
 

@@ -6,11 +6,11 @@ import shlex
 from dataclasses import dataclass
 from typing import Literal
 
-from codeteam.brief import Brief
-from codeteam.brief.text import affirms
 from codeteam.check import interface, is_test
 from codeteam.plan import Plan
 from codeteam.run import Run
+from codeteam.spec import Spec
+from codeteam.spec.text import affirms
 from codeteam.team.layout import find_entry, sources
 
 _RUNNER = re.compile(r"(?:^|(\|) *)(?:python3?(?: -m)?|node|(?:npx )?(?:tsx|ts-node)|go run) +\S+(.*)")
@@ -34,7 +34,7 @@ class Usage:
 @dataclass(frozen=True)
 class Outline:
     path: str
-    brief: Brief
+    spec: Spec
     is_entry: bool
     is_helper: bool  # of a command-line program, whose entry does the reading and printing
     exports: list[str]
@@ -43,15 +43,15 @@ class Outline:
 
     @classmethod
     def of(cls, run: Run, plan: Plan, path: str) -> "Outline":
-        entry = find_entry(run.brief, plan.paths)
+        entry = find_entry(run.spec, plan.paths)
         file = plan.file(path)
-        usage = find_usage(run.brief)
+        usage = find_usage(run.spec)
         texts = {name: run.workspace.read(name) for name in file.depends_on}
         return cls(
             path=path,
-            brief=run.brief,
+            spec=run.spec,
             is_entry=path == entry,
-            is_helper=bool(entry and path != entry and path in sources([path]) and not run.brief.endpoints),
+            is_helper=bool(entry and path != entry and path in sources([path]) and not run.spec.endpoints),
             exports=[] if is_test(path) else file.exports,
             imports={name: interface(name, text) for name, text in texts.items() if text},
             usage=usage if path == entry else Usage(),
@@ -74,17 +74,17 @@ class Outline:
     @property
     def example_of_result(self) -> str:
         """For the one function of a helper: a small model heeds what stands right above the code."""
-        usage = find_usage(self.brief)
+        usage = find_usage(self.spec)
         is_plain = usage.arguments and usage.output and "\n" not in usage.output and len(self.functions) == 1
-        if not is_plain or any(example.command.startswith("cat ") for example in self.brief.examples):
+        if not is_plain or any(example.command.startswith("cat ") for example in self.spec.examples):
             return ""
         return f"For example, {', '.join(map(_literal, usage.arguments))} gives {_literal(usage.output)}"
 
     @property
     def is_plain_server(self) -> bool:
         """One that has all its routes in this file, and no framework."""
-        has_framework = affirms(self.brief.text, _FRAMEWORKS)
-        return self.is_entry and bool(self.brief.endpoints) and not (self.imports or self.brief.sam or has_framework)
+        has_framework = affirms(self.spec.text, _FRAMEWORKS)
+        return self.is_entry and bool(self.spec.endpoints) and not (self.imports or self.spec.sam or has_framework)
 
     def hints(self, is_small_model: bool) -> list[str]:
         hints = []
@@ -95,11 +95,11 @@ class Outline:
         if self.usage.source:
             place = "standard input" if self.usage.source == "stdin" else "its command-line arguments"
             hints.append(f"The program takes its input from {place}.")
-        if self.is_entry and any(example.output for example in self.brief.examples) and not self.brief.endpoints:
+        if self.is_entry and any(example.output for example in self.spec.examples) and not self.spec.endpoints:
             hints.append("It prints exactly as in the example, with no extra words.")
         elif self.usage.source and is_small_model:
             hints.append("It prints only the result, with no extra words.")
-        if is_small_model and not self.brief.endpoints:
+        if is_small_model and not self.spec.endpoints:
             hints.append("Keep it short, with no comments.")
         return hints
 
@@ -118,11 +118,11 @@ class Skeleton:
         return code
 
 
-def find_usage(brief: Brief) -> Usage:
+def find_usage(spec: Spec) -> Usage:
     """As the examples show it, else as the words say. Input from both places is left to the model."""
-    if brief.endpoints:
+    if spec.endpoints:
         return Usage()
-    for example in brief.examples:
+    for example in spec.examples:
         if not (match := _RUNNER.search(example.command)):
             continue
         try:
@@ -135,7 +135,7 @@ def find_usage(brief: Brief) -> Usage:
             return Usage("stdin" if piped else "arguments", tuple(arguments), example.output)
         if piped:
             return Usage()
-    stdin, has_arguments = affirms(brief.text, _STDIN), affirms(brief.text, _ARGUMENTS)
+    stdin, has_arguments = affirms(spec.text, _STDIN), affirms(spec.text, _ARGUMENTS)
     return Usage() if stdin == has_arguments else Usage("stdin" if stdin else "arguments")
 
 

@@ -25,7 +25,7 @@ class PythonSkeleton(Skeleton):
         ]
         if outline.usage.source:
             return "\n".join(["import sys", *imports, "", "", "def main():", *_reading(outline)])
-        if outline.is_plain_server and outline.brief.endpoints[0].methods in ((), ("GET",)):
+        if outline.is_plain_server and outline.spec.endpoints[0].methods in ((), ("GET",)):
             return _SERVER
         if outline.is_helper and outline.functions:
             signature = outline.functions[0] + ":" * outline.functions[0].endswith(")")

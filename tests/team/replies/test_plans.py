@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import pytest
 
+from codeteam.store.workspace import is_safe_path
 from codeteam.team.assignment import Complaint
 from codeteam.team.replies.plans import read_plan
-from codeteam.workspace import is_safe_path
 
 PATHS = ["lib/cart.js", "Makefile", "index.js"]
 ENTRIES = [{"path": path} for path in PATHS]

@@ -1,0 +1,102 @@
+"""Whether an answer is the one that a scenario's step asks for."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from codeteam.sandbox import Outcome, Response
+from codeteam.scenario import Action
+
+
+def mismatch(action: Action, text: str, outcome: Outcome | None = None, response: Response | None = None) -> str | None:
+    """How it differs, if it does."""
+    if outcome and (fault := _wrong_ending(action, outcome)):
+        return fault
+    if response and (fault := _wrong_head(action, response)):
+        return fault
+    if action.output is not None and _lines(text) != _lines(action.output):
+        return f"Expected {action.output!r}, got {clip(text)!r}"
+    value = parsed(text)
+    # A server may escape accents and slashes.
+    plain = text if value is None else f"{text}\n{_shown(value)}"
+    if absent := [part for part in [*action.contains, *action.in_order] if part not in plain]:
+        return f"Expected to find {absent[0]!r} in {clip(text)!r}"
+    if present := [part for part in action.lacks if part in plain]:
+        return f"Expected not to find {present[0]!r} in {clip(text)!r}"
+    if action.in_order != sorted(action.in_order, key=plain.index):
+        return f"Expected {', then '.join(map(repr, action.in_order))}, got {clip(text)!r}"
+    if action.json_ is not None and not _fits(value, action.json_):
+        return f"Expected JSON with {_shown(action.json_)}, got {clip(text)!r}"
+    if lacking := [it for it in action.holds if not any(_fits(inner, it) for inner in _objects(value))]:
+        return f"Expected JSON with {_shown(lacking[0])}, got {clip(text)!r}"
+    if unset := [key for key in [*action.keys, *action.keep.values()] if find_value(value, key) is None]:
+        return f"Expected JSON with the field {unset[0]!r}, got {clip(text)!r}"
+    return None
+
+
+def parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def find_value(value: Any, key: str) -> Any:
+    """The outermost one under this key."""
+    return next((inner[key] for inner in _objects(value) if inner.get(key) is not None), None)
+
+
+def clip(text: str) -> str:
+    """Both ends, since Python gives the cause last and Node first. The cuts fall between words, never in a path."""
+    text = text.strip()
+    if len(text) <= 700:
+        return text
+    head, tail = re.sub(r"\S*/\S*$", "", text[:350]), re.sub(r"^\S*/\S*", "", text[-350:])
+    return f"{head} […] {tail}"
+
+
+def _wrong_ending(action: Action, outcome: Outcome) -> str | None:
+    if outcome.ended_by != "exit":
+        return f"It {outcome.breach}."
+    if action.exit_code in ("any", outcome.exit_code) or (action.exit_code == "nonzero" and outcome.exit_code):
+        return None
+    wanted = "" if action.exit_code == 0 else f", where it must be {action.exit_code}"
+    return f"Exit code {outcome.exit_code}{wanted}. {clip(outcome.output)}".strip()
+
+
+def _wrong_head(action: Action, response: Response) -> str | None:
+    if response.error:
+        return f"No answer: {response.error}."
+    if response.status not in action.statuses:
+        wanted = " or ".join(map(str, action.statuses))
+        return f"Expected status {wanted}, got {response.status}: {clip(response.body)}"
+    for name, part in action.answer_headers.items():
+        if part not in (given := response.headers.get(name.lower(), "")):
+            return f"Expected {part!r} in the header {name}, got {given!r}"
+    return None
+
+
+def _objects(value: Any) -> Iterator[dict[str, Any]]:
+    waiting = [value]
+    for item in waiting:
+        if isinstance(item, dict):
+            yield item
+        waiting += item.values() if isinstance(item, dict) else item if isinstance(item, list) else []
+
+
+def _fits(actual: object, expected: object) -> bool:
+    """An object may have further fields; all else is equal."""
+    if isinstance(expected, dict):
+        return isinstance(actual, dict) and all(_fits(actual.get(key), value) for key, value in expected.items())
+    if isinstance(expected, list):
+        return isinstance(actual, list) and len(actual) == len(expected) and all(map(_fits, actual, expected))
+    return actual == expected and isinstance(actual, bool) == isinstance(expected, bool)
+
+
+def _shown(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.strip().splitlines()]

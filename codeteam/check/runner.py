@@ -1,0 +1,141 @@
+"""The one runner of scenarios: examples, probes, the spec's own and the benchmark's hidden checks."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from codeteam.check.answers import find_value, mismatch, parsed
+from codeteam.sandbox import Outcome, Response, Server
+from codeteam.scenario import Action
+
+_KEPT = re.compile(r"\{\{(\w+)\}\}")
+
+
+class NotStarted(Exception):
+    """The server ended, or listened on no port in time."""
+
+    def __init__(self, server: Server) -> None:
+        self.server = server
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """What a step sent, and what came back."""
+
+    action: Action  # with the kept values filled in
+    outcome: Outcome | None = None
+    response: Response | None = None
+    logged: str = ""  # by the server, meanwhile
+
+    @property
+    def sent(self) -> str:
+        action = self.action
+        if action.request:
+            return action.request + ("" if action.send is None else f" {json.dumps(action.send, ensure_ascii=False)}")
+        return (
+            f"$ {action.run}" + (f"   (stdin: {action.stdin!r})" if action.stdin else "") if action.run else "restart"
+        )
+
+    @property
+    def text(self) -> str:
+        """A command that is meant to fail may say so on either stream."""
+        if self.outcome:
+            return self.outcome.stdout if self.action.exit_code == 0 else self.outcome.output
+        return self.response.body if self.response else ""
+
+    @property
+    def fault(self) -> str | None:
+        return mismatch(self.action, self.text, self.outcome, self.response)
+
+
+@dataclass
+class Runner:
+    """One copy of a project. `execute` takes a command, its stdin and a timeout; `serve` takes a command."""
+
+    execute: Callable[[list[str], str, float], Outcome]
+    serve: Callable[[str], AbstractContextManager[Server]]
+    within: Callable[[float], float] = lambda seconds: seconds  # cuts a wait to the time that is left
+    start_seconds: float = 20
+    port: int | None = None  # the one to talk to, where the server has it among others
+    server: Server | None = None
+    _command: str = ""
+    _kept: dict[str, Any] = field(default_factory=dict)
+    _serving: ExitStack = field(default_factory=ExitStack)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def start(self, command: str) -> Server:
+        """Raises NotStarted, whose server is still there to be looked at."""
+        self.stop()
+        self._command = command
+        self.server = server = self._serving.enter_context(self.serve(command))
+        if not server.wait_for_port(self.within(self.start_seconds)):
+            raise NotStarted(server)
+        if self.port in server.ports():
+            server.port = self.port
+        return server
+
+    def stop(self) -> None:
+        self._serving.close()
+        self.server = None
+
+    def play(self, actions: list[Action], seconds: float = 10) -> Iterator[Exchange]:
+        return (self.perform(action, seconds) for action in actions)
+
+    def perform(self, action: Action, seconds: float = 10) -> Exchange:
+        if self._kept:
+            action = Action.model_validate(self._filled(action.model_dump(by_alias=True, exclude_defaults=True)))
+        if action.restart:
+            if self.server:
+                self.start(self._command)
+            return Exchange(action)
+        already = len(self.server.output) if self.server else 0
+        outcome = self._run(action, seconds) if action.run else None
+        response = self._request(action, seconds) if action.request else None
+        self.within(0)
+        exchange = Exchange(action, outcome, response, self.server.output[already:] if self.server else "")
+        for name, key in action.keep.items():
+            self._kept[name] = find_value(parsed(exchange.text), key)
+        return exchange
+
+    def _run(self, action: Action, seconds: float) -> Outcome:
+        argv = ["sh", "-c", action.run]
+        if self.server:
+            return self.server.run(argv, stdin=action.stdin, timeout=self.within(seconds))
+        return self.execute(argv, action.stdin, seconds)
+
+    def _request(self, action: Action, seconds: float) -> Response:
+        if not self.server:
+            return Response(0, error="no server is running")
+        method, path = action.request.split()
+        headers = ({} if action.send is None else {"Content-Type": "application/json"}) | action.headers
+        response = self.server.request(method, path, action.send, headers, timeout=self.within(seconds))
+        target = re.sub(r"^https?://[^/]+", "", response.headers.get("location", ""))
+        if response.status in (301, 307, 308) and target != path and without_slash(target) == without_slash(path):
+            response = self.server.request(method, target, action.send, headers, timeout=self.within(seconds))
+        if response.status == 0 or response.status >= 500:
+            self.server.wait(0.15)  # the traceback is logged after the answer
+        return response
+
+    def _filled(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self._filled(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._filled(item) for item in value]
+        if not isinstance(value, str):
+            return value
+        if (whole := _KEPT.fullmatch(value)) and isinstance(number := self._kept.get(whole[1]), int | float):
+            return number
+        # The project chose these values, so nothing in one may end a path or steer a shell.
+        return _KEPT.sub(lambda name: re.sub(r"[^\w.:/=+-]", "_", str(self._kept.get(name[1], name[0]))), value)
+
+
+def without_slash(path: str) -> str:
+    return path.partition("?")[0].rstrip("/")

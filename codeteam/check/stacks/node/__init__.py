@@ -1,5 +1,0 @@
-"""Node, in JavaScript or TypeScript."""
-
-from codeteam.check.stacks.node.stack import NodeStack
-
-STACK = NodeStack

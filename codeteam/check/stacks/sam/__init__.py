@@ -1,5 +1,0 @@
-"""AWS SAM, with neither Docker nor AWS. The handlers' own languages are checked by their own stacks."""
-
-from codeteam.check.stacks.sam.stack import SamStack
-
-STACK = SamStack

@@ -1,0 +1,83 @@
+"""The description, and what a program can read from it before any code exists."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from codeteam.scenario import Example
+from codeteam.spec.endpoints import Endpoint, find_endpoints
+from codeteam.spec.examples import split_examples
+from codeteam.spec.files import find_files
+from codeteam.spec.languages import find_language
+from codeteam.spec.text import affirms, normalise, read_description
+
+__all__ = ["Endpoint", "Example", "Spec", "find_named", "read_description"]
+
+_TESTS = (
+    r"pytest|unittest|jest|vitest|mocha|tests(?! (?:whether|if|a|an|the)\b)|test (?:suite|file|cases?)|unit test"
+    r"|pruebas"
+)
+_SERVICES = {
+    "PostgreSQL": r"postgres(?:ql)?",
+    "MySQL": r"mysql|mariadb",
+    "MongoDB": r"mongo(?:db|ose)?",
+    "Redis": r"redis",
+    "RabbitMQ": r"rabbitmq",
+    "Kafka": r"kafka",
+    "Elasticsearch": r"elasticsearch",
+    "AWS": r"dynamodb|s3|sqs|sns",
+    "an SMTP server": r"smtp",
+    "a secret key": r"api[ _-]?keys?|(?:claves?|tokens?) de (?:la )?api|(?:access|bot|api) token|\w+_(?:key|token)",
+}
+_NO_PACKAGES = re.compile(
+    r"\b(?:no|without|sin|zero) (?:any |external |third.party |npm )*(?:dependencies|packages|libraries|dependencias"
+    r"|paquetes|librer[ií]as|bibliotecas)|\bonly (?:the |node's )?(?:standard library|built-?in modules)"
+    r"|standard library only|s[oó]lo (?:con )?(?:la )?(?:biblioteca|librer[ií]a) est[aá]ndar",
+    re.I,
+)
+_PORT = re.compile(r"(?:\b(?:port|puerto)\b[^\d\n.]{0,40}|(?:localhost|127\.0\.0\.1):)(\d{2,5})\b", re.I)
+
+
+@dataclass(frozen=True)
+class Spec:
+    text: str = ""
+    files: tuple[str, ...] = ()
+    endpoints: tuple[Endpoint, ...] = ()
+    examples: tuple[Example, ...] = ()
+    language: str | None = None  # a key of languages.LANGUAGES
+    sam: bool = False
+    wants_tests: bool = False
+    services: tuple[str, ...] = ()  # outside things that the project needs and a check cannot give it
+    port: int | None = None
+
+    @classmethod
+    def parse(cls, description: str) -> "Spec":
+        text = normalise(description)
+        prose, examples = split_examples(text)
+        files = find_files(prose, examples)
+        port = _PORT.search(text)
+        return cls(
+            text=text,
+            files=files,
+            endpoints=find_endpoints(prose),
+            examples=examples,
+            language=find_language(prose, files, examples),
+            sam=affirms(prose, r"aws sam|(?-i:SAM)|serverless application model"),
+            wants_tests=affirms(prose, _TESTS),
+            services=tuple(name for name, pattern in _SERVICES.items() if affirms(prose, pattern)),
+            port=int(port[1]) if port and int(port[1]) < 65536 else None,
+        )
+
+    @property
+    def forbids_packages(self) -> bool:
+        """Other than those that it names."""
+        return bool(_NO_PACKAGES.search(self.text))
+
+    def mentions(self, name: str) -> bool:
+        """Whether the description asks for something by name, such as a package. "No cors" does not."""
+        return affirms(self.text, re.escape(name))
+
+
+def find_named(name: str, paths: Sequence[str]) -> str | None:
+    """The path that stands for a file that the description names: `app.ts` may live in `src/`."""
+    return name if name in paths else next((path for path in paths if path.endswith(f"/{name}")), None)

@@ -1,0 +1,90 @@
+"""Keeps a folder equal to a project, however checked code has treated it. No link in it is ever followed."""
+
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from codeteam.store.workspace import Workspace
+
+_Signature = tuple[int, int, int]
+
+
+class Mirror:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.kept = {"node_modules"}  # names, at any depth, that no sync removes
+        self._contents: dict[str, tuple[bytes, int]] = {}
+        self._written: dict[str, _Signature] = {}
+        self._built: set[str] = set()
+
+    def sync(self, workspace: Workspace, paths: list[str]) -> None:
+        """Unchanged files are not written again, so that incremental compilers keep their work."""
+        before = self._contents
+        self._contents = {
+            path: (workspace.read_bytes(path), stat.S_IMODE((workspace.root / path).stat().st_mode) | 0o600)
+            for path in paths
+        }
+        self._written = {path: s for path, s in self._written.items() if before[path] == self._contents.get(path)}
+        self._built = set()
+        self.reset()
+
+    def mark(self) -> None:
+        """What has been built so far survives `reset`, until the next sync."""
+        self._built = {path for path, _ in self._walk("")} - self._contents.keys()
+
+    def reset(self) -> None:
+        wanted = self._contents.keys() | self._built
+        folders = {path[:end] for path in wanted for end, letter in enumerate(path) if letter == "/"}
+        intact = set()
+        for path, status in list(self._walk("")):
+            if path in self._built or (stat.S_ISDIR(status.st_mode) and path in folders):
+                continue
+            if self._written.get(path) == _signature(status):
+                intact.add(path)
+            else:
+                remove(self.root / path)
+        for path in self._contents.keys() - intact:
+            data, mode = self._contents[path]
+            self.write(path, data, mode)
+            self._written[path] = _signature((self.root / path).lstat())
+
+    def write(self, path: str, data: bytes, mode: int = 0o644) -> None:
+        target = self.root
+        for part in path.split("/")[:-1]:
+            target /= part
+            if target.is_symlink() or not target.is_dir():
+                remove(target)
+                target.mkdir()
+        target = self.root / path
+        remove(target)
+        target.write_bytes(data)
+        target.chmod(mode)
+
+    def _walk(self, folder: str) -> Iterator[tuple[str, os.stat_result]]:
+        """A folder comes after what it holds."""
+        (self.root / folder).chmod(0o755)
+        for entry in list(os.scandir(self.root / folder)):
+            if entry.name in self.kept and not entry.is_symlink():
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from self._walk(f"{folder}{entry.name}/")
+            yield folder + entry.name, entry.stat(follow_symlinks=False)
+
+
+def remove(path: Path) -> None:
+    """Whatever is there, even a folder that was made read-only."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    path.chmod(0o700)
+    for folder, names, _ in os.walk(path):
+        for child in (Path(folder, name) for name in names):
+            if not child.is_symlink():
+                child.chmod(0o700)
+    shutil.rmtree(path)
+
+
+def _signature(status: os.stat_result) -> _Signature:
+    return status.st_ino, status.st_size, status.st_ctime_ns

@@ -1,0 +1,5 @@
+"""Node, in JavaScript or TypeScript."""
+
+from codeteam.stacks.node.stack import NodeStack
+
+STACK = NodeStack

@@ -1,0 +1,174 @@
+"""The virtual environment of one run. Checked code can read it, but not change it."""
+
+import platform
+import re
+import sys
+import venv
+from pathlib import Path
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.utils import canonicalize_name
+
+from codeteam.report import Problem
+from codeteam.sandbox import Outcome
+from codeteam.stacks.failures import excerpt, unverified
+from codeteam.stacks.mirror import remove
+from codeteam.stacks.project import Project
+from codeteam.stacks.python import requirements
+from codeteam.stacks.python.layout import Layout
+from codeteam.stacks.python.manifests import package_for
+from codeteam.stacks.python.requirements import PYPROJECT, Declared
+from codeteam.stacks.scratch import Scratch
+from codeteam.stacks.stack import StageResult
+
+_UNSATISFIABLE = "No solution found"
+_NO_WHEEL = re.compile(r"no usable wheels|no wheels|[Bb]uilding from source is disabled|requires Python")
+_NO_ACCESS = re.compile(r"could not be queried|network was disabled|Forbidden|Unauthorized")
+
+
+class Environment:
+    def __init__(self, scratch: Scratch) -> None:
+        self.scratch = scratch
+        self.folder = scratch.packages / "venv"
+        self.site = self.folder / f"lib/python{sys.version_info.major}.{sys.version_info.minor}/site-packages"
+        self.unavailable: set[str] = set()  # requirements that the registry cannot satisfy
+        self._installed: frozenset[str] = frozenset()
+        self._refused: dict[frozenset[str], Outcome] = {}
+        self._exposed: list[Path] = []
+
+    def install(self, project: Project) -> StageResult | None:
+        listed = requirements.declared(project)
+        if problems := [*filter(None, map(_unusable, listed)), *filter(None, [_wrong_python(project)])]:
+            return StageResult(problems)
+        tools = requirements.implied(project) & {"pytest", "uvicorn"}
+        if any(it.command.startswith(("pytest", "python -m pytest")) for it in project.spec.examples):
+            tools.add("pytest")
+        if "template.yaml" in project.texts and any("boto3" in text for text in project.sources(".py").values()):
+            tools.add("boto3")  # Lambda provides it
+        if failure := self.provide({it.text for it in listed} | (tools - {it.name for it in listed})):
+            return StageResult([self._explain(failure, listed)])
+        self._expose(project)
+        self._forget_bytecode()
+        files = dict.fromkeys(f"-r {it.file}" if it.line else "-e ." for it in listed)
+        command = " ".join({**files, **({"-e .": None} if requirements.is_installable(project) else {})})
+        problems = self._undeclared(project)
+        return StageResult(problems, command and f"pip install {command}") if command or problems else None
+
+    def provide(self, wanted: set[str]) -> Outcome | None:
+        """Make exactly these requirements installed. Returns the outcome of a failure."""
+        key = frozenset(wanted)
+        if not self.folder.exists() or (self._installed and not key):
+            self._create()
+        if key == self._installed or key in self._refused:
+            return self._refused.get(key)
+        import uv
+
+        self.scratch.readable += {Path(uv.find_uv_bin())} - set(self.scratch.readable)
+        options = ["--quiet", "--exact", "--only-binary", ":all:", "--python", str(self.folder)]
+        outcome = self.scratch.fetch(
+            [uv.find_uv_bin(), "pip", "install", *options, "--", *sorted(key)],
+            cwd=self.scratch.packages,  # away from any uv.toml of the project
+            env={"UV_CACHE_DIR": str(self.scratch.downloads / "uv"), "UV_PYTHON_DOWNLOADS": "never", "UV_NO_WRAP": "1"},
+        )
+        if outcome.ok:
+            self._installed = key
+            # The packages are read-only, so their bytecode is kept apart.
+            self.scratch.env["PYTHONPYCACHEPREFIX"] = str(self.scratch.cache / "pycache")
+            return None
+        if _UNSATISFIABLE in outcome.stderr:
+            self._refused[key] = outcome
+        return outcome
+
+    def _create(self) -> None:
+        remove(self.folder)
+        venv.EnvBuilder(symlinks=True).create(self.folder)
+        self.scratch.allow(Path(sys._base_executable))  # type: ignore[attr-defined]
+        self.scratch.path += {self.folder / "bin"} - set(self.scratch.path)
+        self._installed = frozenset()
+
+    def _forget_bytecode(self) -> None:
+        """Python judges it by a file's size and second, which a quick repair may leave the same."""
+        folder = self.scratch.cache / "pycache"
+        for part in self.scratch.root.parts[1:]:
+            if folder.is_symlink() or not folder.is_dir():  # checked code can write here
+                break
+            folder /= part
+        remove(folder)
+
+    def _expose(self, project: Project) -> None:
+        """What `pip install -e .` would do, without running the project's build."""
+        for file in self._exposed:
+            file.unlink(missing_ok=True)
+        self._exposed = []
+        root = self.scratch.root
+        has_src = any(path.startswith("src/") for path in project.sources(".py"))
+        folders = [root / "src", root][not has_src :] if requirements.is_installable(project) else []
+        about = requirements.table(requirements.pyproject(project), "project")
+        if folders and "name" in about:  # for a program that asks for its own version; kept where uv does not look
+            folders.append(self.folder)
+            information = self.folder / f"{re.sub(r'[^a-z0-9]+', '_', str(about['name']).lower())}.egg-info"
+            information.write_text(f"Name: {about['name']}\nVersion: {about.get('version', 0)}\n")
+            self._exposed.append(information)
+        (self.site / "project.pth").write_text("".join(f"{folder}\n" for folder in folders))
+        for name, target in requirements.console_scripts(project).items():
+            module, _, function = target.partition(":")
+            if not (launcher := self.folder / "bin" / name).exists():
+                call = f"import sys, {module} as it; sys.argv[0] = '{name}'; sys.exit(it.{function}())"
+                launcher.write_text(f'#!/bin/sh\nexec python -P -c "{call}" "$@"\n')
+                launcher.chmod(0o755)
+                self._exposed.append(launcher)
+
+    def _undeclared(self, project: Project) -> list[Problem]:
+        layout = Layout(project)
+        installed = {entry.name.partition(".")[0] for entry in self.site.iterdir()}
+        problems: dict[str, Problem] = {}
+        for path, it in layout.foreign_imports(list(layout.graph)):
+            top = it.module.partition(".")[0]
+            if it.optional or top in installed or "sys.path" in project.texts[path]:
+                continue
+            message = (
+                f"`{it.module}` is not a file of this project, the standard library or a declared package. "
+                "Import what exists, or write that code here."
+            )
+            if package := package_for(project.spec, top):
+                message = f"`{top}` is imported, but {package} is not in the project's requirements."
+            problems.setdefault(top, Problem(check="install", file=path, line=it.node.lineno, message=message))
+        return list(problems.values())
+
+    def _explain(self, outcome: Outcome, listed: list[Declared]) -> Problem:
+        said = " ".join(re.sub(r"[×╰─▶│├]", " ", outcome.stderr).split())
+        said = re.sub(r"\w+://\S+", "the registry", said)
+        if _UNSATISFIABLE not in said or _NO_ACCESS.search(said):
+            return unverified("install", "The project", f"its packages could not be fetched ({excerpt(said)})")
+        reason = said.partition("Because")[2].partition(", we can conclude")[0].partition(" and you require")[0].strip()
+        words = {canonicalize_name(word) for word in re.findall(r"\w[\w.-]*", reason)}
+        guilty = [it for it in listed if it.name in words]
+        self.unavailable |= {it.text for it in guilty}
+        if _NO_WHEEL.search(reason) or not guilty:
+            return unverified("install", "The project", f"a package cannot be installed ready-made ({excerpt(reason)})")
+        message = f"`{guilty[0].text}` cannot be installed: {excerpt(reason)}."
+        return Problem(check="install", file=guilty[0].file, line=guilty[0].line, message=message)
+
+
+def _unusable(it: Declared) -> Problem | None:
+    requirement = it.requirement
+    is_archive = it.text.endswith((".whl", ".zip", ".gz"))
+    if (requirement and requirement.url) or is_archive or re.match(r"-|[.~]*/|[\w+]+://|file:", it.text):
+        reason = f"{it.file} asks for a URL, a path or an option, and only named packages are installed"
+        return unverified("install", "The project", reason)
+    if not requirement:
+        message = f"`{it.text[:80]}` is not a requirement. Each must be a package's name, with or without a version."
+    elif it.is_standard:
+        message = f"{it.name} comes with Python, so it does not belong among the requirements."
+    else:
+        return None
+    return Problem(check="install", file=it.file, line=it.line, message=message)
+
+
+def _wrong_python(project: Project) -> Problem | None:
+    wanted, ours = requirements.python_wanted(project), platform.python_version()
+    try:
+        fits = SpecifierSet(wanted).contains(ours)
+    except InvalidSpecifier:
+        return Problem(check="install", file=PYPROJECT, message=f"requires-python must look like >=3.11, not {wanted}.")
+    return None if fits else unverified("install", "The project", f"it needs Python {wanted}, and this is {ours}")

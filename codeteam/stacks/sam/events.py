@@ -1,0 +1,40 @@
+"""Sample events, shaped as AWS sends them."""
+
+import re
+from urllib.parse import parse_qsl
+
+from codeteam.stacks.node.layout import Json
+from codeteam.stacks.sam.template import Event
+
+_RECORDS: dict[str, Json] = {
+    "SQS": {"eventSource": "aws:sqs", "messageId": "1", "body": "{}", "attributes": {}, "messageAttributes": {}},
+    "SNS": {"EventSource": "aws:sns", "Sns": {"MessageId": "1", "Subject": "sample", "Message": "{}"}},
+    "S3": {"eventSource": "aws:s3", "s3": {"bucket": {"name": "sample"}, "object": {"key": "sample.txt", "size": 1}}},
+    "DynamoDB": {"eventName": "INSERT", "dynamodb": {"Keys": {"id": {"S": "1"}}, "NewImage": {"id": {"S": "1"}}}},
+}
+
+
+def sample(event: Event, query: str = "") -> Json:
+    if event.kind in _RECORDS:
+        return {"Records": [_RECORDS[event.kind]]}
+    if not event.is_http:
+        return {"id": "1", "source": "aws.events", "time": "2024-01-01T00:00:00Z", "detail": {}}
+    method, path = method_of(event), re.sub(r"\{[^}]*\}", "1", event.path or "/")
+    request: Json = {
+        "headers": {"content-type": "application/json", "host": "localhost"},
+        "isBase64Encoded": False,
+        "requestContext": {"requestId": "1", "stage": "Prod", "identity": {"sourceIp": "127.0.0.1"}},
+        "queryStringParameters": dict(parse_qsl(query)) or None,
+        "pathParameters": dict.fromkeys(re.findall(r"\{(\w+)", event.path), "1") or None,
+        "body": "{}" if method in ("POST", "PUT", "PATCH") else None,
+    }
+    if event.kind == "Api":
+        return request | {"httpMethod": method, "path": path, "resource": event.path, "multiValueHeaders": {}}
+    # An HTTP API leaves out what a REST API sends as null.
+    request["requestContext"]["http"] = {"method": method, "path": path, "sourceIp": "127.0.0.1"}
+    request |= {"version": "2.0", "routeKey": f"{method} {event.path}", "rawPath": path, "rawQueryString": query}
+    return {key: value for key, value in request.items() if value is not None}
+
+
+def method_of(event: Event) -> str:
+    return "GET" if event.method == "ANY" else event.method

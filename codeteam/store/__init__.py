@@ -1,0 +1,1 @@
+"""What a run keeps: the project on disk, its snapshots and its journal."""

@@ -1,0 +1,197 @@
+"""A run's journal: typed events, one JSON line each. It feeds the display, `codeteam show` and the benchmark."""
+
+import json
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from codeteam.errors import SetupError
+from codeteam.plan import Plan
+from codeteam.report import Mend, Problem, Report, Status
+from codeteam.settings import Role, data_home
+from codeteam.store.workspace import Snapshot
+
+FORMAT_VERSION = 1
+
+
+class _Event(BaseModel):
+    at: float = Field(default_factory=time.time)
+
+
+class Started(_Event):
+    """Opens the journal, and again each sitting of a resumed run."""
+
+    kind: Literal["started"] = "started"
+    version: int = FORMAT_VERSION
+    run_id: str
+    pipeline: str
+    description: str
+    output: str
+    directory: str  # the working directory, which holds the run's thread
+    change: bool = False
+    settings: dict[str, Any] = {}
+
+
+class Planned(_Event):
+    kind: Literal["planned"] = "planned"
+    plan: Plan
+
+
+class Called(_Event):
+    kind: Literal["called"] = "called"
+    role: Role
+    model: str
+    subject: str
+    messages: list[dict[str, str]]
+    reply: str
+    thinking: str = ""
+    done_reason: str
+    prompt_tokens: int = 0
+    output_tokens: int = 0
+    read_seconds: float = 0  # loading the model and reading the prompt
+    write_seconds: float = 0
+
+
+class Rejected(_Event):
+    kind: Literal["rejected"] = "rejected"
+    subject: str
+    complaint: str
+
+
+class Wrote(_Event):
+    kind: Literal["wrote"] = "wrote"
+    path: str
+    lines: int  # 0 for a file that was deleted
+    challenge: bool = False  # a rival to a version that passes its checks
+
+
+class Mended(_Event):
+    kind: Literal["mended"] = "mended"
+    mend: Mend
+
+
+class Checked(_Event):
+    kind: Literal["checked"] = "checked"
+    report: Report
+    seconds: float
+    toolchain_seconds: float  # the part spent waiting for toolchains and the project's own code
+    files: Snapshot = {}
+
+
+class Saved(_Event):
+    """A state of the project, whose contents are in the run's store.
+
+    `draft` is what the model first wrote, `mended` the same after the mechanical mends, `best` the best so far
+    under the current plan, with its report, `edited` a state that the user made, and `before` and `after` the
+    user's folder around a change.
+    """
+
+    kind: Literal["saved"] = "saved"
+    label: Literal["before", "draft", "mended", "best", "edited", "after"]
+    files: Snapshot
+    report: Report | None = None
+
+
+class Reviewed(_Event):
+    kind: Literal["reviewed"] = "reviewed"
+    approved: bool
+    notes: str = ""
+
+
+class Noted(_Event):
+    kind: Literal["noted"] = "noted"
+    text: str
+    warning: bool = False
+
+
+class Finished(_Event):
+    kind: Literal["finished"] = "finished"
+    status: Status
+    files: list[str] = []
+    problems: list[Problem] = []
+    tokens: int = 0
+    seconds: float = 0
+    peak_memory_mb: float = 0  # of our own process
+
+
+class Undone(_Event):
+    kind: Literal["undone"] = "undone"
+
+
+Event = Started | Planned | Called | Rejected | Wrote | Mended | Checked | Saved | Reviewed | Noted | Finished | Undone
+_EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+E = TypeVar("E", bound=_Event)
+
+
+def runs_folder() -> Path:
+    return data_home() / "runs"
+
+
+def new_run_id() -> str:
+    return f"{time.strftime('%m%d-%H%M')}-{secrets.token_hex(2)}"
+
+
+class Journal:
+    def __init__(self, folder: Path, listener: Callable[[Event], None] = lambda event: None) -> None:
+        self.folder = folder
+        self.store = folder / "store"
+        self.listener = listener
+        self._file = folder / "journal.jsonl"
+        self.events = self._load()
+
+    @classmethod
+    def open(cls, run_id: str) -> "Journal":
+        if "/" in run_id or not (journal := cls(runs_folder() / run_id)).events:
+            raise SetupError(f"There is no run {run_id!r}. `codeteam runs` lists them.")
+        return journal
+
+    @property
+    def started(self) -> Started:
+        return self.all(Started)[-1]
+
+    def record(self, event: Event) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with self._file.open("a", encoding="ascii") as file:
+            # The line end goes first, so that a line torn by a kill never swallows the next event.
+            file.write(("\n" if self.events else "") + json.dumps(event.model_dump()))
+        self.events.append(event)
+        self.listener(event)
+
+    def all(self, kind: type[E]) -> list[E]:
+        return [event for event in self.events if isinstance(event, kind)]
+
+    def last(self, kind: type[E]) -> E | None:
+        return next((event for event in reversed(self.events) if isinstance(event, kind)), None)
+
+    def saved(self, label: str) -> Saved | None:
+        return next((event for event in reversed(self.all(Saved)) if event.label == label), None)
+
+    def _load(self) -> list[Event]:
+        events: list[Event] = []
+        for line in self._file.read_bytes().splitlines() if self._file.is_file() else []:
+            try:
+                fields = json.loads(line)
+            except ValueError:
+                continue  # torn by a kill
+            if isinstance(fields, dict) and fields.get("version", 0) > FORMAT_VERSION:
+                raise SetupError(f"Run {self.folder.name} was stored by a later release. Upgrade to open it.")
+            try:
+                events.append(_EVENT.validate_python(fields))
+            except ValidationError:
+                raise SetupError(f"The journal {self._file} is damaged. Remove its folder.") from None
+        return events
+
+
+def all_runs(output: Path | None = None) -> list[Journal]:
+    """Oldest first. A run that cannot be opened is left out; opening it by its ID says why."""
+    journals = []
+    for file in runs_folder().glob("*/journal.jsonl"):
+        with suppress(SetupError, ValueError, AttributeError), file.open("rb") as lines:
+            if output is None or json.loads(lines.readline()).get("output") == str(output):
+                journals.append(Journal(file.parent))
+    return sorted((journal for journal in journals if journal.all(Started)), key=lambda journal: journal.events[0].at)

@@ -1,0 +1,161 @@
+"""Mends and scaffolds. What they make of plain JavaScript is run, to show that it works."""
+
+import json
+import subprocess
+
+import pytest
+
+from codeteam.check import scaffold_paths
+from codeteam.spec import Spec
+from codeteam.tools import Toolbox
+from tests.check.helpers import mend, plan_of
+
+ADD = "function add(a, b) { return a + b; }\n"
+SHOW = "console.log(add(1, 2));\n"
+ESM = {"package.json": '{"type": "module"}'}
+BROKEN = {
+    "forgotten module.exports": {"main.js": f"const {{ add }} = require('./sums');\n{SHOW}", "sums.js": ADD},
+    "forgotten whole export": {"main.js": f"const add = require('./sums');\n{SHOW}", "sums.js": ADD},
+    "forgotten members": {"main.js": "const sums = require('./sums');\nconsole.log(sums.add(1, 2));", "sums.js": ADD},
+    "one export left out": {
+        "main.js": f"const {{ add, zero }} = require('./sums');\n{SHOW}",
+        "sums.js": f"{ADD}const zero = 0;\nmodule.exports = {{ zero }};\n",
+    },
+    "object required as a function": {
+        "main.js": f"const add = require('./sums');\n{SHOW}",
+        "sums.js": f"{ADD}module.exports = {{ add }};",
+    },
+    "function required as an object": {
+        "main.js": f"const {{ add }} = require('./sums');\n{SHOW}",
+        "sums.js": f"{ADD}module.exports = add;",
+    },
+    "no import and no export": {"main.js": f"#!/usr/bin/env node\n'use strict';\n{SHOW}", "lib/sums.js": ADD},
+    "wrong folder": {
+        "main.js": f"const add = require('../sums');\n{SHOW}",
+        "lib/sums.js": f"{ADD}module.exports = add",
+    },
+    "sibling as a package": {
+        "main.js": f"const add = require('sums');\n{SHOW}",
+        "sums.js": f"{ADD}module.exports = add",
+    },
+    "imported from the wrong file": {
+        "main.js": f"const {{ add, zero }} = require('./other');\n{SHOW}",
+        "other.js": "exports.zero = 0;",
+        "sums.js": f"{ADD}exports.add = add;",
+    },
+    "standard library": {"main.js": "console.log(fs.existsSync(path.join(os.tmpdir(), '.')) ? 3 : 0);"},
+    "both systems in one file": {
+        "main.js": f"import {{ add }} from './sums';\nconst os = require('os');\n{SHOW}",
+        "sums.js": f"export {ADD}module.exports = {{ add }};",
+    },
+    "default for named": ESM | {"main.js": f"import add from './sums.js';\n{SHOW}", "sums.js": f"export {ADD}"},
+    "named for default": ESM
+    | {"main.js": f"import {{ add }} from './sums.js';\n{SHOW}", "sums.js": f"export default {ADD}"},
+    "no suffix and no export": ESM
+    | {"main.js": f"import {{ add }} from './sums';\r\n{SHOW}", "sums.js": f"// é\n{ADD}"},
+    "require in an ES module": ESM
+    | {
+        "main.js": "const sums = require('./sums');\nif (require.main === module) console.log(sums.add(1, 2));",
+        "sums.js": f"{ADD}const here = () => require('path').join(__dirname);\nhere();\nmodule.exports = {{ add }};",
+    },
+    "methods exported from an ES module": ESM
+    | {
+        "main.js": f"import {{ add }} from './sums.js';\n{SHOW}",
+        "sums.js": "module.exports = { add(a, b) { return a + b; } };",
+    },
+    "import in CommonJS": {
+        "package.json": '{"type": "commonjs"}',
+        "main.js": f"import add, {{ zero }} from './sums';\n{SHOW}",
+        "sums.js": f"export const zero = 0;\nexport default {ADD}",
+    },
+    "top-level await": {
+        "package.json": '{"type": "module"}',
+        "main.js": "const { add } = require('./sums');\nconsole.log(await add(1, 2));",
+        "sums.js": "exports.add = async (a, b) => a + b;",
+    },
+}
+
+
+@pytest.mark.parametrize("scaffold", [False, True])
+@pytest.mark.parametrize("fault", BROKEN)
+def test_a_mended_program_runs(tmp_path, fault, scaffold):
+    texts = mend(tmp_path, BROKEN[fault], scaffold=scaffold)
+    node = Toolbox(lambda question: True).require("node")
+    result = subprocess.run([node, "main.js"], cwd=tmp_path, capture_output=True, text=True)
+    assert result.stdout == "3\n", (result.stderr, texts)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"main.js": "const { sub } = require('./sums');\nsub(1, 2);", "sums.js": f"{ADD}module.exports = add;"},
+        {"main.js": "const sums = require('./sums');\nsums.sub(1);", "sums.js": f"{ADD}module.exports = {{ add }};"},
+        {"main.js": "require('./util');", "a/util.js": "exports.a = 1;", "b/util.js": "exports.b = 1;"},
+        {"main.js": "console.log(path.split('/'));"},
+        {"main.js": "const { add } = require('./sums');\nadd(", "sums.js": ADD},
+        {"main.js": "const made = require('left-padder-pro');\nmade();"},
+    ],
+)
+def test_what_is_in_doubt_is_left_alone(tmp_path, files):
+    assert mend(tmp_path, files) == files
+
+
+def test_a_planned_file_is_neither_a_package_nor_a_wrong_path(tmp_path):
+    files = {"src/app.ts": "import { a } from './a/util';\nconsole.log(a);\n", "src/util.ts": "export const a = 1;\n"}
+    texts = mend(tmp_path, files, plan=plan_of("src/app.ts", "src/util.ts", "src/a/util.ts"), scaffold=True)
+    assert texts["src/app.ts"] == files["src/app.ts"]
+
+
+def test_only_spares_other_sources_but_not_the_manifest(tmp_path):
+    files = {
+        "package.json": '{\n\t"dependencies": {"fs": "1", "zod": "3"}\n}',
+        "new.js": "const { add } = require('./sums');\nconst cors = require('cors');\n",
+        "sums.js": f"const helmet = require('helmet');\n{ADD}",
+    }
+    texts = mend(tmp_path, files, only=["new.js"])
+    assert texts["sums.js"] == files["sums.js"]
+    assert list(json.loads(texts["package.json"])["dependencies"]) == ["cors", "zod"]
+    assert '\n\t"dependencies"' in texts["package.json"]
+
+
+def test_typescript_imports(tmp_path):
+    files = {
+        "src/app.ts": "import * as express from 'express';\nimport { usersRouter } from './users.ts';\n"
+        "express().use(usersRouter).listen(3000);\n",
+        "src/users.ts": "const router = Router();\nconst users: User[] = [];\n"
+        "router.get('/', (req: Request, res: Response) => res.json(users));\nmodule.exports = router;\n",
+        "src/types.ts": "interface User { id: number }\n",
+    }
+    texts = mend(tmp_path, files, "An Express API", scaffold=True)
+    assert texts["src/app.ts"].startswith("import express from 'express';\nimport usersRouter from './users';\n")
+    assert texts["src/users.ts"].startswith(
+        "import { Router, Request, Response } from 'express';\nimport { User } from './types';\n"
+    )
+    assert texts["src/types.ts"].startswith("export interface")
+
+
+def test_scaffolds_honour_the_description(tmp_path):
+    description = """A TypeScript API with Express 5 and the package tiny-slug.
+        tsconfig.json: strict, target ES2020, outDir build
+        package.json: named "shop", with nodemon for the dev script"""
+    plan = plan_of("src/index.ts", "tests/index.test.ts")
+    files = {"src/index.ts": "import express from 'express';\nimport slug from 'tiny-slug';\nexpress().listen(slug());"}
+    texts = mend(tmp_path, files, description, plan, scaffold=True)
+    manifest, options = json.loads(texts["package.json"]), json.loads(texts["tsconfig.json"])["compilerOptions"]
+    assert (options["strict"], options["target"], options["outDir"]) == (True, "ES2020", "build")
+    assert manifest["name"] == "shop"
+    assert manifest["dependencies"] == {"express": "^5", "tiny-slug": "latest"}
+    assert manifest["devDependencies"]["@types/express"] == "^5.0.0"
+    assert manifest["scripts"]["start"] == "node build/index.js"
+    assert manifest["scripts"]["dev"].startswith("nodemon")
+    assert {"nodemon", "ts-node", "tsx", "typescript"} <= manifest["devDependencies"].keys()
+    assert {"package.json", "tsconfig.json"} <= set(scaffold_paths(Spec.parse(description), plan))
+
+
+def test_a_scaffold_follows_imports_and_never_a_stranger(tmp_path):
+    description = "A server for users, with no helmet."
+    source = "".join(f"require('{name}');\n" for name in ("cors", "users", "helmet", "node:fs", "path"))
+    assert list(
+        json.loads(mend(tmp_path, {"app.js": source}, description, scaffold=True)["package.json"])["dependencies"]
+    ) == ["cors"]
+    assert "cors" not in mend(tmp_path, {"app.js": "console.log(1);"}, description, scaffold=True)["package.json"]
