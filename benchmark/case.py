@@ -13,7 +13,11 @@ from codeteam.scenario import Action
 from codeteam.store.workspace import is_safe_path
 
 CASES = Path(__file__).parent / "cases"
-SUITES = {"small": ["small.toml", "small-untuned.toml"], "classic": ["classic.toml"]}
+SUITES = {
+    "small": ["small.toml", "small-untuned.toml"],
+    "apps": ["apps.toml", "apps-untuned.toml"],
+    "classic": ["classic.toml"],
+}
 
 
 def _inside_project(path: str) -> str:
@@ -52,7 +56,7 @@ class Case(BaseModel, extra="forbid", frozen=True):
 
     @property
     def time_limit(self) -> float:
-        return 300 if self.suite == "small" else 1200
+        return {"small": 300, "apps": 600}.get(self.suite, 1200)
 
 
 def load_suite(name: str) -> list[Case]:
@@ -60,7 +64,7 @@ def load_suite(name: str) -> list[Case]:
     if name in SUITES:
         return [case for file in SUITES[name] for case in _load(CASES / file, name)]
     if not Path(name).is_file():
-        raise SetupError(f"There is no suite {name!r}. Choose {' or '.join(SUITES)}, or give the path of a TOML file.")
+        raise SetupError(f"There is no suite {name!r}. Choose {', '.join(SUITES)}, or give the path of a TOML file.")
     return _load(Path(name), Path(name).stem)
 
 

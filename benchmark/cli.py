@@ -28,7 +28,7 @@ def _several(name: str, text: str) -> object:
 
 @app.command()
 def run(
-    suites: Annotated[list[str] | None, _several("--suite", "small (the default), classic, or a TOML file.")] = None,
+    suites: Annotated[list[str] | None, _several("--suite", "small (default), apps, classic or a TOML file.")] = None,
     names: Annotated[list[str] | None, _several("--case", "Only this case.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N cases.")] = None,
     pipelines: Annotated[list[str] | None, _several("--pipeline", f"One of {', '.join(CONTENDERS)}.")] = None,
