@@ -66,10 +66,11 @@ def _program(contender: str) -> list[str]:
 
 
 def _flags(settings: Settings) -> list[str]:
-    valued = ["profile", "ollama_base", "seed", "time_limit", "max_iterations", *(f"{role}_model" for role in ROLES)]
+    valued = ["profile", "ollama_base", "seed", "time_limit", "max_iterations"]
     return [
         "--json",
         *(f"--{name.replace('_', '-')}={getattr(settings, name)}" for name in valued),
+        *(f"--{role}-model={settings.model_for(role)}" for role in ROLES),
         *(f"--{name.replace('_', '-')}" for name in ("yes", "no_sandbox") if getattr(settings, name)),
     ]
 

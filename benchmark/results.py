@@ -71,6 +71,8 @@ class Setup(BaseModel):
     @classmethod
     def of(cls, settings: Settings, digests: Mapping[str, str]) -> Self:
         models: dict[str, str] = {role: settings.model_for(role) for role in ROLES}
+        if models["tester"] == models["architect"]:
+            del models["tester"]  # so that a sweep which was stored without this role can be continued
         used = {name: digests[name] for name in models.values()}
         return cls.model_validate(settings.model_dump() | {"models": models, "digests": used})
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from codeteam.errors import SetupError
 
-Role = Literal["architect", "coder", "reviewer"]
+Role = Literal["architect", "tester", "coder", "reviewer"]
 ROLES: tuple[Role, ...] = get_args(Role)
 SETTINGS_FILE = "codeteam.toml"
 TINY_MODEL = "smollm2-codeteam:1.7b"
@@ -44,6 +44,7 @@ class Settings(BaseModel):
 
     profile: str
     architect_model: str = Field(min_length=1)
+    tester_model: str | None = Field(default=None, min_length=1)  # None follows the architect's
     coder_model: str = Field(min_length=1)
     reviewer_model: str = Field(min_length=1)
     num_ctx: int = Field(ge=1024)
@@ -58,7 +59,8 @@ class Settings(BaseModel):
     no_sandbox: bool = False
 
     def model_for(self, role: Role) -> str:
-        return {"architect": self.architect_model, "coder": self.coder_model, "reviewer": self.reviewer_model}[role]
+        own = {"tester": self.tester_model, "coder": self.coder_model, "reviewer": self.reviewer_model}
+        return own.get(role) or self.architect_model
 
 
 def data_home() -> Path:

@@ -16,9 +16,9 @@ def models(settings):
 
 def test_the_profiles():
     default = load_settings({})
-    assert models(default) == ["qwen3:8b", "qwen2.5-coder:7b", "qwen2.5-coder:7b"]
+    assert models(default) == ["qwen3:8b", "qwen3:8b", "qwen2.5-coder:7b", "qwen2.5-coder:7b"]
     assert (default.num_ctx, default.max_iterations, default.time_limit) == (16384, 20, 1800)
-    assert models(load_settings({"profile": "tiny"})) == [TINY_MODEL] * 3
+    assert models(load_settings({"profile": "tiny"})) == [TINY_MODEL] * 4
     assert load_settings({"profile": "small"}).num_ctx == 8192
 
 
@@ -33,7 +33,14 @@ def test_flags_beat_variables_which_beat_the_file(file, monkeypatch):
 
 def test_one_model_for_all_gives_way_only_within_its_own_layer(file):
     file.write_text('coder_model = "filed"')
-    assert models(load_settings({"model": "all", "reviewer_model": "own"})) == ["all", "all", "own"]
+    assert models(load_settings({"model": "all", "reviewer_model": "own"})) == ["all", "all", "all", "own"]
+
+
+def test_the_tester_follows_the_architect_unless_it_has_a_model_of_its_own():
+    saved = load_settings({"architect_model": "first"}).model_dump()
+    assert load_settings({}, saved).model_for("tester") == "first"
+    assert load_settings({"architect_model": "second"}, saved).model_for("tester") == "second"
+    assert models(load_settings({"tester_model": "own"}, saved))[:2] == ["first", "own"]
 
 
 def test_a_resumed_run_keeps_what_its_flags_chose(file):

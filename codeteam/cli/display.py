@@ -27,7 +27,7 @@ def show_event(event: Event) -> None:
 def describe(event: Event) -> Text | None:
     match event:
         case Started():
-            models = dict.fromkeys(str(value) for name, value in event.settings.items() if name.endswith("_model"))
+            models = dict.fromkeys(model for name, model in event.settings.items() if name.endswith("_model") and model)
             return _line("run", f"{event.run_id} with {', '.join(models)}, seed {event.settings.get('seed')}")
         case Planned(plan=plan):
             entries = [_planned(file) for file in plan.files]

@@ -43,6 +43,9 @@ Profile = Annotated[
 ]
 Model = Annotated[str | None, _model("--model", "The model for every role.")]
 ArchitectModel = Annotated[str | None, _model("--architect-model", "The model that plans.")]
+TesterModel = Annotated[
+    str | None, _model("--tester-model", "The model that reads the description. The architect's by default.")
+]
 CoderModel = Annotated[str | None, _model("--coder-model", "The model that writes.")]
 ReviewerModel = Annotated[str | None, _model("--reviewer-model", "The model that reviews.")]
 OllamaBase = Annotated[

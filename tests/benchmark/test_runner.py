@@ -58,7 +58,7 @@ def test_a_run_is_measured_from_its_journal_and_its_files(sweep_of, tmp_path, mo
         ["notes.md"],
     )
     assert result.usage.split[:3] == (3, 6, 4)
-    assert result.usage.role_seconds == {"architect": 3, "coder": 6, "reviewer": 0}
+    assert result.usage.role_seconds == {"architect": 3, "tester": 0, "coder": 6, "reviewer": 0}
     assert (result.usage.calls, result.usage.prompt_tokens, result.usage.peak_memory_mb) == (3, 30, 99)
     assert Journal(tmp_path / "home/runs" / result.run_id).events
     given = given_to(result, tmp_path)
