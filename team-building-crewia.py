@@ -13,7 +13,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from codeteam.backends.crewai import load_crewai
-from codeteam.backends.crewai.duty import Duty
+from codeteam.backends.crewai.hooks import TaskHooks
 from codeteam.cli.launch import Pipeline, launch
 from codeteam.plan import Plan
 from codeteam.report import Report
@@ -77,42 +77,46 @@ class Team:
 
     def plan(self, earlier: Plan | None = None) -> Plan:
         plans: list[Plan] = []
-        duty = Duty("Plan the project", partial(architect_for, self.run, earlier), lambda _, plan: plans.append(plan))
-        self._crew(self.architect, "A list of files", [duty])
+        hooks = TaskHooks(
+            "Plan the project", partial(architect_for, self.run, earlier), lambda _, plan: plans.append(plan)
+        )
+        self._crew(self.architect, "A list of files", [hooks])
         adopt(self.run, plans[0])
         return plans[0]
 
     def write(self, plan: Plan, files: Iterable[FileTask], report: Report | None = None) -> None:
-        duties = [
-            Duty(f"Write {file.path}", partial(Coder, self.run, plan, file, report), Coder.store) for file in files
+        hooks = [
+            TaskHooks(f"Write {file.path}", partial(Coder, self.run, plan, file, report), Coder.store) for file in files
         ]
-        self._crew(self.coder, "The whole file", duties)
+        self._crew(self.coder, "The whole file", hooks)
 
     def review(self, plan: Plan, report: Report) -> None:
         """The verdict is shown, and changes nothing."""
         verdicts: list[Verdict | None] = []
         parts = reviewers(self.run, plan, report)
-        duties = [Duty("Review the code", partial(copy, part), lambda _, said: verdicts.append(said)) for part in parts]
-        self._crew(self.reviewer, "A verdict", duties)
+        hooks = [
+            TaskHooks("Review the code", partial(copy, part), lambda _, said: verdicts.append(said)) for part in parts
+        ]
+        self._crew(self.reviewer, "A verdict", hooks)
         conclude(self.run, verdicts)
 
-    def _crew(self, agent: "Agent", expected_output: str, duties: list[Duty[Any]]) -> None:
+    def _crew(self, agent: "Agent", expected_output: str, hooks: list[TaskHooks[Any]]) -> None:
         from crewai import Crew, Process, Task
 
         tasks = [
             Task(
                 agent=agent,
-                description=duty.title,
+                description=task.title,
                 expected_output=expected_output,
                 context=[],  # else it is handed the output of every earlier task
-                guardrail=duty.judge,
+                guardrail=task.judge,
                 guardrail_max_retries=sys.maxsize,  # each assignment counts its own tries
-                callback=duty.finish,
+                callback=task.finish,
             )
-            for duty in duties
+            for task in hooks
         ]
         if tasks:
-            self.llm.kickoff(Crew(agents=[agent], tasks=tasks, process=Process.sequential, tracing=False), duties)
+            self.llm.kickoff(Crew(agents=[agent], tasks=tasks, process=Process.sequential, tracing=False), hooks)
 
 
 def main() -> None:

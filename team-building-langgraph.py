@@ -8,16 +8,18 @@ supervisor -+--> check         mend, run, keep the best state
             +--> end
 """
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from codeteam.backends.checkpoints import STATE_VERSION, open_saver
-from codeteam.backends.langchain import chat_ollama, switch_off_tracing
+from codeteam.backends.langgraph import switch_off_tracing
 from codeteam.cli.human import consult
 from codeteam.cli.launch import Pipeline, launch
 from codeteam.errors import SetupError
 from codeteam.plan import Plan
 from codeteam.report import Report
 from codeteam.run import Run
+from codeteam.team.calls import ask
 from codeteam.team.coder import Coder
 from codeteam.team.inspection import fingerprint, inspect
 from codeteam.team.repair import needs_repair, next_repair, should_plan_again
@@ -55,7 +57,7 @@ class State(TypedDict, total=False):
 class Team:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.ask = chat_ollama(run)
+        self.ask = partial(ask, run)
 
     def route(self, state: State) -> str:
         """The supervisor."""

@@ -1,6 +1,5 @@
 """The baseline: Aider in --architect mode, with its prompts, its replies and its files untouched."""
 
-from codeteam.backends.aider.forward import AiderRequest, ollama_chat
 from codeteam.backends.aider.process import mode_flags, start_aider
 from codeteam.backends.aider.program import require_aider
 from codeteam.backends.aider.relay import Question
@@ -11,19 +10,20 @@ from codeteam.run import Run
 from codeteam.sandbox import Sandbox
 from codeteam.settings import Role
 from codeteam.team.assignment import Prompt, Reply, next_seed
+from codeteam.team.calls import Conversation, ask
 
 
-class StockRequest(AiderRequest):
+class StockRequest(Conversation):
     ends_loops = False
 
 
 def work(run: Run) -> None:
     if run.settings.no_sandbox:
         raise SetupError("Stock Aider writes wherever a model tells it to, so it runs only in the sandbox.")
-    ask, sandbox = ollama_chat(run), Sandbox.open(run.toolbox)
+    sandbox = Sandbox.open(run.toolbox)
     with start_aider(run, sandbox, require_aider(run), run.spec.text, mode_flags(architect=True)) as aider:
         while question := aider.next_question():
-            reply = ask(_request(run, question))
+            reply = ask(run, _request(run, question))
             question.answer.put(Reply(reply.text, "stop" if reply.done_reason == "stop" else "length"))
         for path in aider.stage.files():
             run.workspace.write(path, aider.stage.read_bytes(path))

@@ -1,1 +1,1 @@
-"""Each framework's client set-up. Import only the one that is needed: they take seconds to load."""
+"""Each framework's set-up. Import only the one that is needed: they take seconds to load."""

@@ -1,8 +1,9 @@
-"""Ollama's housekeeping endpoints. Chat goes through each pipeline's own framework."""
+"""Ollama's housekeeping endpoints: what it has, and getting what it lacks."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -29,15 +30,17 @@ class Model:
         return self.parameters is not None and self.parameters < 4e9
 
 
+@cache
+def direct_http(base_url: str) -> httpx.Client:
+    # A transport of our own keeps proxies out: they would be handed every prompt, even for localhost.
+    transport = httpx.HTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
+    return httpx.Client(base_url=base_url, transport=transport, timeout=httpx.Timeout(30, connect=3))
+
+
 class Client:
     def __init__(self, base_url: str) -> None:
         self.base_url = base_url
-        # A transport of our own keeps proxies out: they would be handed every prompt, even for localhost.
-        self._http = httpx.Client(
-            base_url=base_url,
-            transport=httpx.HTTPTransport(limits=httpx.Limits(max_keepalive_connections=0)),
-            timeout=httpx.Timeout(30, connect=3),
-        )
+        self._http = direct_http(base_url)
 
     def version(self) -> str | None:
         """None where no Ollama answers."""

@@ -2,14 +2,15 @@
 
 import re
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from codeteam.errors import SetupError
+from codeteam.models.chat import CallFailed, stream_chat
 from codeteam.run import Run
 from codeteam.store.journal import Called
 from codeteam.team.assignment import Reply, Request
@@ -20,24 +21,18 @@ _LOOP_CHARACTERS = 600
 
 
 @dataclass(frozen=True)
-class Chunk:
-    text: str = ""
-    thinking: str = ""
-    final: dict[str, Any] = field(default_factory=dict)  # the fields of Ollama's last line
+class Conversation(Request):
+    """A request whose turns a framework has composed, in place of the system prompt and the prompt's text."""
+
+    turns: list[dict[str, str]]
+    tools: Sequence[dict[str, Any]] = ()
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        return [*self.turns, *super().messages[2:]]  # and the prefill, if there is one
 
 
-class CallFailed(Exception):
-    """What a backend raises for any failure. `status` is None where the connection failed."""
-
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-Stream = Callable[[Request], Generator[Chunk, None, None]]
-
-
-def call(run: Run, request: Request, stream: Stream) -> Reply:
+def ask(run: Run, request: Request) -> Reply:
     """Raises TimeUp at the time limit, and SetupError once Ollama has failed for good."""
     retrying = Retrying(
         retry=retry_if_exception(lambda error: isinstance(error, CallFailed) and not 400 <= (error.status or 0) < 429),
@@ -46,7 +41,7 @@ def call(run: Run, request: Request, stream: Stream) -> Reply:
         reraise=True,
     )
     try:
-        return retrying(_attempt, run, request, stream)
+        return retrying(_attempt, run, request)
     except CallFailed as failure:
         run.seconds_left()
         if failure.status == 400 and re.search("context|too long|exceed", str(failure)):
@@ -72,8 +67,17 @@ def is_looping(text: str) -> bool:
     return repeats and bool(re.search("[A-Za-z]", tail))
 
 
-def _attempt(run: Run, request: Request, stream: Stream) -> Reply:
-    run.seconds_left()
+def _attempt(run: Run, request: Request) -> Reply:
+    chunks = stream_chat(
+        run.server.base_url,
+        request.model,
+        request.messages,
+        options=request.options,
+        think=request.think,
+        schema=request.prompt.schema,
+        tools=request.tools if isinstance(request, Conversation) else (),
+        seconds=run.seconds_left(),
+    )
     run.show_activity(f"{request.role}: {request.subject}, reading")
     text = thinking = ""
     final: dict[str, Any] = {}
@@ -81,7 +85,7 @@ def _attempt(run: Run, request: Request, stream: Stream) -> Reply:
     first_token = None
     tokens = 0
     try:
-        with closing(stream(request)) as chunks:
+        with closing(chunks):
             for chunk in chunks:
                 now = time.monotonic()
                 first_token = first_token or now

@@ -3,7 +3,6 @@
 from contextlib import ExitStack
 from typing import Self
 
-from codeteam.backends.aider.forward import AiderRequest, ollama_chat
 from codeteam.backends.aider.listings import from_aider, to_aider
 from codeteam.backends.aider.process import Process, mode_flags, start_aider
 from codeteam.backends.aider.program import INSTALL_COMMAND, require_aider
@@ -12,13 +11,13 @@ from codeteam.errors import SetupError
 from codeteam.run import Run
 from codeteam.sandbox import Sandbox, SandboxUnavailable
 from codeteam.team.assignment import Reply, Request
+from codeteam.team.calls import Conversation, ask
 
 
 class Aider:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.program = require_aider(run)
-        self.ask_ollama = ollama_chat(run)
         try:
             self.sandbox = Sandbox.open(run.toolbox, disabled=run.settings.no_sandbox)
         except SandboxUnavailable:
@@ -54,8 +53,8 @@ class Chat:
         # After a refused reply, Aider's question stays open, and is put again in the new request's words.
         *earlier, last = self._question.messages
         content = last["content"].replace(self._opening.prompt.text, request.prompt.text)
-        conversation = [*earlier, {"role": last["role"], "content": content}]
-        return self._aider.ask_ollama(AiderRequest(**vars(request), conversation=conversation))
+        turns = [*earlier, {"role": last["role"], "content": content}]
+        return ask(self._aider.run, Conversation(**vars(request), turns=turns))
 
     def apply(self, files: dict[str, str]) -> dict[str, str]:
         """Has Aider write the files, and returns what is then in its folder: its exit code means nothing."""

@@ -12,14 +12,13 @@ _SWITCHES = {
     "CREWAI_DISABLE_VERSION_CHECK": "true",
     "CREWAI_TRACING_ENABLED": "false",
     "OTEL_SDK_DISABLED": "true",
-    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "PYTHON_DOTENV_DISABLED": "1",
 }
-_INHERITED = ("CREWAI_", "LITELLM_", "OTEL_", "CUSTOM_TIKTOKEN_")
+_INHERITED = ("CREWAI_", "OTEL_")
 
 
 def load_crewai(run: Run) -> None:
-    """Comes before any other import of CrewAI or LiteLLM, which read their settings as they load."""
+    """Comes before any other import of CrewAI, which reads its settings as it loads."""
     run.show_activity("loading CrewAI")
     home = str(run.journal.folder / "crewai")
     for name in [name for name in os.environ if name.startswith(_INHERITED)]:

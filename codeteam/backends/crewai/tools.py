@@ -7,10 +7,10 @@ from typing import Any
 
 from crewai.tools import BaseTool, tool
 
-from codeteam.backends.litellm import ToolRequest
 from codeteam.run import Run
 from codeteam.store.workspace import is_secret
-from codeteam.team.assignment import Ask, Reply
+from codeteam.team.assignment import Reply
+from codeteam.team.calls import Conversation, ask
 from codeteam.team.prompting import count_tokens
 from codeteam.team.reviewer import Reviewer
 
@@ -47,7 +47,7 @@ def reading_tools(run: Run) -> list[BaseTool]:
     return [list_files, read_file]
 
 
-def ask_with_tools(ask: Ask, reviewer: Reviewer, messages: list[Message], tools: list[Message]) -> Reply | None:
+def ask_with_tools(run: Run, reviewer: Reviewer, messages: list[Message], tools: list[Message]) -> Reply | None:
     """None where the reviewer is to be asked without: after a refusal, or when the window has no room for them."""
     if reviewer.complaints:
         return None
@@ -58,7 +58,7 @@ def ask_with_tools(ask: Ask, reviewer: Reviewer, messages: list[Message], tools:
     if count_tokens(request.prompt.text + json.dumps([turns, tools])) > reviewer.room:
         return None
     offered = tools if _rounds(messages) < MOST_ROUNDS else []
-    reply = ask(ToolRequest(**vars(request), tools=offered, turns=turns))
+    reply = ask(run, Conversation(**vars(request), turns=[*request.messages[:2], *turns], tools=offered))
     return None if reply.done_reason == "overflow" else reply
 
 

@@ -1,4 +1,4 @@
-"""What stands behind a CrewAI task: one of the team's assignments."""
+"""A CrewAI task's guardrail and callback, for one of the team's assignments."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -9,7 +9,7 @@ from codeteam.team.assignment import Assignment, Complaint, Reply
 A = TypeVar("A", bound=Assignment[Any], covariant=True)
 
 
-class Duty(Generic[A]):
+class TaskHooks(Generic[A]):
     """The assignment is made when its task begins, so that it sees the files of the tasks before it."""
 
     reply: Reply  # the latest, as the model wrote it
