@@ -17,7 +17,7 @@ from .case import select
 from .report import print_tables, write_report
 from .rig import Rig
 from .runner import Sweep
-from .summary import CONTENDERS, read_sections
+from .summary import CONTENDERS, DEFAULT_CONTENDERS, read_sections
 
 app = options.new_app("Compare the pipelines and your models, by running the projects that they write.")
 
@@ -101,7 +101,7 @@ def _contenders(names: list[str]) -> list[str]:
     names = [name.replace("crewia", "crewai") for name in names]  # as the script spells it
     if unknown := [name for name in names if name not in CONTENDERS]:
         raise SetupError(f"There is no pipeline {unknown[0]!r}. Choose from: {', '.join(CONTENDERS)}.")
-    return list(dict.fromkeys(names or CONTENDERS))
+    return list(dict.fromkeys(names or DEFAULT_CONTENDERS))
 
 
 def main() -> None:

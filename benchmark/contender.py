@@ -59,8 +59,8 @@ def start(contender: str, description: Path, settings: Settings, folder: Path, h
 
 
 def _program(contender: str) -> list[str]:
-    if contender == "stock-aider":
-        return ["-m", f"{__package__}.stock_aider"]
+    if contender not in _SCRIPTS:  # a baseline
+        return ["-m", f"{__package__}.{contender.replace('-', '_')}"]
     script = _BESIDE / f"{_SCRIPTS[contender]}.py"
     return [str(script)] if script.is_file() else ["-m", script.stem.replace("-", "_")]
 

@@ -11,7 +11,8 @@ from codeteam.settings import ROLES
 
 from .results import RESULTS_FILE, Result, load
 
-CONTENDERS = ("langgraph", "crewai", "aider", "stock-aider")
+DEFAULT_CONTENDERS = ("langgraph", "crewai", "aider", "stock-aider")
+CONTENDERS = (*DEFAULT_CONTENDERS, "one-go")
 DEFECTS = ("stubs", "unwired modules", "import mismatches", "moved endpoints", "unrequested dependencies")
 TIME_PARTS = ("Model reading", "Model writing", "Checks", "Own overhead")
 
