@@ -1,10 +1,10 @@
 import pytest
 
-from benchmark.case import load_suite, select
+from benchmark.case import SUITES, load_suite, select
 from codeteam.errors import SetupError
 from tests.benchmark.projects import REFERENCES, verdict_on
 
-CASES = load_suite("small") + load_suite("classic")
+CASES = select(list(SUITES), [])
 # Numbered, so that a test log gives no untuned case away.
 each_case = pytest.mark.parametrize(
     "case", CASES, ids=[f"untuned-{number}" if case.untuned else case.name for number, case in enumerate(CASES)]
