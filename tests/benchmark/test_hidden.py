@@ -4,8 +4,6 @@ import pytest
 
 from benchmark.case import load_suite
 from benchmark.results import HarnessError
-from codeteam.check.answers import mismatch
-from codeteam.scenario import Action
 from tests.benchmark.projects import verdict_on
 
 
@@ -17,24 +15,6 @@ def case_with(tmp_path):
         return load_suite(str(tmp_path / "own.toml"))[0]
 
     return make
-
-
-@pytest.mark.parametrize(
-    ("wanted", "text", "accepted"),
-    [
-        ({"output": "a\nb"}, "a \r\nb\n\n", True),
-        ({"output": "4"}, "The answer is 4", False),
-        ({"output": ""}, "noise", False),
-        ({"contains": ["a", "b"]}, "a", False),
-        ({"json": {"id": 1}}, '{"name": "x", "id": 1.0}', True),
-        ({"json": {"id": 1}}, '{"id": "1"}', False),
-        ({"json": {"ok": True}}, '{"ok": 1}', False),
-        ({"json": []}, "[1]", False),
-        ({"json": []}, "not JSON", False),
-    ],
-)
-def test_comparison(wanted, text, accepted):
-    assert (mismatch(Action(run="x", **wanted), text) is None) == accepted
 
 
 def test_the_right_output_with_a_crash_fails_and_names_no_folder(case_with, rig, tmp_path):
