@@ -1,5 +1,6 @@
-"""`codeteam-bench run` and `codeteam-bench report`."""
+"""`codeteam-bench run`, `report` and `judge`."""
 
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
@@ -11,10 +12,13 @@ from codeteam.cli.terminal import consent, guarded, notify, say, stdout
 from codeteam.errors import SetupError
 from codeteam.models import connect
 from codeteam.settings import load_settings
+from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
 
+from . import hidden
 from .case import select
 from .report import print_tables, write_report
+from .results import HarnessError
 from .rig import Rig
 from .runner import Sweep
 from .summary import CONTENDERS, DEFAULT_CONTENDERS, read_sections
@@ -95,6 +99,34 @@ def report(
     write_report(sections, target)
     print_tables(sections, stdout)
     say(f"The report is in {target / 'report.html'}")
+
+
+@app.command()
+def judge(
+    name: Annotated[str, typer.Argument(metavar="CASE", help="The case whose checks are run.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The project. It is left as it is.")],
+    suites: Annotated[list[str] | None, _several("--suite", "The TOML file of a case of your own.")] = None,
+    yes: options.Yes = None,
+    no_sandbox: options.NoSandbox = None,
+) -> None:
+    """Run one case's hidden checks on a copy of a project. Exits 1 if any fails."""
+    case = select(suites or [], [name])[0]
+    if not folder.is_dir():
+        raise SetupError(f"There is no folder {folder}.")
+    if not case.checks:
+        raise SetupError(f"The case {name!r} has no checks.")
+    settings = load_settings({"yes": yes, "no_sandbox": no_sandbox})
+    rig = Rig(Toolbox(consent(settings.yes), notify), settings.no_sandbox)
+    with tempfile.TemporaryDirectory(prefix="codeteam-bench-") as store:
+        try:
+            verdict = hidden.judge(case, Workspace(folder).snapshot(Path(store)), Path(store), rig)
+        except HarnessError as error:
+            raise SetupError(str(error)) from None
+    # The failures of an untuned case would give its checks away.
+    for failure in [] if case.untuned else verdict.failures:
+        say(f"{failure}\n", "yellow")
+    print(f"{verdict.passed} of {verdict.total} checks passed")
+    raise typer.Exit(0 if verdict.works else 1)
 
 
 def _contenders(names: list[str]) -> list[str]:

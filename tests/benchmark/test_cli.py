@@ -7,7 +7,9 @@ from contextlib import closing
 
 import psutil
 import pytest
+from typer.testing import CliRunner
 
+from benchmark.cli import app
 from benchmark.results import load
 from tests.scripted_ollama import Say, ScriptedOllama
 from tests.scripts import DESCRIPTION, MATHS, PROJECT, ROOT, WRONG_MATHS, finish
@@ -68,6 +70,25 @@ def test_a_sweep_is_interrupted_continued_and_reported(server, tmp_path):
     assert double.setup.digests["qwen3:8b"] == "digest-of-qwen3:8b"
     assert "wrongly verified" in (out / "report.html").read_text()
     assert str(tmp_path) not in (out / "results.jsonl").read_text()
+
+
+def test_one_go_asks_once_and_its_project_can_be_judged_again(server, tmp_path):
+    (tmp_path / "double.txt").write_text(DESCRIPTION)
+    (tmp_path / "own.toml").write_text(SUITE)
+    suite, out = ["--suite", tmp_path / "own.toml"], tmp_path / "results"
+    server.script["plan"] = "".join(f"{path}\n```python\n{text}```\n" for path, text in PROJECT.items())
+    command = ["run", *suite, "--case", "double", "--pipeline", "one-go", "--out", out, "--ollama-base", server.url]
+    assert finish(bench(*command, "--yes")).code == 0
+    [result] = load(out)
+    assert (result.works, result.status, result.manifest.extra, len(server.requests)) == (True, "unverified", [], 1)
+
+    project = out / result.folder / "project"
+    assert {path.name: path.read_text() for path in project.iterdir()} == PROJECT
+    judged = [CliRunner().invoke(app, ["judge", *map(str, [name, project, *suite])]) for name in ("double", "triple")]
+    assert [(it.exit_code, it.stdout) for it in judged] == [
+        (0, "1 of 1 checks passed\n"),
+        (1, "0 of 1 checks passed\n"),
+    ]
 
 
 def test_bad_input_is_one_message(tmp_path):
