@@ -1,9 +1,12 @@
 import os
+from textwrap import dedent
 from unittest.mock import patch
 
 import pytest
 
 from codeteam.settings import data_home
+from codeteam.spec import Spec
+from tests.check.helpers import checker_for
 from tests.in_process import run_main, script_module
 from tests.scripted_ollama import ScriptedOllama
 from tests.scripts import Script
@@ -22,6 +25,18 @@ def home(tmp_path_factory, monkeypatch):
     (folder / "tools").symlink_to(TOOLS)
     monkeypatch.setenv("CODETEAM_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(scope="session")
+def checker_told():
+    """Gives a description to one shared Checker, which keeps what it has installed."""
+    with checker_for() as checker:
+
+        def told(description=""):
+            checker.spec = Spec.parse(dedent(description))
+            return checker
+
+        yield told
 
 
 @pytest.fixture
