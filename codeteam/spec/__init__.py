@@ -8,7 +8,9 @@ from codeteam.scenario import Example
 from codeteam.spec.endpoints import Endpoint, find_endpoints
 from codeteam.spec.examples import split_examples
 from codeteam.spec.files import find_files
+from codeteam.spec.go import GoSpec
 from codeteam.spec.languages import find_language
+from codeteam.spec.python import PythonSpec
 from codeteam.spec.text import affirms, normalise, read_description
 
 __all__ = ["Endpoint", "Example", "Spec", "find_named", "read_description"]
@@ -72,6 +74,14 @@ class Spec:
     def forbids_packages(self) -> bool:
         """Other than those that it names."""
         return bool(_NO_PACKAGES.search(self.text))
+
+    @property
+    def python(self) -> PythonSpec:
+        return PythonSpec(self.text)
+
+    @property
+    def go(self) -> GoSpec:
+        return GoSpec(self.text, self.examples)
 
     def mentions(self, name: str) -> bool:
         """Whether the description asks for something by name, such as a package. "No cors" does not."""

@@ -3,6 +3,8 @@ import random
 import pytest
 
 from codeteam.check import interface, syntax_problem
+from codeteam.stacks.go.toolchain import gofmt
+from codeteam.tools import Toolbox
 from tests.check.helpers import mend, plan_of
 from tests.stacks.go_projects import API, LIBRARY, MOD, TOOL, planted
 
@@ -78,7 +80,7 @@ def test_only_spares_the_other_files(tmp_path):
         ("for i, v := range g() { h(i) }", "for i := range g() { h(i) }"),
         ("for i := range g() { h() }", "for range g() { h() }"),
         ("switch v := g().(type) {}", "switch g().(type) {}"),
-        ("var x int; h()", " h()"),
+        ("var x int; h()", "h()"),
         ("var x = g()", "var _ = g()"),
         ("x := 1; if n > 0 { x := 2 }; h(x)", None),
         ("shared := g()", None),
@@ -87,7 +89,19 @@ def test_only_spares_the_other_files(tmp_path):
 )
 def test_unused_variables(tmp_path, before, after):
     template = "package a\n\nvar shared int\n\nfunc f(n int) { %s }\n"
-    assert mend(tmp_path, {"a.go": template % before})["a.go"] == template % (after or before)
+    expected = gofmt(Toolbox(lambda question: True).require("go"), template % after) if after else template % before
+    assert mend(tmp_path, {"a.go": template % before})["a.go"] == expected
+
+
+def test_our_own_files_are_formatted_and_other_peoples_are_not(tmp_path):
+    files = planted(TOOL, "double.go", "\treturn number * 2", "  return number*2")
+    assert mend(tmp_path, files) == files
+    assert mend(tmp_path, files, scaffold=True)["double.go"] == TOOL["double.go"]
+
+
+def test_an_import_keeps_its_comment(tmp_path):
+    files = planted(TOOL, "main.go", '"fmt"', '"fmt" // for the answer')
+    assert mend(tmp_path, planted(files, "main.go", '\t"os"\n', "")) == files
 
 
 @pytest.mark.parametrize(

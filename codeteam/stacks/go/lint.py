@@ -1,68 +1,55 @@
-"""Faults that the go command reports late, obscurely or not at all."""
+"""Faults that the go command reports without a file, obscurely or not at all."""
 
 from collections.abc import Iterator
 
 from codeteam.report import Problem
-from codeteam.stacks.go.known import is_under
-from codeteam.stacks.go.layout import Layout, Module, Package
-from codeteam.stacks.go.manifest import routes_need_newer_go
-from codeteam.stacks.go.source import line
+from codeteam.stacks.go.catalogue import is_under
+from codeteam.stacks.go.gomod import routes_need_newer_go
+from codeteam.stacks.go.modules import Module, Package
+from codeteam.stacks.go.syntax import line
+
+_Fault = tuple[str, int | None, str]  # file, line, message
 
 
-def lint(layout: Layout) -> list[Problem]:
-    problems = [problem for module in layout.modules for problem in _module(layout, module)]
-    return problems + [problem for package in layout.packages.values() for problem in _package(package)]
+def lint(module: Module) -> list[Problem]:
+    faults = [*_import_faults(module), *(it for package in module.packages.values() for it in _package_faults(package))]
+    return [Problem(check="lint", file=path, line=number, message=message) for path, number, message in faults]
 
 
-def _error(path: str, number: int | None, message: str) -> Problem:
-    return Problem(check="lint", file=path, line=number, message=message)
-
-
-def _module(layout: Layout, module: Module) -> Iterator[Problem]:
-    outside = layout.outside(module)
-    if module.text is not None and not module.name:
-        yield _error(module.manifest, 1, "go.mod must start with a line such as `module app`.")
+def _import_faults(module: Module) -> Iterator[_Fault]:
+    if not module.name and (module.text is not None or module.external):
+        yield module.manifest, None, "go.mod must exist, and start with a line such as `module app`."
         return
-    if module.text is None and outside:
-        yield _error(module.manifest, None, f'go.mod is missing, so "{outside[0][1].path}" cannot be imported.')
+    if routes_need_newer_go(module):
+        yield module.manifest, None, 'Routes such as "GET /items/{id}" need `go 1.22` or later in go.mod.'
+    if "go.work" in module.project.paths:  # the modules of a workspace need not require each other
         return
-    if routes_need_newer_go(layout, module):
-        yield _error(module.manifest, None, 'Routes such as "GET /items/{id}" need `go 1.22` or later in go.mod.')
-    absent = set()
-    for path, item in outside:
-        if module.requires(item.path):
-            continue
-        if provider := layout.provider(item.path, module):
-            absent.add(provider)
-        elif package := layout.meant(path, item):
-            right = layout.import_path(package)
-            yield _error(path, line(item.node), f'The import "{item.path}" is wrong. The path is "{right}".')
-        elif is_under(item.path, module.name) or "." not in item.path.strip("./").partition("/")[0]:
-            own = [layout.import_path(package) for package in layout.packages.values() if package.name != "main"]
+    for path, it in module.external:
+        if provider := module.provider(it.path):
+            if provider not in module.required:
+                yield module.manifest, None, f"{provider} is imported, but go.mod does not require it."
+        elif package := module.intended(path, it):
+            yield path, it.line, f'The import "{it.path}" is wrong. The path is "{package.import_path}".'
+        elif is_under(it.path, module.name) or "." not in it.path.strip("./").partition("/")[0]:
+            own = [name for name, package in module.importable.items() if package.name != "main"]
             advice = f"The project's packages: {', '.join(own[:8])}." if own else "Files of one folder need no import."
-            yield _error(path, line(item.node), f'There is no package "{item.path}". {advice}')
+            yield path, it.line, f'There is no package "{it.path}". {advice}'
         else:
-            cause = f'"{item.path}" is not in go.mod, and the description does not ask for it.'
-            yield _error(path, line(item.node), f"{cause} Use the standard library instead.")
-    for provider in sorted(absent):
-        yield _error(module.manifest, None, f"{provider} is imported, but go.mod does not require it.")
+            cause = f'"{it.path}" is not in go.mod, and the description does not ask for it.'
+            yield path, it.line, f"{cause} Use the standard library instead."
 
 
-def _package(package: Package) -> Iterator[Problem]:
-    plain = {path: file for path, file in package.files.items() if not file.constrained}
+def _package_faults(package: Package) -> Iterator[_Fault]:
+    plain = {path: file for path, file in package.files.items() if not file.has_build_tag}
     for path, file in plain.items():
-        if not file.package_name:
-            yield _error(path, 1, f"The file must start with `package {package.name or 'main'}`.")
-        elif package.code and file.package not in (package.name, f"{package.name}_test"):
-            cause = f"It says `package {file.package}`, but the files of its folder are in `package {package.name}`."
-            yield _error(path, line(file.package_name), cause)
-        elif "main" in file.functions and file.package != "main" and path.rpartition("/")[2] == "main.go":
-            yield _error(path, line(file.package_name), "A program with `func main` must be in `package main`.")
+        name = "main" if "main" in file.functions and path.rpartition("/")[2] == "main.go" else package.name or "main"
+        if package.code and file.package not in (name, f"{name}_test"):
+            yield path, line(file.clause or file.root), f"The file must start with `package {name}`."
     if package.main:
-        body = (main := package.files[package.main].functions["main"]).child_by_field_name("body")
-        idle = body and all(child.type == "comment" for child in body.named_children)
-        if idle and not any("init" in file.functions for file in package.code.values()):
-            yield _error(package.main, line(main), "`func main` is empty, so the program does nothing.")
-    elif package.name == "main" and package.complete and package.code and package.code.keys() <= plain.keys():
+        main = package.files[package.main].functions["main"]
+        is_empty = all(it.type == "comment" for it in main.children[-1].named_children)
+        if is_empty and not package.declaring({"init"}):
+            yield package.main, line(main), "`func main` is empty, so the program does nothing."
+    elif package.name == "main" and package.is_complete and package.code and package.code.keys() <= plain.keys():
         blamed = min(package.code, key=lambda path: path.rpartition("/")[2] != "main.go")
-        yield _error(blamed, None, "It is in `package main`, but no file of its folder has `func main`.")
+        yield blamed, None, "It is in `package main`, but no file of its folder has `func main`."

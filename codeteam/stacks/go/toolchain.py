@@ -1,29 +1,40 @@
-"""The go command in the sandbox, and the download of a project's modules."""
+"""The go command in the sandbox, the download of a project's modules, and gofmt."""
 
 import posixpath
 import re
 import shutil
+import subprocess
+from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from codeteam.report import Problem
 from codeteam.stacks.failures import excerpt, unverified
-from codeteam.stacks.go.cache import BuildCache
-from codeteam.stacks.go.known import is_standard, is_under
-from codeteam.stacks.go.layout import Layout, Module, is_go_test
+from codeteam.stacks.go.build_cache import BuildCache
+from codeteam.stacks.go.catalogue import is_under
+from codeteam.stacks.go.modules import Module
 from codeteam.stacks.scratch import Scratch
 from codeteam.tools import ToolMissing
 
-_NEEDS_C = ("C", "github.com/mattn/go-sqlite3", "gorm.io/driver/sqlite")
+_NEEDS_C = {"C", "github.com/mattn/go-sqlite3", "gorm.io/driver/sqlite"}
 _NOT_FOUND = re.compile(r"unknown revision|invalid version|404 Not Found|410 Gone|no matching versions|no such file")
 _NO_PACKAGE = re.compile(r"(?:providing|does not contain) package ([^\s:]+)")
-_Key = tuple[str | None, frozenset[str]]
+
+
+@lru_cache(maxsize=1024)
+def gofmt(go: Path, source: str) -> str:
+    """The same text where it does not parse. gofmt only reads, so it needs no sandbox."""
+    if not (program := shutil.which("gofmt", path=go.resolve().parent) or shutil.which("gofmt")):
+        return source
+    result = subprocess.run([program, "-s"], input=source.encode(errors="replace"), capture_output=True)
+    return source if result.returncode else result.stdout.decode()
 
 
 class Toolchain:
     def __init__(self, scratch: Scratch) -> None:
         self.scratch = scratch
         self.missing_versions: set[str] = set()
-        self._tidied: dict[_Key, dict[str, str]] = {}
+        self._tidied: dict[tuple[str | None, frozenset[str]], dict[str, str]] = {}
         self._modules = scratch.downloads / "go"
         go = scratch.tool("go")
         scratch.env |= {"GOTOOLCHAIN": "local", "GOPROXY": "off", "GOFLAGS": "-buildvcs=false", "CGO_ENABLED": "0"}
@@ -36,27 +47,25 @@ class Toolchain:
         self._cache = BuildCache(scratch, go, re.sub(r"[^\w.]", "_", version))
         scratch.env |= {"GOCACHE": str(self._cache.own), "GOPATH": str(scratch.cache / "gopath")}
 
-    def compile_library(self, packages: set[str]) -> None:
-        self._cache.provide({name for name in packages if any(self._library.joinpath(name).glob("*.go"))})
-
-    def prepare(self, layout: Layout) -> None:
-        imported = {item.path for file in layout.files.values() for item in file.imports}
-        needs_c = any(name in imported for name in _NEEDS_C)
-        if needs_c and not shutil.which("cc"):
+    def prepare(self, imports: set[str], paths: Iterable[str]) -> None:
+        """Compiles what these imports, and any tests among these files, need of the standard library."""
+        if imports & _NEEDS_C and not shutil.which("cc"):
             raise ToolMissing("This project needs a C compiler (cc), and there is none. Install one.")
-        self.scratch.env["CGO_ENABLED"] = str(int(needs_c))
-        for_tests = {"testing/internal/testdeps"} if any(map(is_go_test, layout.files)) else set()
-        self.compile_library({name for name in imported if is_standard(name) and ".." not in name} | for_tests)
+        self.scratch.env["CGO_ENABLED"] = "1" if imports & _NEEDS_C else "0"
+        names = {name for name in imports if re.fullmatch(r"[a-z0-9]+(/[a-z0-9]+)*", name)}
+        names |= {"testing/internal/testdeps" for path in paths if path.endswith("_test.go")}
+        self._cache.provide({name for name in names if any(self._library.joinpath(name).glob("*.go"))})
 
-    def tidied(self, layout: Layout, module: Module) -> dict[str, str]:
+    def tidied(self, module: Module) -> dict[str, str]:
         """go.mod and go.sum as `go mod tidy` left them, if it has seen this very state."""
-        return self._tidied.get(_key(layout, module), {})
+        return self._tidied.get((module.text, _external(module)), {})
 
-    def download(self, layout: Layout, module: Module) -> Problem | None:
+    def download(self, module: Module) -> Problem | None:
         scratch = self.scratch
-        if refused := _replaced_from_outside(module):
-            return unverified("install", "The project", f"{module.manifest} takes a module from the path {refused}")
-        if self.tidied(layout, module):
+        for target in re.findall(r'=>\s*"?([./][^\s"]*)', module.text or ""):
+            if posixpath.normpath(posixpath.join(module.folder, target)).startswith(("/", "..")):
+                return unverified("install", "The project", f"{module.manifest} takes a module from the path {target}")
+        if self.tidied(module):
             return None
         # The fetch must be able to write there; afterwards project code may only read.
         scratch.readable[:] = [path for path in scratch.readable if path != self._modules]
@@ -69,39 +78,29 @@ class Toolchain:
             scratch.env |= offline
             scratch.readable.append(self._modules)
         if not outcome.ok:
-            return self._failure(layout, module, outcome.stderr)
+            return self._failure(module, outcome.stderr)
         # Each stage starts from the project's own go.mod, so go completes it again from what was downloaded.
         proxy = (self._modules / "cache/download").as_uri()
         scratch.env |= {"GOFLAGS": "-buildvcs=false -mod=mod", "GOPROXY": proxy, "GOSUMDB": "off"}
         paths = [scratch.root / module.folder / name for name in ("go.mod", "go.sum")]
         files = {posixpath.join(module.folder, p.name): p.read_text(errors="replace") for p in paths if p.exists()}
-        for text in (module.text, files[module.manifest]):
-            self._tidied[_key(layout, Module(module.folder, text), module)] = files
+        self._tidied |= {(text, _external(module)): files for text in (module.text, files[module.manifest])}
         return None
 
-    def _failure(self, layout: Layout, module: Module, output: str) -> Problem:
-        said = excerpt(re.sub(r"^go: (downloading|finding|found) .*\n", "", output, flags=re.MULTILINE), 3)
+    def _failure(self, module: Module, output: str) -> Problem:
+        said = excerpt(re.sub(r"(?m)^go: (downloading|finding|found) .*\n", "", output), 3)
         said = re.sub(r'"?\b(https?|file)://\S+', "the registry", said)
-        if "errors parsing go.mod" in output or re.search(r"^go\.mod:\d+", output, re.MULTILINE):
+        if re.search(r"(?m)errors parsing go\.mod|^go\.mod:\d+", output):
             return Problem(check="install", file=module.manifest, message=said)
-        if _NOT_FOUND.search(output):
-            for name, rest in module.required.items():
-                if (pinned := f"{name}@{''.join(rest.split()[:1])}") in output:
-                    self.missing_versions.add(pinned)
-                    return Problem(check="install", file=module.manifest, message=f"{pinned} does not exist.")
-        absent = _NO_PACKAGE.search(output)
-        if absent and (_NOT_FOUND.search(output) or "does not contain" in output):
-            blamed = next((path for path, item in layout.outside(module) if is_under(item.path, absent[1])), None)
+        for pinned in (f"{name}@{it.version}" for name, it in module.required.items()):
+            if pinned in output and _NOT_FOUND.search(output):
+                self.missing_versions.add(pinned)
+                return Problem(check="install", file=module.manifest, message=f"{pinned} does not exist.")
+        if (absent := _NO_PACKAGE.search(output)) and (_NOT_FOUND.search(output) or "does not contain" in output):
+            blamed = next((path for path, it in module.external if is_under(it.path, absent[1])), None)
             return Problem(check="install", file=blamed, message=f'The package "{absent[1]}" does not exist.')
         return unverified("install", "The project", f"its Go modules could not be downloaded ({said})")
 
 
-def _key(layout: Layout, module: Module, original: Module | None = None) -> _Key:
-    return module.text, frozenset(item.path for _, item in layout.outside(original or module))
-
-
-def _replaced_from_outside(module: Module) -> str | None:
-    for target in re.findall(r'=>\s*"?([./][^\s"]*)', module.text or ""):
-        if posixpath.normpath(posixpath.join(module.folder, target)).startswith(("/", "..")):
-            return str(target)
-    return None
+def _external(module: Module) -> frozenset[str]:
+    return frozenset(it.path for _, it in module.external)

@@ -5,7 +5,6 @@ write to, starts as copies of the small index entries and links to the large out
 """
 
 import os
-import re
 import tempfile
 import time
 from contextlib import suppress
@@ -20,7 +19,7 @@ class BuildCache:
     def __init__(self, scratch: Scratch, go: Path, version: str) -> None:
         self._scratch = scratch
         self._go = go
-        self._warm: set[str] = set()
+        self._linked: set[str] = set()
         self.shared = data_home() / "tools" / "go-cache" / version
         self.own = scratch.cache / "go"
         self.shared.mkdir(parents=True, exist_ok=True)
@@ -28,16 +27,19 @@ class BuildCache:
 
     def provide(self, packages: set[str]) -> None:
         """Failing here costs only time: the project's own build compiles whatever is lacking."""
-        # Even a program that imports nothing needs the runtime.
-        wanted = {"runtime", *(name for name in packages if re.fullmatch(r"[a-z0-9]+(/[a-z0-9]+)*", name))}
-        if not wanted <= self._warm:
-            self._warm |= wanted
+        wanted = {"runtime", *packages}  # even a program that imports nothing needs the runtime
+        if not wanted <= self._linked:
+            self._linked |= wanted
             self._compile(sorted(wanted))
             with suppress(OSError):
                 self._link()
 
     def _compile(self, packages: list[str]) -> None:
         scratch = self._scratch
+        # Go drops entries that have not been used for five days, so a stamp is trusted for less.
+        stamps = [self.shared / f"{scratch.env['CGO_ENABLED']}-{name.replace('/', '.')}" for name in packages]
+        if all(stamp.exists() and time.time() - stamp.stat().st_mtime < 4 * 86400 for stamp in stamps):
+            return
         with tempfile.TemporaryDirectory(prefix="codeteam-go-") as name, scratch.waiting():
             folder = Path(name)
             imports = "".join(f'import _ "{package}"\n' for package in packages if "internal" not in package)
@@ -46,23 +48,11 @@ class BuildCache:
             env = {name: value for name, value in scratch.env.items() if name.startswith(("GO", "CGO"))}
             env |= {"GOCACHE": str(self.shared), "GOFLAGS": "", "GOPROXY": "off", "GOMODCACHE": str(folder / "none")}
             policy = Policy(writable=[folder, self.shared], tools=[self._go], env=env, memory_mb=4096)
-            for command in (["build", *packages], ["vet", "."]):
-                # Vet's findings in our program are of no use, but its facts about the library are cached on the way.
-                if not self._known(command, packages):
-                    outcome = scratch.sandbox.run([self._go, *command], policy, cwd=folder, timeout=scratch.within(600))
-                    scratch.within(0)
-                    if outcome.ok:
-                        for package in packages:
-                            self._stamp(command, package).touch()
-
-    def _stamp(self, command: list[str], package: str) -> Path:
-        cgo = self._scratch.env["CGO_ENABLED"]
-        return self.shared / f"{command[0]}-{cgo}-{package.replace('/', '.')}"
-
-    def _known(self, command: list[str], packages: list[str]) -> bool:
-        """Go drops entries that have not been used for five days, so a stamp is trusted for less."""
-        stamps = [self._stamp(command, package) for package in packages]
-        return all(stamp.exists() and time.time() - stamp.stat().st_mtime < 4 * 86400 for stamp in stamps)
+            # Vet's findings in our program are of no use, but its facts about the library are cached on the way.
+            command = ["sh", "-c", '"$0" build "$@" && "$0" vet .', str(self._go), *packages]
+            outcome = scratch.cleaned(scratch.sandbox.run(command, policy, cwd=folder, timeout=scratch.within(600)))
+        for stamp in stamps if outcome.ok else ():
+            stamp.touch()
 
     def _link(self) -> None:
         # Project code may have put links here, so nothing that exists is followed or overwritten.
