@@ -58,18 +58,7 @@ COMES_WITH = {
     "pandas": {"numpy"},
 }
 # Words that name a package in a description, and mean nothing else.
-UNMISTAKABLE = (
-    "fastapi",
-    "flask",
-    "django",
-    "pytest",
-    "sqlalchemy",
-    "sqlmodel",
-    "pydantic",
-    "numpy",
-    "pandas",
-    "typer",
-)
+UNMISTAKABLE = "fastapi flask django pytest sqlalchemy sqlmodel pydantic numpy pandas typer".split()  # noqa: SIM905
 
 _STANDARD = {
     "abc": "ABC abstractmethod",
@@ -93,25 +82,30 @@ _STANDARD = {
     "urllib.parse": "parse_qs urlparse",
     "uuid": "UUID uuid4",
 }
-STANDARD_NAMES = {name: module for module, names in _STANDARD.items() for name in names.split()}
-# By the framework that the project already uses: name -> module.
-FRAMEWORK_NAMES = {
-    "fastapi": dict.fromkeys(
-        ("APIRouter", "Depends", "FastAPI", "HTTPException", "Query", "Request", "Response"), "fastapi"
-    )
-    | {"BaseModel": "pydantic", "Field": "pydantic", "JSONResponse": "fastapi.responses", "status": "fastapi"}
-    | {"TestClient": "fastapi.testclient"},
-    "flask": dict.fromkeys(
-        ("Blueprint", "Flask", "abort", "jsonify", "redirect", "render_template", "request"), "flask"
-    ),
+_FRAMEWORKS = {
+    "fastapi": {
+        "fastapi": "APIRouter Depends FastAPI HTTPException Query Request Response status",
+        "fastapi.responses": "JSONResponse",
+        "fastapi.testclient": "TestClient",
+        "pydantic": "BaseModel Field",
+    },
+    "flask": {"flask": "Blueprint Flask abort jsonify redirect render_template request"},
 }
-# Safe to import into our own process, and the same on every platform, so their names can be looked up.
-PORTABLE = frozenset(
-    """
+# Safe to import into our own process, to see whether they have the members that a file uses.
+STANDARD_MODULES = """
     abc argparse ast asyncio base64 bisect calendar collections configparser contextlib copy csv dataclasses datetime
     decimal difflib enum fnmatch fractions functools glob gzip hashlib heapq hmac html io itertools json logging math
-    operator os.path pathlib pickle pprint queue random re secrets shlex shutil sqlite3 statistics string struct
-    tempfile textwrap threading tomllib traceback typing unicodedata unittest urllib.parse uuid zipfile
-    """.split()  # noqa: SIM905
-)
-IMPORTABLE = PORTABLE | {"os", "sys", "time", "subprocess", "socket", "signal", "platform"}
+    operator os pathlib pickle platform pprint queue random re secrets shlex shutil signal socket sqlite3 statistics
+    string struct subprocess sys tempfile textwrap threading time tomllib traceback typing unicodedata unittest uuid
+    zipfile
+""".split()  # noqa: SIM905
+
+
+def home_of(name: str, framework: str | None = None) -> str | None:
+    """The module to import a name from: one of the framework's, or else of the standard library."""
+    table = _FRAMEWORKS[framework] if framework else _STANDARD
+    return next((module for module, names in table.items() if name in names.split()), None)
+
+
+def pinned(package: str) -> str:
+    return package + VERSIONS.get(package, "")

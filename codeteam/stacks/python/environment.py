@@ -6,6 +6,7 @@ import sys
 import venv
 from pathlib import Path
 
+import uv
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
@@ -14,10 +15,9 @@ from codeteam.sandbox import Outcome
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.mirror import remove
 from codeteam.stacks.project import Project
-from codeteam.stacks.python import requirements
-from codeteam.stacks.python.layout import Layout
-from codeteam.stacks.python.manifests import package_for
-from codeteam.stacks.python.requirements import PYPROJECT, Declared
+from codeteam.stacks.python.dependencies import implied, package_for
+from codeteam.stacks.python.import_graph import ImportGraph
+from codeteam.stacks.python.manifest import PYPROJECT, Dependency, Manifest
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import StageResult
 
@@ -34,23 +34,24 @@ class Environment:
         self.unavailable: set[str] = set()  # requirements that the registry cannot satisfy
         self._installed: frozenset[str] = frozenset()
         self._refused: dict[frozenset[str], Outcome] = {}
-        self._exposed: list[Path] = []
+        self._editable: dict[Path, str] = {}
 
     def install(self, project: Project) -> StageResult | None:
-        listed = requirements.declared(project)
-        if problems := [*filter(None, map(_unusable, listed)), *filter(None, [_wrong_python(project)])]:
+        manifest = Manifest(project)
+        listed = manifest.dependencies
+        if problems := list(filter(None, [*map(_unusable, listed), _wrong_python(manifest)])):
             return StageResult(problems)
-        tools = requirements.implied(project) & {"pytest", "uvicorn"}
+        tools = implied(project) & {"pytest", "uvicorn"}
         if any(it.command.startswith(("pytest", "python -m pytest")) for it in project.spec.examples):
             tools.add("pytest")
         if "template.yaml" in project.texts and any("boto3" in text for text in project.sources(".py").values()):
             tools.add("boto3")  # Lambda provides it
         if failure := self.provide({it.text for it in listed} | (tools - {it.name for it in listed})):
             return StageResult([self._explain(failure, listed)])
-        self._expose(project)
+        self._install_editable(manifest)
         self._forget_bytecode()
-        files = dict.fromkeys(f"-r {it.file}" if it.line else "-e ." for it in listed)
-        command = " ".join({**files, **({"-e .": None} if requirements.is_installable(project) else {})})
+        options = [f"-r {it.file}" if it.line else "-e ." for it in listed] + ["-e ."] * manifest.is_installable
+        command = " ".join(dict.fromkeys(options))
         problems = self._undeclared(project)
         return StageResult(problems, command and f"pip install {command}") if command or problems else None
 
@@ -61,8 +62,6 @@ class Environment:
             self._create()
         if key == self._installed or key in self._refused:
             return self._refused.get(key)
-        import uv
-
         self.scratch.readable += {Path(uv.find_uv_bin())} - set(self.scratch.readable)
         options = ["--quiet", "--exact", "--only-binary", ":all:", "--python", str(self.folder)]
         outcome = self.scratch.fetch(
@@ -95,47 +94,37 @@ class Environment:
             folder /= part
         remove(folder)
 
-    def _expose(self, project: Project) -> None:
+    def _install_editable(self, manifest: Manifest) -> None:
         """What `pip install -e .` would do, without running the project's build."""
-        for file in self._exposed:
-            file.unlink(missing_ok=True)
-        self._exposed = []
-        root = self.scratch.root
-        has_src = any(path.startswith("src/") for path in project.sources(".py"))
-        folders = [root / "src", root][not has_src :] if requirements.is_installable(project) else []
-        about = requirements.table(requirements.pyproject(project), "project")
-        if folders and "name" in about:  # for a program that asks for its own version; kept where uv does not look
-            folders.append(self.folder)
-            information = self.folder / f"{re.sub(r'[^a-z0-9]+', '_', str(about['name']).lower())}.egg-info"
-            information.write_text(f"Name: {about['name']}\nVersion: {about.get('version', 0)}\n")
-            self._exposed.append(information)
-        (self.site / "project.pth").write_text("".join(f"{folder}\n" for folder in folders))
-        for name, target in requirements.console_scripts(project).items():
+        while self._editable:
+            self._editable.popitem()[0].unlink(missing_ok=True)
+        if manifest.is_installable:  # the metadata is kept where uv does not look
+            name, root = str(manifest.metadata.get("name", "project")), self.scratch.root
+            information = f"Name: {name}\nVersion: {manifest.metadata.get('version', 0)}\n"
+            self._editable[self.folder / f"{re.sub(r'[^a-z0-9]+', '_', name.lower())}.egg-info"] = information
+            self._editable[self.site / "project.pth"] = f"{root / 'src'}\n{root}\n{self.folder}\n"
+        for name, target in manifest.scripts.items():
             module, _, function = target.partition(":")
             if not (launcher := self.folder / "bin" / name).exists():
                 call = f"import sys, {module} as it; sys.argv[0] = '{name}'; sys.exit(it.{function}())"
-                launcher.write_text(f'#!/bin/sh\nexec python -P -c "{call}" "$@"\n')
-                launcher.chmod(0o755)
-                self._exposed.append(launcher)
+                self._editable[launcher] = f'#!/bin/sh\nexec python -P -c "{call}" "$@"\n'
+        for file, text in self._editable.items():
+            file.write_text(text)
+            file.chmod(0o755)
 
     def _undeclared(self, project: Project) -> list[Problem]:
-        layout = Layout(project)
-        installed = {entry.name.partition(".")[0] for entry in self.site.iterdir()}
+        graph, installed = ImportGraph(project), {entry.name.partition(".")[0] for entry in self.site.iterdir()}
         problems: dict[str, Problem] = {}
-        for path, it in layout.foreign_imports(list(layout.graph)):
-            top = it.module.partition(".")[0]
-            if it.optional or top in installed or "sys.path" in project.texts[path]:
-                continue
-            message = (
-                f"`{it.module}` is not a file of this project, the standard library or a declared package. "
-                "Import what exists, or write that code here."
-            )
-            if package := package_for(project.spec, top):
-                message = f"`{top}` is imported, but {package} is not in the project's requirements."
-            problems.setdefault(top, Problem(check="install", file=path, line=it.node.lineno, message=message))
+        for path, it in [(file, it) for file in graph.uses for it in graph.external_imports(file)]:
+            message = f"`{it.module}` is not a file of this project, the standard library or a declared package. "
+            message += "Import what exists, or write that code here."
+            if package := package_for(project.spec, it.top):
+                message = f"`{it.top}` is imported, but {package} is not in the project's requirements."
+            if it.top not in installed and "sys.path" not in project.texts[path]:
+                problems.setdefault(it.top, Problem(check="install", file=path, line=it.node.lineno, message=message))
         return list(problems.values())
 
-    def _explain(self, outcome: Outcome, listed: list[Declared]) -> Problem:
+    def _explain(self, outcome: Outcome, listed: list[Dependency]) -> Problem:
         said = " ".join(re.sub(r"[×╰─▶│├]", " ", outcome.stderr).split())
         said = re.sub(r"\w+://\S+", "the registry", said)
         if _UNSATISFIABLE not in said or _NO_ACCESS.search(said):
@@ -150,7 +139,7 @@ class Environment:
         return Problem(check="install", file=guilty[0].file, line=guilty[0].line, message=message)
 
 
-def _unusable(it: Declared) -> Problem | None:
+def _unusable(it: Dependency) -> Problem | None:
     requirement = it.requirement
     is_archive = it.text.endswith((".whl", ".zip", ".gz"))
     if (requirement and requirement.url) or is_archive or re.match(r"-|[.~]*/|[\w+]+://|file:", it.text):
@@ -165,8 +154,8 @@ def _unusable(it: Declared) -> Problem | None:
     return Problem(check="install", file=it.file, line=it.line, message=message)
 
 
-def _wrong_python(project: Project) -> Problem | None:
-    wanted, ours = requirements.python_wanted(project), platform.python_version()
+def _wrong_python(manifest: Manifest) -> Problem | None:
+    wanted, ours = str(manifest.metadata.get("requires-python", "")), platform.python_version()
     try:
         fits = SpecifierSet(wanted).contains(ours)
     except InvalidSpecifier:

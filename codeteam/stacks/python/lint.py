@@ -1,185 +1,116 @@
-"""Faults that show only on a branch that no example may take: wrong imports, wrong calls and stubs."""
+"""Faults that show only on a branch that no example may take: ruff's, wrong imports, wrong calls and stubs."""
 
 import ast
-import difflib
-import importlib
-import pkgutil
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterator
-from inspect import Parameter, Signature
 
 from codeteam.report import Problem
 from codeteam.stacks.project import is_test
-from codeteam.stacks.python.catalogue import PORTABLE
+from codeteam.stacks.python import ruff
 from codeteam.stacks.python.entries import uncalled_main
-from codeteam.stacks.python.layout import Layout
-from codeteam.stacks.python.reading import Function, Import, Module
+from codeteam.stacks.python.import_graph import ImportGraph
+from codeteam.stacks.python.syntax import Function, Import
 
 _MAY_DO_NOTHING = re.compile(r"_|no_?op|dummy|ignore|on_|log_|set_?up|tear_?down|close|flush|cli$", re.I)
 
 
-def find_faults(layout: Layout) -> Iterator[Problem]:
-    bases = {
-        ast.unparse(base).rpartition(".")[2]
-        for module in layout.modules.values()
-        for node in module.nodes
-        if isinstance(node, ast.ClassDef)
-        for base in node.bases
-    }
-    for path in layout.graph:
-        module = layout.modules[path]
-        yield from filter(None, (_wrong_import(layout, path, it) for it in module.imports if not it.optional))
-        if main := uncalled_main(layout, path):
+def lint(graph: ImportGraph) -> Iterator[Problem]:
+    for path in graph.uses:
+        fatal = [it for it in ruff.findings(graph.project.texts[path]) if it.rule != ruff.UNUSED_IMPORT]
+        for message in dict.fromkeys(it.message for it in fatal):  # a name that is missing ten times is one fault
+            line = next(it.line for it in fatal if it.message == message)
+            yield Problem(check="lint", file=path, line=line, message=f"{message}.")
+    for path in graph.uses:
+        yield from filter(None, (_wrong_import(graph, path, it) for it in graph.modules[path].imports))
+        if main := uncalled_main(graph, path):
             message = "main() is never called, so running the file does nothing. Call it at the end of the file."
             yield Problem(check="lint", file=path, line=main.lineno, message=message)
         if not is_test(path):  # a test may make a wrong call on purpose, and every line of it runs anyway
-            yield from _wrong_uses(layout, path, module)
-            yield from _stubs(path, module, bases)
+            yield from _wrong_calls(graph, path)
+            yield from _stubs(graph, path)
 
 
-def lacks(layout: Layout, file: str, name: str) -> bool:
-    """Whether a file, or a bare folder, certainly does not offer this name."""
-    folder = file.removesuffix("__init__.py").rstrip("/")
-    child = f"{folder}/{name}".lstrip("/")
-    if name == "*" or name.startswith("__") or f"{child}.py" in layout.files or child in layout.folders:
-        return False
-    module = layout.modules.get(file)
-    return (name not in module.defined and not module.is_open) if module else file in layout.folders
-
-
-def _wrong_import(layout: Layout, path: str, it: Import) -> Problem | None:
-    line, target = it.node.lineno, layout.resolve(path, it.module)
-    if target is None and layout.is_local(path, it.module):
-        return Problem(
-            check="imports", file=path, line=line, message=f"There is no module `{it.module}` in this project."
-        )
-    if target == path and not it.module.startswith(".") and not path.endswith("__init__.py"):
-        hidden = " Its name hides the standard module." * (it.module in sys.stdlib_module_names)
-        return Problem(
-            check="imports", file=path, line=line, message=f"The file imports itself.{hidden} Remove the import."
-        )
-    return _absent(layout, path, line, it.module, it.name) if it.name else None
-
-
-def _absent(layout: Layout, path: str, line: int, module: str, name: str) -> Problem | None:
-    target = layout.resolve(path, module)
-    if target is None and module in PORTABLE:
-        standard = importlib.import_module(module)
-        if name == "*" or hasattr(standard, name) or (hasattr(standard, "__path__") and name in _submodules(module)):
-            return None
-        close = difflib.get_close_matches(name, dir(standard), 1)
-        hint = f" Did you mean `{close[0]}`?" if close else ""
-        return Problem(check="imports", file=path, line=line, message=f"The module `{module}` has no `{name}`.{hint}")
-    if target is None or not lacks(layout, target, name):
+def _wrong_import(graph: ImportGraph, path: str, it: Import) -> Problem | None:
+    target = graph.resolve(path, it.module)
+    if it.optional:
         return None
-    if homes := layout.definers.get(name):
+    if target is None and graph.is_local(path, it):
+        message = f"There is no module `{it.module}` in this project."
+    elif target == path and it.top and not path.endswith("__init__.py"):
+        message = "The file imports itself, and hides any other module of that name. Remove the import."
+    else:
+        return _absent(graph, path, it.node.lineno, target, it.name) if it.name and target is not None else None
+    return Problem(check="imports", file=path, line=it.node.lineno, message=message)
+
+
+def _absent(graph: ImportGraph, path: str, line: int, target: str, name: str) -> Problem | None:
+    if not graph.lacks(target, name):
+        return None
+    if homes := graph.definers(name):
         message = f"`{name}` is not in {target or 'this folder'}, but in {homes[0]}."
-        return Problem(check="imports", file=path, line=line, message=message, suspects=[target])
-    if any(re.match(rf"(?:def |class )?{name}\b", export) for export in layout.project.plan.file(target).exports):
-        return Problem(
-            check="imports", file=target, message=f"`{name}` must be defined here: {path} uses it.", suspects=[path]
-        )
-    offered = [other for other, files in layout.definers.items() if target in files][:10]
-    message = f"{target or 'This folder'} has no `{name}`." + f" It has: {', '.join(offered)}." * bool(offered)
-    return Problem(check="imports", file=path, line=line, message=message, suspects=[target] * (target in layout.files))
+    elif any(re.match(rf"(?:def |class )?{name}\b", export) for export in graph.project.plan.file(target).exports):
+        message = f"`{name}` must be defined here: {path} uses it."
+        return Problem(check="imports", file=target, message=message, suspects=[path])
+    else:
+        defined = graph.modules[target].defined if target in graph.modules else {}
+        offered = ", ".join([it for it in defined if target in graph.definers(it)][:10]) or "nothing"
+        message = f"{target or 'This folder'} has no `{name}`. It has: {offered}."
+    return Problem(check="imports", file=path, line=line, message=message, suspects=[*graph.files & {target}])
 
 
-def _submodules(package: str) -> set[str]:
-    return {it.name for it in pkgutil.iter_modules(importlib.import_module(package).__path__)}
+def _wrong_calls(graph: ImportGraph, path: str) -> Iterator[Problem]:
+    """Of `function()` and `module.function()`, where the name has one meaning in the whole file."""
+    module = graph.modules[path]
+    bindings = Counter(map(_bound_name, module.nodes))
+    imports = {it.bound: it for it in module.imports if not it.optional}
+    for call in (node for node in module.nodes if isinstance(node, ast.Call)):
+        first, *members = ast.unparse(call.func).split(".")
+        if bindings[first] != 1:
+            continue
+        home, names = path, [first, *members]
+        if it := imports.get(first):
+            home, owner, names = graph.target(path, it) or "", graph.resolve(path, it.module) or "", members
+            # A package may give the name of one of its modules to something else.
+            if it.name and (home == owner or (owner in graph.modules and it.name in graph.modules[owner].defined)):
+                home, names = owner, [it.name, *members]
+        if home not in graph.modules or len(names) != 1 or not names[0].isidentifier():
+            continue
+        function = graph.modules[home].defined.get(names[0])
+        if members and (problem := _absent(graph, path, call.lineno, home, names[0])):
+            yield problem
+        elif isinstance(function, Function) and not function.decorator_list and not _fits(call, function.args):
+            message = f"`{ast.unparse(call)[:80]}` does not fit `{function.name}({ast.unparse(function.args)})`."
+            yield Problem(check="lint", file=path, line=call.lineno, message=message, suspects=[home] * (home != path))
 
 
-def _wrong_uses(layout: Layout, path: str, module: Module) -> Iterator[Problem]:
-    bindings = Counter(_bound_names(module))
-    imports = {it.bound: it for it in module.imports if bindings[it.bound] == 1 and not it.optional}
-    is_adaptive = bool({"hasattr", "AttributeError"} & module.loaded) or "version_info" in layout.project.texts[path]
-
-    def module_named(node: ast.expr) -> str | None:
-        it = imports.get(node.id) if isinstance(node, ast.Name) else None
-        if it and it.name:
-            return f"{it.module}{'.' * (it.module[-1] != '.')}{it.name}" if _is_module(layout, path, it) else None
-        return it.module if it and "." not in it.module else None
-
-    def definition(node: ast.expr) -> tuple[str, ast.AST | None]:
-        if isinstance(node, ast.Name) and bindings[node.id] == 1 and node.id not in imports:
-            return path, module.defined.get(node.id)
-        owner, name = None, None
-        if isinstance(node, ast.Name) and node.id in imports:
-            owner, name = imports[node.id].module, imports[node.id].name
-        elif isinstance(node, ast.Attribute):
-            owner, name = module_named(node.value), node.attr
-        file = (layout.resolve(path, owner) if owner else None) or ""
-        return file, layout.modules[file].defined.get(name or "") if file in layout.modules else None
-
-    assigned = {it.attr for it in module.nodes if isinstance(it, ast.Attribute) and isinstance(it.ctx, ast.Store)}
-    for node in module.nodes:
-        if isinstance(node, ast.Attribute) and not is_adaptive and node.attr not in assigned:
-            if (owner := module_named(node.value)) and (
-                problem := _absent(layout, path, node.lineno, owner, node.attr)
-            ):
-                yield problem
-        elif isinstance(node, ast.Call):
-            home, function = definition(node.func)
-            if isinstance(function, Function) and (misfit := _misfit(function, node)):
-                message = f"The call does not fit `{function.name}({ast.unparse(function.args)})`: {misfit}."
-                yield Problem(
-                    check="lint", file=path, line=node.lineno, message=message, suspects=[home] * (home != path)
-                )
+def _bound_name(node: ast.AST) -> object:
+    if isinstance(node, ast.Name):
+        return None if isinstance(node.ctx, ast.Load) else node.id
+    return node.arg if isinstance(node, ast.arg) else getattr(node, "asname", None) or getattr(node, "name", None)
 
 
-def _is_module(layout: Layout, path: str, it: Import) -> bool:
-    """A package may give the name of one of its modules to something else."""
-    package = layout.modules.get(layout.resolve(path, it.module) or "")
-    return bool(layout.submodule(path, it)) and not (package and it.name in package.defined)
+def _fits(call: ast.Call, it: ast.arguments) -> bool:
+    count, keywords = len(call.args), {keyword.arg for keyword in call.keywords}
+    if None in keywords or any(isinstance(argument, ast.Starred) for argument in call.args):
+        return True
+    positional = [parameter.arg for parameter in (*it.posonlyargs, *it.args)]
+    named = {parameter.arg: default for parameter, default in zip(it.kwonlyargs, it.kw_defaults, strict=True)}
+    required = {*positional[count : len(positional) - len(it.defaults)], *(name for name in named if not named[name])}
+    unknown = keywords - {*positional[count:], *named}
+    return required <= keywords and bool(it.vararg or count <= len(positional)) and bool(it.kwarg or not unknown)
 
 
-def _bound_names(module: Module) -> Iterator[str]:
-    for node in module.nodes:
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            yield node.id
-        elif isinstance(node, ast.arg):
-            yield node.arg
-        elif isinstance(node, ast.alias):
-            yield node.asname or node.name.partition(".")[0]
-        elif isinstance(name := getattr(node, "name", None), str):
-            yield name
-
-
-def _misfit(function: Function, call: ast.Call) -> str | None:
-    unpacks = any(isinstance(it, ast.Starred) for it in call.args) or any(not it.arg for it in call.keywords)
-    if function.decorator_list or unpacks:
-        return None
-    spec = function.args
-    positional = [*spec.posonlyargs, *spec.args]
-    required = len(positional) - len(spec.defaults)
-    parameters = [
-        Parameter(it.arg, Parameter.POSITIONAL_OR_KEYWORD, default=Parameter.empty if index < required else None)
-        for index, it in enumerate(positional)
-    ]
-    parameters += [Parameter(spec.vararg.arg, Parameter.VAR_POSITIONAL)] if spec.vararg else []
-    parameters += [
-        Parameter(it.arg, Parameter.KEYWORD_ONLY, default=default or Parameter.empty)
-        for it, default in zip(spec.kwonlyargs, spec.kw_defaults, strict=True)
-    ]
-    parameters += [Parameter(spec.kwarg.arg, Parameter.VAR_KEYWORD)] if spec.kwarg else []
-    try:
-        Signature(parameters).bind(*call.args, **{str(it.arg): it for it in call.keywords})
-    except TypeError as error:
-        return str(error)
-    return None
-
-
-def _stubs(path: str, module: Module, bases: set[str]) -> Iterator[Problem]:
+def _stubs(graph: ImportGraph, path: str) -> Iterator[Problem]:
     """A method of a class that has a parent or children may be empty on purpose."""
-    classes = [it for it in module.tree.body if isinstance(it, ast.ClassDef)]
-    methods = [node for it in classes if not (it.bases or it.keywords or it.name in bases) for node in it.body]
-    for node in [*module.tree.body, *methods]:
+    body, code = graph.modules[path].tree.body, "\n".join(graph.project.sources(".py").values())
+    classes = [it for it in body if isinstance(it, ast.ClassDef) and not it.bases and not it.keywords]
+    methods = [node for it in classes if not re.search(rf"class \w+\([^)]*\b{it.name}\b", code) for node in it.body]
+    for node in [*body, *methods]:
         if not isinstance(node, Function) or _MAY_DO_NOTHING.match(node.name):
             continue
-        if any(not re.search(r"\.(?:route|get|post|put|patch)\(", ast.unparse(it)) for it in node.decorator_list):
-            continue
-        body = [it for it in node.body if not (isinstance(it, ast.Expr) and isinstance(it.value, ast.Constant))]
-        if all(isinstance(it, ast.Pass | ast.Raise) and re.match("pass|raise NotImpl", ast.unparse(it)) for it in body):
+        is_plain = all(re.search(r"\.(?:route|get|post|put|patch)\(", ast.unparse(it)) for it in node.decorator_list)
+        steps = [it for it in node.body if not (isinstance(it, ast.Expr) and isinstance(it.value, ast.Constant))]
+        if is_plain and all(re.match("pass$|raise NotImpl", ast.unparse(it)) for it in steps):
             message = f"{node.name}() has no body. Write what it must do."
             yield Problem(check="placeholders", file=path, line=node.lineno, message=message)

@@ -1,99 +1,72 @@
-"""Mends of Python code: missing imports, wrong module paths, and a main() that nothing calls."""
+"""Mends of Python code: wrong module paths, missing and unused imports, and a main() that nothing calls."""
 
 import ast
 import importlib
-import posixpath
 import re
 import sys
 
 from codeteam.stacks.project import Mending, is_test
-from codeteam.stacks.python.catalogue import FRAMEWORK_NAMES, IMPORTABLE, PACKAGES, STANDARD_NAMES
+from codeteam.stacks.python import ruff
+from codeteam.stacks.python.catalogue import PACKAGES, STANDARD_MODULES, home_of
 from codeteam.stacks.python.entries import uncalled_main
-from codeteam.stacks.python.fatal import UNDEFINED, FatalRules
-from codeteam.stacks.python.layout import Layout, dotted
-from codeteam.stacks.python.lint import lacks
-from codeteam.stacks.python.reading import Definition, Import, Module, parse
+from codeteam.stacks.python.import_graph import ImportGraph, dotted
+from codeteam.stacks.python.syntax import Definition, Import, parse
+
+_Change = tuple[str, str] | None  # the new text, and what was done
 
 
-def mend_paths(mending: Mending) -> None:
-    layout = Layout(mending.project)
-    for path, text in mending.sources(".py").items():
-        module = layout.modules.get(path)
-        statements = {it.node: it for it in module.imports if not it.optional} if module else {}
-        lines, notes = text.split("\n"), []
-        for node, it in statements.items():
-            if new := _right_import(layout, path, it):
-                old = (
-                    rf"from +{re.escape(it.module)} *import\b"
-                    if it.name
-                    else rf"import +{re.escape(it.module)}\b(?!\.)"
-                )
-                lines[node.lineno - 1] = re.sub(old, new, lines[node.lineno - 1], count=1)
-                notes.append(it.module)
-        _write(mending, path, "\n".join(lines), f"Corrected the path in the import of {', '.join(notes)}")
+def mend_sources(mending: Mending) -> None:
+    # An unused import does no harm, so it stays in a project that is not ours.
+    for mend in (_import_paths, _missing_imports, *[_unused_imports] * mending.scaffold, _call_main):
+        graph = ImportGraph(mending.project)
+        for path, text in mending.sources(".py").items():
+            change = mend(graph, path, text.replace("\r\n", "\n")) if path in graph.modules else None
+            if change and parse(change[0]):
+                mending.write(path, change[0].replace("\n", "\r\n" if "\r\n" in text else "\n"), change[1])
 
 
-def add_imports(mending: Mending, rules: FatalRules) -> None:
-    layout = Layout(mending.project)
-    sources = {path: text for path, text in mending.sources(".py").items() if path in layout.modules}
-    for path, findings in rules.findings(sources).items():
-        names = dict.fromkeys(it.message.split("`")[1] for it in findings if it.rule == UNDEFINED)
-        found = {name: statement for name in names if (statement := _import_for(layout, path, name))}
-        if found:
-            text = _inserted(sources[path], layout.modules[path], list(found.values()))
-            _write(mending, path, text, f"Imported {', '.join(found)}")
+def _import_paths(graph: ImportGraph, path: str, text: str) -> _Change:
+    lines, notes = text.split("\n"), []
+    for node, it in {it.node: it for it in graph.modules[path].imports if not it.optional}.items():
+        if new := _right_opening(graph, path, it):
+            old = rf"from +{re.escape(it.module)} *import\b|import +{re.escape(it.module)}\b(?!\.)"
+            lines[node.lineno - 1] = re.sub(old, new, lines[node.lineno - 1], count=1)
+            notes.append(it.module)
+    return ("\n".join(lines), f"Corrected the path in the import of {', '.join(notes)}") if notes else None
 
 
-def call_main(mending: Mending) -> None:
-    layout = Layout(mending.project)
-    for path, text in mending.sources(".py").items():
-        main = uncalled_main(layout, path) if path in layout.modules else None
-        if isinstance(main, ast.FunctionDef) and (
-            main.decorator_list or len(main.args.args) == len(main.args.defaults)
-        ):
-            end = _line_end(text)
-            call = f'if __name__ == "__main__":{end}    main(){end}'
-            _write(mending, path, text.rstrip() + end * 3 + call, "Called main(), which nothing ran")
-
-
-def _right_import(layout: Layout, path: str, it: Import) -> str | None:
-    """The opening of the statement, where exactly one module can be meant."""
-    name, target = it.module.lstrip("."), layout.resolve(path, it.module)
-    if (not it.name and len(it.node.names) > 1) or it.module.partition(".")[0] in sys.stdlib_module_names:
+def _right_opening(graph: ImportGraph, path: str, it: Import) -> str | None:
+    """Of an import statement, where exactly one module can be meant."""
+    name, target, described = it.module.lstrip("."), graph.resolve(path, it.module), graph.project.spec.python
+    if (not it.name and len(it.node.names) > 1) or it.top in sys.stdlib_module_names:
         return None
-    folder = posixpath.dirname(path)
-    is_script = not folder or re.search(rf"python3? +(?:\./)?{re.escape(path)}", layout.project.spec.text)
-    if is_script and target is not None and it.module == f".{name}":  # a script belongs to no package
-        return f"from {name} import" if name else "import"
+    if ("/" not in path or path in described.scripts) and target is not None and it.module == f".{name}":
+        return f"from {name} import" if name else "import"  # a script belongs to no package
     if target is None:
-        if it.module.partition(".")[0] in PACKAGES or not name:
+        if it.top in PACKAGES or "sys.path" in graph.project.texts[path]:
             return None
-        stem = name.rpartition(".")[2]
-        matches = [file for file in layout.files if dotted(file).rpartition(".")[2] == stem and file != path]
-        if "sys.path" in layout.project.texts[path] or not (
-            layout.is_local(path, it.module) or _fits(layout, it, matches)
-        ):
-            return None
-    elif it.name and all(lacks(layout, target, alias.name) for alias in it.node.names):
-        homes = [set(layout.definers.get(alias.name, ())) for alias in it.node.names]
-        matches = [file for file in set.intersection(*homes) if file != path and path not in layout.graph.get(file, ())]
-    elif name == it.module and layout.is_launched_as_package(path) and dotted(target).removeprefix("src.") != name:
-        matches = [target]  # under `python -m`, a sibling is not found by its bare name
-    else:
-        return None
-    right = layout.name_from(path, matches[0]) if len(matches) == 1 else it.module
-    if right == it.module or not all(part.isidentifier() for part in right.split(".") if part):
+        matches = _files_named(graph, name.rpartition(".")[2], path)
+        if "." in it.module and not graph.is_local(path, it):  # someone's vendor.utils may not be our utils.py
+            matches = [file for file in matches if file in graph.modules and not graph.lacks(file, it.name or "")]
+    elif it.name and all(graph.lacks(target, alias.name) for alias in it.node.names):
+        matches = list(set.intersection(*(set(_homes(graph, alias.name, path)) for alias in it.node.names)))
+    else:  # under `python -m`, a sibling is not found by its bare name
+        is_launched = "/" in path and path.removeprefix("src/").partition("/")[0] in described.launched_packages
+        matches = [target] if is_launched and it.top and dotted(target).removeprefix("src.") != name else []
+    if len(matches) != 1 or (right := graph.name_from(path, matches[0])) == it.module:
         return None
     if it.name:
         return f"from {right} import"
     return _module_import(right) if "." not in it.module or it.node.names[0].asname else None
 
 
-def _fits(layout: Layout, it: Import, files: list[str]) -> bool:
-    """Someone's `from vendor.utils import x` is no mistake merely because the project has a utils.py too."""
-    return "." not in it.module or any(
-        file in layout.modules and not lacks(layout, file, it.name or "") for file in files
-    )
+def _files_named(graph: ImportGraph, stem: str, importer: str) -> list[str]:
+    return [file for file in graph.files - {importer} if dotted(file).rpartition(".")[2] == stem]
+
+
+def _homes(graph: ImportGraph, name: str, importer: str) -> list[str]:
+    """The files from which a name can be imported without a cycle."""
+    return [file for file in graph.definers(name) if file != importer and importer not in graph.uses.get(file, ())]
 
 
 def _module_import(module: str) -> str:
@@ -101,68 +74,66 @@ def _module_import(module: str) -> str:
     return f"from {package if package.strip('.') else package + dot} import {name}" if dot else f"import {name}"
 
 
-def _import_for(layout: Layout, path: str, name: str) -> str | None:
-    module = layout.modules[path]
-    if name in module.defined or any(
-        isinstance(it, ast.Name) and it.id == name and isinstance(it.ctx, ast.Store) for it in module.nodes
-    ):
-        return None  # a variable that is out of reach, not a missing import
-    members = {it.attr for it in module.nodes if isinstance(it, ast.Attribute) and getattr(it.value, "id", "") == name}
-    homes = [
-        file
-        for file in layout.definers.get(name, [])
-        if path not in layout.graph.get(file, ())
-        and (isinstance(layout.modules[file].defined[name], Definition) or name.isupper() or members)
-    ]
-    if len(homes) == 1 and name != "main":
-        return f"from {layout.name_from(path, homes[0])} import {name}"
-    siblings = [file for file in layout.files if dotted(file).rpartition(".")[2] == name and file != path]
-    if len(siblings) == 1 and members and not any(lacks(layout, siblings[0], member) for member in members):
-        return _module_import(layout.name_from(path, siblings[0]))
-    if (
-        homes
-        or siblings
-        or any(re.match(rf"{name}\b", it) for file in layout.project.plan.files for it in file.exports)
-    ):
+def _missing_imports(graph: ImportGraph, path: str, text: str) -> _Change:
+    """They go after the opening imports, the docstring, or the opening comments."""
+    names = dict.fromkeys(it.message.split("`")[1] for it in ruff.findings(text) if it.rule == ruff.UNDEFINED)
+    if not (found := {name: statement for name in names if (statement := _import_for(graph, path, name))}):
         return None
-    if name in IMPORTABLE and members and all(hasattr(importlib.import_module(name), it) for it in members):
-        return f"import {name}"
-    if name == "pytest" and is_test(path):
-        return "import pytest"
-    for framework, names in FRAMEWORK_NAMES.items():
-        if name in names and (layout.is_imported_from_top(framework) or layout.project.spec.mentions(framework)):
-            return (
-                f"from {names[name]} import {name}"
-                if name != "status" or all(map(str.isupper, members or {""}))
-                else None
-            )
-    if name in STANDARD_NAMES:
-        thing = getattr(importlib.import_module(STANDARD_NAMES[name]), name)
-        is_called = any(isinstance(it, ast.Call) and getattr(it.func, "id", "") == name for it in module.nodes)
-        # A lower-case name that is only read is more likely a variable that was never set.
-        is_plausible = is_called or members or not name.islower() or name not in ("field", "partial", "patch", "floor")
-        if is_plausible and all(hasattr(thing, member) for member in members):
-            return f"from {STANDARD_NAMES[name]} import {name}"
-    return None
-
-
-def _inserted(text: str, module: Module, statements: list[str]) -> str:
-    """After the opening imports, the docstring, or the opening comments."""
-    mark = "\ufeff" * text.startswith("\ufeff")
+    mark, tree = "\ufeff" * text.startswith("\ufeff"), graph.modules[path].tree
     lines = text.removeprefix(mark).split("\n")
     position = next((index for index, line in enumerate(lines) if not re.match(r"#!|#.*coding[:=]", line)), 0)
-    for index, node in enumerate(module.tree.body):
-        if not (isinstance(node, ast.Import | ast.ImportFrom) or (index == 0 and ast.get_docstring(module.tree))):
+    for index, node in enumerate(tree.body):
+        if not (isinstance(node, ast.Import | ast.ImportFrom) or (index == 0 and ast.get_docstring(tree))):
             break
         position = node.end_lineno or position
-    added = [statement + _line_end(text)[:-1] for statement in statements + [""] * (position == 0)]
-    return mark + "\n".join([*lines[:position], *added, *lines[position:]])
+    lines[position:position] = [*found.values(), *[""] * (position == 0)]
+    return mark + "\n".join(lines), f"Imported {', '.join(found)}"
 
 
-def _line_end(text: str) -> str:
-    return "\r\n" if "\r\n" in text else "\n"
+def _import_for(graph: ImportGraph, path: str, name: str) -> str | None:
+    module, project = graph.modules[path], graph.project
+    stored = (it.id for it in module.nodes if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store))
+    if name in module.defined or name in stored or name == "main":
+        return None  # a variable that is out of reach, not a missing import
+    members = {it.attr for it in module.nodes if isinstance(it, ast.Attribute) and getattr(it.value, "id", "") == name}
+    homes, siblings = _homes(graph, name, path), _files_named(graph, name, path)
+    # A lower-case name that is only read is more likely a variable that was never set.
+    homes = [it for it in homes if members or name.isupper() or isinstance(graph.modules[it].defined[name], Definition)]
+    if len(homes) == 1:
+        return f"from {graph.name_from(path, homes[0])} import {name}"
+    if len(siblings) == 1 and members and not any(graph.lacks(siblings[0], member) for member in members):
+        return _module_import(graph.name_from(path, siblings[0]))
+    if homes or siblings or any(re.match(rf"{name}\b", it) for file in project.plan.files for it in file.exports):
+        return None
+    is_standard = name in STANDARD_MODULES and members and members <= set(dir(importlib.import_module(name)))
+    if is_standard or (name == "pytest" and is_test(path)):
+        return f"import {name}"
+    for framework in ("fastapi", "flask"):
+        if (home := home_of(name, framework)) and (framework in graph.top_names or project.spec.mentions(framework)):
+            return f"from {home} import {name}" if name != "status" or all(map(str.isupper, members or {""})) else None
+    if name in ("field", "partial", "patch", "floor") and not members and f"{name}(" not in project.texts[path]:
+        return None
+    fits = (home := home_of(name)) and members <= set(dir(getattr(importlib.import_module(home), name)))
+    return f"from {home} import {name}" if fits else None
 
 
-def _write(mending: Mending, path: str, text: str, description: str) -> None:
-    if parse(text):
-        mending.write(path, text, description)
+def _unused_imports(graph: ImportGraph, path: str, text: str) -> _Change:
+    """An import stays if another file takes the name from here, or if it may have an effect or be a fixture."""
+    if path.endswith("__init__.py") or all(it.rule != ruff.UNUSED_IMPORT for it in ruff.findings(text)):
+        return None
+    others = ((other, it) for other, module in graph.modules.items() for it in module.imports)
+    passed_on = {it.name for other, it in others if graph.resolve(other, it.module) == path}
+    spared = set()
+    for it in graph.modules[path].imports:
+        has_effect = graph.is_local(path, it) and (is_test(path) or graph.acts_on_import(graph.target(path, it) or ""))
+        if it.optional or has_effect or it.top == "readline" or passed_on & {it.bound, "*"}:
+            spared.add(it.node.lineno)
+    cleaned = ruff.without_unused_imports(text, spared).lstrip("\n")
+    return (cleaned, "Removed unused imports") if cleaned else None
+
+
+def _call_main(graph: ImportGraph, path: str, text: str) -> _Change:
+    main = uncalled_main(graph, path)
+    if isinstance(main, ast.FunctionDef) and (main.decorator_list or len(main.args.args) == len(main.args.defaults)):
+        return f'{text.rstrip()}\n\n\nif __name__ == "__main__":\n    main()\n', "Called main(), which nothing ran"
+    return None

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from codeteam.report import Problem
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
 _LONGEST_VALUE = 80
+_ENVIRONMENT = re.compile(r"TYPE_CHECKING|sys\.version|platform|os\.name")
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,11 @@ class Import:
     name: str | None  # None for `import module`
     bound: str
     optional: bool  # inside `try` or `if`, where it may never be needed
+
+    @property
+    def top(self) -> str:
+        """The `a` of `a.b`. Empty for a relative import."""
+        return self.module.partition(".")[0]
 
 
 @dataclass(frozen=True)
@@ -35,11 +42,6 @@ class Module:
     def is_open(self) -> bool:
         """Its names cannot be listed by reading it."""
         return bool({"*", "__getattr__"} & self.defined.keys() or {"globals", "exec", "setattr"} & self.loaded)
-
-    @property
-    def main_guard(self) -> ast.If | None:
-        guards = (node for node in self.tree.body if isinstance(node, ast.If))
-        return next((node for node in guards if "__main__" in ast.unparse(node.test)), None)
 
 
 @lru_cache(maxsize=4096)
@@ -76,8 +78,7 @@ def syntax_problem(path: str, source: str) -> Problem | None:
 
 def interface(source: str) -> str:
     module = parse(source)
-    outlines = [_outline(node) for node in module.tree.body] if module else []
-    return "\n".join(ast.unparse(node) for node in outlines if node).replace(":\n    ...", ": ...")
+    return "\n".join(map(ast.unparse, _outline(module.tree.body if module else []))).replace(":\n    ...", ": ...")
 
 
 def root_name(node: ast.AST) -> str:
@@ -87,29 +88,20 @@ def root_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def _outline(node: ast.stmt) -> ast.stmt | None:
+def _outline(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The public definitions and assignments, with `...` for function bodies and long values."""
     dots = ast.Constant(...)
-    if isinstance(node, Definition):
-        if node.name.startswith("_") and node.name != "__init__":
-            return None
-        node = copy.copy(node)
-        summary = (ast.get_docstring(node) or "").split("\n")[0]
-        body: list[ast.stmt] = [ast.Expr(ast.Constant(summary))] if summary else []
-        if isinstance(node, ast.ClassDef):
-            body += [outline for child in node.body if (outline := _outline(child))]
-        elif node.name == "__init__":
-            fields = [
-                it for it in node.body if isinstance(it, ast.Assign | ast.AnnAssign) and ast.unparse(it)[:5] == "self."
-            ]
-            body += [outline for child in fields if (outline := _outline(child))]
-        node.body = body or [ast.Expr(dots)]
-        return node
-    if isinstance(node, ast.Assign | ast.AnnAssign) and not ast.unparse(node).removeprefix("self.").startswith("_"):
-        node = copy.copy(node)
-        if node.value and len(ast.unparse(node.value)) > _LONGEST_VALUE:
-            node.value = ast.Call(node.value.func, [dots], []) if isinstance(node.value, ast.Call) else dots
-        return node
-    return None
+    for node in map(copy.copy, body):
+        if isinstance(node, Definition) and (node.name == "__init__" or not node.name.startswith("_")):
+            summary = [ast.Expr(ast.Constant(line)) for line in (ast.get_docstring(node) or "").splitlines()[:1]]
+            fields = [it for it in node.body if node.name == "__init__" and ast.unparse(it).startswith("self.")]
+            members = node.body if isinstance(node, ast.ClassDef) else fields
+            node.body = [*summary, *_outline(members)] or [ast.Expr(dots)]
+            yield node
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and not re.match(r"(self\.)?_", ast.unparse(node)):
+            if node.value and len(ast.unparse(node.value)) > _LONGEST_VALUE:
+                node.value = ast.Call(node.value.func, [dots], []) if isinstance(node.value, ast.Call) else dots
+            yield node
 
 
 def _imports(parent: ast.AST, optional: bool) -> Iterator[Import]:
@@ -125,11 +117,8 @@ def _imports(parent: ast.AST, optional: bool) -> Iterator[Import]:
 
 def _is_guard(node: ast.AST) -> bool:
     if isinstance(node, ast.Try):
-        return any(
-            not it.type or "Import" in (kind := ast.unparse(it.type)) or "Module" in kind for it in node.handlers
-        )
-    words = ("TYPE_CHECKING", "sys.version", "platform", "os.name")
-    return isinstance(node, ast.If) and any(word in ast.unparse(node.test) for word in words)
+        return any(not it.type or re.search("Import|Module", ast.unparse(it.type)) for it in node.handlers)
+    return isinstance(node, ast.If) and bool(_ENVIRONMENT.search(ast.unparse(node.test)))
 
 
 def _bindings(parent: ast.AST) -> Iterator[tuple[str, ast.AST]]:
