@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import uv
+from filelock import FileLock
 from packaging.requirements import InvalidRequirement, Requirement
 
 from codeteam.sandbox import Outcome, Policy, Sandbox
@@ -87,8 +88,11 @@ class Rig:
         """Compiling the standard library takes longer than a check may, so each project gets a copy of it."""
         seed = self._cache / "go-cache"
         policy = Policy(home=self._cache, tools=[go], env={"GOCACHE": str(seed)})
-        self.sandbox.run([go, "build", "net/http", "encoding/json"], policy, cwd=self._cache, timeout=600)
-        shutil.copytree(seed, target)
+        self._cache.mkdir(parents=True, exist_ok=True)
+        # Two sweeps would each compile it, and one would copy what the other is still writing.
+        with FileLock(self._cache / "go-cache.lock"):
+            self.sandbox.run([go, "build", "net/http", "encoding/json"], policy, cwd=self._cache, timeout=600)
+            shutil.copytree(seed, target)
 
 
 def _python_requirements(project: Workspace) -> list[str]:

@@ -1,9 +1,12 @@
+import shutil
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from benchmark.rig import Rig
+from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
 
 
@@ -11,6 +14,29 @@ from codeteam.tools import Toolbox
 def rig():
     """Made before any test has a home of its own, so its downloads and compiled Go library outlast the session."""
     return Rig(Toolbox(lambda question: True))
+
+
+@pytest.fixture(scope="session")
+def sharing_rig(rig, tmp_path_factory):
+    """Installs once for all projects with the same tools and manifests, which is safe only for our own references."""
+    prepared = {}
+
+    class Sharing(Rig):
+        def prepare(self, case, project, base):
+            requirements = project.read("requirements.txt")
+            key = (*self.tools(case), requirements, project.read("package.json"))
+            if key not in prepared:
+                kept = tmp_path_factory.mktemp("packages").resolve()
+                first = Workspace(shutil.copytree(project.root, kept / "project"))
+                prepared[key] = first.root / "node_modules", *super().prepare(case, first, kept)
+            modules, policy, failed = prepared[key]
+            if modules.is_dir():
+                (project.root / "node_modules").symlink_to(modules)
+            # The packages are read-only, so Python would compile them again at every start.
+            env = {**policy.env, "PYTHONPYCACHEPREFIX": str(policy.home / "pyc")} if requirements else policy.env
+            return replace(policy, writable=[project.root], readable=[*policy.readable, modules], env=env), failed
+
+    return Sharing(rig.toolbox)
 
 
 @pytest.fixture

@@ -5,28 +5,37 @@ from codeteam.errors import SetupError
 from tests.benchmark.projects import REFERENCES, verdict_on
 
 CASES = select(list(SUITES), [])
-# Numbered, so that a test log gives no untuned case away.
-each_case = pytest.mark.parametrize(
-    "case", CASES, ids=[f"untuned-{number}" if case.untuned else case.name for number, case in enumerate(CASES)]
-)
 
 
-@each_case
-def test_checks_pass_on_the_reference_and_fail_on_a_broken_one(case, rig, tmp_path):
+def each_case():
+    for number, case in enumerate(CASES):
+        # One worker for each toolchain, so that nothing is installed or compiled twice.
+        kinds = [end for end in (".go", "package.json", "requirements.txt") if any(end in path for path in case.files)]
+        marks = [pytest.mark.xdist_group(f"references-{kind}") for kind in kinds]
+        # Numbered, so that a test log gives no untuned case away.
+        yield pytest.param(case, id=f"untuned-{number}" if case.untuned else case.name, marks=marks)
+
+
+@pytest.mark.parametrize("case", list(each_case()))
+def test_checks_pass_on_the_reference_and_fail_on_a_broken_one(case, sharing_rig, tmp_path):
     files, (sound, faulty) = REFERENCES[case.name]["files"], REFERENCES[case.name]["break"]
     assert sorted(files) == sorted(case.files)
-    assert verdict_on(case, files, rig, tmp_path).failures == []
+    assert verdict_on(case, files, sharing_rig, tmp_path).failures == []
 
     assert sum(text.count(sound) for text in files.values()) == 1
-    broken = verdict_on(case, {path: text.replace(sound, faulty) for path, text in files.items()}, rig, tmp_path)
+    files = {path: text.replace(sound, faulty) for path, text in files.items()}
+    broken = verdict_on(case, files, sharing_rig, tmp_path)
     assert not broken.works
     assert broken.failures
+    if case.suite == "apps":  # it runs, and is caught by its one broken rule
+        assert broken.passed >= broken.total / 2
 
 
-def test_a_third_of_small_is_untuned_and_comes_last():
-    small = load_suite("small")
-    assert [case.untuned for case in small] == [False] * 14 + [True] * 7
-    assert all(case.untuned == (case.description.parent.name == "untuned") for case in small)
+@pytest.mark.parametrize(("name", "third"), [("small", 7), ("apps", 4)])
+def test_a_third_is_untuned_and_comes_last(name, third):
+    suite = load_suite(name)
+    assert [case.untuned for case in suite] == [False] * 2 * third + [True] * third
+    assert all(case.untuned == (case.description.parent.name == "untuned") for case in suite)
 
 
 def test_no_description_shows_a_hidden_input():

@@ -24,6 +24,7 @@ checks = [{ run = "python main.py 21", output = "42" }]
 @pytest.fixture
 def sweep_of(tmp_path, rig, monkeypatch):
     monkeypatch.setattr(contender, "_program", lambda name: [str(Path(__file__).parent / "fixtures/stand_in.py")])
+    monkeypatch.setattr(scorer, "find_problems", lambda *given: [])  # test_scorer.py and test_cli.py run the checker
 
     def make(description, suite=SUITE):
         (tmp_path / "double.txt").write_text(description)
@@ -79,13 +80,14 @@ def test_a_case_without_checks_has_no_verdict(sweep_of):
 
 
 def test_only_the_same_run_is_skipped(sweep_of):
-    sweep = sweep_of("It repairs.")
+    unchecked = SUITE.partition("checks")[0]
+    sweep = sweep_of("It repairs.", unchecked)
     sweep.run()
     assert len(results_of(sweep)) == 1
     assert [result.seed for result in results_of(replace(sweep, repeats=2))] == [7, 8]
     assert len(results_of(replace(sweep, time_limit=50))) == 3
     assert len(results_of(replace(sweep, server=replace(sweep.server, models={"m": Model("m", "newer")})))) == 4
-    assert len(results_of(sweep_of("It repairs, in other words."))) == 5
+    assert len(results_of(sweep_of("It repairs, in other words.", unchecked))) == 5
 
 
 def test_a_set_up_error_is_no_wrong_answer_and_is_tried_again(sweep_of, tmp_path):
