@@ -1,10 +1,10 @@
 """The plainest baseline: the model is asked once for the whole project, and nothing is run or repaired."""
 
-from codeteam.backends.aider.forward import ollama_chat
 from codeteam.cli.launch import Pipeline, launch
 from codeteam.report import Problem, Report
 from codeteam.run import Run
-from codeteam.team.assignment import Prompt, Request, next_seed
+from codeteam.team.assignment import Prompt, next_seed
+from codeteam.team.calls import Conversation, ask
 
 from .listing import missing_manifests, read_listing
 
@@ -12,13 +12,6 @@ _INSTRUCTION = (
     "Write the whole project, complete and ready to run. For each file, give its path on a line of its own, "
     "and then its content in a fenced code block. Give no explanations."
 )
-
-
-class OneGoRequest(Request):
-    @property
-    def messages(self) -> list[dict[str, str]]:
-        """Without the team's system prompt."""
-        return [{"role": "user", "content": self.prompt.text}]
 
 
 def work(run: Run) -> None:
@@ -30,7 +23,8 @@ def work(run: Run) -> None:
         "repeat_penalty": 1.0,
         "seed": next_seed(run),
     }
-    reply = ollama_chat(run)(OneGoRequest("coder", "the project", run.model("coder").name, prompt, options, False))
+    messages = [{"role": "user", "content": prompt.text}]  # without the team's system prompt
+    reply = ask(run, Conversation("coder", "the project", run.model("coder").name, prompt, options, False, messages))
     files = read_listing(reply.text)
     for path, content in (files | missing_manifests(files)).items():
         run.workspace.write(path, content)
