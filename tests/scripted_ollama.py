@@ -42,6 +42,8 @@ class ScriptedOllama:
         self.script = {"review": "APPROVED"}
         self.models = {"qwen3:8b": {"capabilities": ["completion", "thinking", "tools"]}, "qwen2.5-coder:7b": {}}
         self.pullable = set()
+        self.blobs = {}  # by digest
+        self.created = []  # the bodies sent to /api/create
         self.requests = []  # the bodies sent to /api/chat
         self.asked = Counter()
         self.hanging = threading.Event()
@@ -110,12 +112,18 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         ollama = self.server.ollama
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.path.startswith("/api/blobs/"):
+            ollama.blobs[self.path.rpartition("/")[2]] = body
+            return self._json(201, {})
+        request = json.loads(body)
         name = request.get("model") or request.get("name")
         if ollama.closing.is_set():
             self.close_connection = True
         elif self.path == "/api/pull":
             self._pull(name)
+        elif self.path == "/api/create":
+            self._create(request)
         elif name not in ollama.models:
             self._json(404, {"error": f"model '{name}' not found"})
         elif self.path == "/api/show":
@@ -123,6 +131,14 @@ class _Handler(BaseHTTPRequestHandler):
             self._json(200, {"capabilities": ["completion", "tools"], "model_info": info} | ollama.models[name])
         else:
             self._chat(request, ollama.reply_to(request))
+        return None
+
+    def _create(self, request):
+        if "quantize" in request or not all(file.endswith(".gguf") for file in request.get("files", [])):
+            return self._json(400, {"error": "only GGUF files, as they are"})  # as Ollama 0.40 without MLX
+        self.server.ollama.created.append(request)
+        self.server.ollama.models[request["model"]] = {"template": request["template"]}
+        return self._stream([{"status": "success"}])
 
     def _pull(self, name):
         if name not in self.server.ollama.pullable:

@@ -1,5 +1,6 @@
 """Ollama's housekeeping endpoints: what it has, and getting what it lacks."""
 
+import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -88,9 +89,13 @@ class Client:
         if status != "success":
             raise httpx.HTTPError("it stopped before the end")
 
-    def upload(self, file: Path, digest: str) -> None:
+    def upload(self, file: Path) -> str:
+        """The digest by which Ollama then knows the file."""
         with file.open("rb") as content:
+            digest = f"sha256:{hashlib.file_digest(content, 'sha256').hexdigest()}"
+            content.seek(0)
             self._checked(self._http.post(f"/api/blobs/{digest}", content=content, timeout=1800))
+        return digest
 
     @staticmethod
     def _checked(response: httpx.Response) -> httpx.Response:

@@ -1,11 +1,11 @@
-"""Getting a missing model: pulled by Ollama, or for SmolLM2 imported from its publisher's weights."""
+"""Getting a missing model: pulled by Ollama, or for SmolLM2 from its publisher where that fails."""
 
-import hashlib
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import httpx
 from rich.console import Console
@@ -17,31 +17,30 @@ from codeteam.settings import TINY_MODEL, data_home
 from codeteam.tools import Consent
 
 
-class _Weights(NamedTuple):
-    repository: str
-    quantization: str
+class _Sources(NamedTuple):
+    """In the order in which they are tried."""
+
+    library: str  # its name in Ollama's
+    gguf: tuple[str, str] | None  # the publisher's repository and file
+    weights: str  # the repository of its safetensors
 
 
-_IMPORTED = {
-    TINY_MODEL: _Weights("HuggingFaceTB/SmolLM2-1.7B-Instruct", "q4_K_M"),
-    "smollm2-codeteam:135m": _Weights("HuggingFaceTB/SmolLM2-135M-Instruct", "q8_0"),
+_SMOLLM2 = {
+    TINY_MODEL: _Sources(
+        "smollm2:1.7b-instruct-q4_K_M",
+        ("HuggingFaceTB/SmolLM2-1.7B-Instruct-GGUF", "smollm2-1.7b-instruct-q4_k_m.gguf"),
+        "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    ),
+    "smollm2-codeteam:135m": _Sources("smollm2:135m-instruct-q8_0", None, "HuggingFaceTB/SmolLM2-135M-Instruct"),
 }
 # Ollama tells a model's size only once the pull has begun, and consent comes before that.
 _DOWNLOAD_GB = {
-    TINY_MODEL: 3.4,
-    "smollm2-codeteam:135m": 0.3,
-    "qwen2.5-coder:7b": 4.7,
-    "qwen3:8b": 5.2,
-    "qwen3:14b": 9.3,
+    TINY_MODEL: "1.1 to 3.4",
+    "smollm2-codeteam:135m": "0.3",
+    "qwen2.5-coder:7b": "4.7",
+    "qwen3:8b": "5.2",
+    "qwen3:14b": "9.3",
 }
-_WEIGHT_FILES = [
-    "model.safetensors",
-    "config.json",
-    "generation_config.json",
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-]
 # ChatML, with a final assistant turn left open so that a started answer is continued.
 _TEMPLATE = (
     "{{ range $index, $message := .Messages }}{{ $last := eq 1 (len (slice $.Messages $index)) }}"
@@ -52,7 +51,7 @@ _TEMPLATE = (
 
 
 def remedy_for_missing(name: str) -> str:
-    return "pass --yes to download it" if name in _IMPORTED else f"run `ollama pull {name}`, or pass --yes"
+    return "pass --yes to download it" if name in _SMOLLM2 else f"run `ollama pull {name}`, or pass --yes"
 
 
 def obtain(client: Client, name: str, consent: Consent, notify: Callable[[str], None]) -> Model:
@@ -60,8 +59,8 @@ def obtain(client: Client, name: str, consent: Consent, notify: Callable[[str], 
     if not consent(f"The model {name} is not installed. Download it ({size})?"):
         raise SetupError(f"The model {name} is not installed ({size}): {remedy_for_missing(name)}.")
     notify(f"Downloading {name} ({size})")
-    if name in _IMPORTED:
-        _import(client, name, notify)
+    if name in _SMOLLM2:
+        _install_smollm2(client, name, notify)
     else:
         _pull(client, name, notify)
     if model := client.model(name):
@@ -87,34 +86,46 @@ def _pull(client: Client, name: str, notify: Callable[[str], None]) -> None:
     except (httpx.HTTPError, ValueError) as error:
         raise SetupError(
             f"Could not pull {name}: {error}. Check the name, the network and the free disk space, then run "
-            f"`ollama pull {name}`, which continues where it stopped. `--profile tiny` uses huggingface.co instead."
+            f"`ollama pull {name}`, which continues where it stopped. `--profile tiny` can use huggingface.co instead."
         ) from None
 
 
-def _import(client: Client, name: str, notify: Callable[[str], None]) -> None:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download
-
-    weights = _IMPORTED[name]
-    folder = data_home() / "downloads" / weights.repository
+def _install_smollm2(client: Client, name: str, notify: Callable[[str], None]) -> None:
+    """Whatever its source, it gets our name and our template."""
+    sources = _SMOLLM2[name]
+    folder = data_home() / "downloads" / sources.weights
+    request: dict[str, Any] = {"model": name, "template": _TEMPLATE, "parameters": {"stop": ["<|im_end|>"]}}
     try:
-        files = [Path(hf_hub_download(weights.repository, file, local_dir=folder)) for file in _WEIGHT_FILES]
-        notify(f"Importing {name} into Ollama, which takes a few minutes, once")
-        digests = {file.name: _upload(client, file) for file in files}
-        request = {"model": name, "files": digests, "quantize": weights.quantization, "template": _TEMPLATE}
-        for _ in client.progress("/api/create", request | {"parameters": {"stop": ["<|im_end|>"]}}):
+        try:
+            _pull(client, sources.library, notify)
+            request["from"] = sources.library
+        except SetupError:
+            notify(f"Ollama could not pull {sources.library}, so it comes from huggingface.co")
+            file = _fetch_gguf(sources, folder, notify)
+            request["files"] = {file.name: client.upload(file)}
+        for _ in client.progress("/api/create", request):
             pass
     except (httpx.HTTPError, OSError, RuntimeError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise SetupError(
-            f"Could not get {name} from huggingface.co: {cause}. Check the network and the free disk space "
-            "(the import needs four times the download's size), then try again."
+            f"Could not install {name}: {cause}. Check the network and the free disk space "
+            "(it may need twice the download's size), then try again."
         ) from None
-    shutil.rmtree(folder)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
-def _upload(client: Client, file: Path) -> str:
-    with file.open("rb") as content:
-        digest = f"sha256:{hashlib.file_digest(content, 'sha256').hexdigest()}"
-    client.upload(file, digest)
-    return digest
+def _fetch_gguf(sources: _Sources, folder: Path, notify: Callable[[str], None]) -> Path:
+    """Always a GGUF: recent releases of Ollama no longer make one from safetensors."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download
+
+    if sources.gguf:
+        with suppress(httpx.HTTPError, OSError):  # a mirror may hold only the original weights
+            return Path(hf_hub_download(*sources.gguf, local_dir=folder))
+    from codeteam.models.convert import write_gguf
+
+    names = ("config.json", "tokenizer.json", "model.safetensors")
+    files = [Path(hf_hub_download(sources.weights, name, local_dir=folder)) for name in names]
+    notify("Converting the weights for Ollama, once")
+    write_gguf(target := folder / "model.gguf", *files)
+    return target
