@@ -20,6 +20,7 @@ from codeteam.stacks.stack import Crash, Entry, Stack, StageResult
 from codeteam.tools import ToolMissing
 
 _SERVES = re.compile(r"ListenAndServe|http\.Serve\(|net\.Listen\(|gin-gonic|labstack/echo|gofiber")
+_BUILD = ("build", "-ldflags=-s -w", "-o")  # linking is quicker without symbols for a debugger
 _TEST_SECONDS = 30
 
 
@@ -58,8 +59,10 @@ class Go(Stack):
         for module in find_modules(project):
             for package in module.programs:
                 targets = [module.target(package)] if module.text else list(package.code)
-                near = {*package.code, *(other for path in package.code for other in module.used_by(path))}
-                serves = any(_SERVES.search(project.texts[path]) for path in near)
+                reached = {package.main}
+                while further := set().union(*map(module.used_by, reached)) - reached:
+                    reached |= further
+                serves = any(_SERVES.search(project.texts[path]) for path in reached)
                 found.append(Entry(module.command(f"run {shlex.join(targets)}"), package.main, serves))
         return sorted(found, key=lambda entry: entry.server != bool(project.spec.endpoints))
 
@@ -131,7 +134,7 @@ class Go(Stack):
             if module.text is None:
                 self.scratch.mirror.write(module.manifest, gomod.scaffold(project.spec).encode())
             # Vet also compiles the tests.
-            problems += self._go(module, "build", "-o", "/dev/null", "./...") or self._go(module, "vet", "./...")
+            problems += self._go(module, *_BUILD, "/dev/null", "./...") or self._go(module, "vet", "./...")
         if all(problem.severity == "warning" for problem in problems):
             problems += self._build_binaries(project, modules)
         command = _commands([module for module in modules if module.text], "build ./...")
@@ -151,7 +154,7 @@ class Go(Stack):
             is_taken = any(path.partition("/")[0] == name for path in project.paths)
             if not is_taken and not any(f"-o {name}" in example.command for example in project.spec.examples):
                 module, package = min(programs, key=lambda it: posixpath.basename(it[1].folder) != name)
-                problems += self._go(module, "build", "-o", str(self.scratch.root / name), module.target(package))
+                problems += self._go(module, *_BUILD, str(self.scratch.root / name), module.target(package))
         return problems
 
     def test(self, project: Project) -> StageResult | None:

@@ -75,7 +75,8 @@ def _imports(module: Module, path: str) -> _Change:
         name = module.qualifier(it)
         # An external package's name is only a guess from its path.
         may_be_unknown = unknown and not (it.alias or is_standard(it.path) or it.path in module.importable)
-        return name in ("_", ".") or bool(may_be_unknown or (file.selected(name) and name not in declared))
+        is_hidden = name in declared and is_standard(it.path)  # added before the file that declares it was written
+        return name in ("_", ".") or bool(may_be_unknown or (file.selected(name) and not is_hidden))
 
     wanted = list(dict.fromkeys(filter(is_needed, imports)))
     notes = [f'imported "{it.path}"' for it in wanted if it not in file.imports]
