@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack
 from textwrap import dedent
 from unittest.mock import patch
 
@@ -29,10 +30,15 @@ def home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def checker_told():
-    """Gives a description to one shared Checker, which keeps what it has installed."""
-    with checker_for() as checker:
+    """Gives a description to a shared Checker, which keeps what it has installed.
+
+    There is one for each usual set of packages, since a change of set installs and compiles them all again.
+    """
+    with ExitStack() as stack:
+        checkers = {word: stack.enter_context(checker_for()) for word in ("fastapi", "flask", "tests", "")}
 
         def told(description=""):
+            checker = next(it for word, it in checkers.items() if word in description.lower())
             checker.spec = Spec.parse(dedent(description))
             return checker
 

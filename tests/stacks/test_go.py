@@ -85,8 +85,9 @@ def test_middleware_that_is_never_mounted(check):
 
 
 def test_an_unused_file_of_the_same_package_needs_no_import(check):
-    files = TOOL | {"triple.go": "package main\n\nfunc triple(n int) int { return 3 * n }\n"}
-    assert_blames(check(files, TOOL_BRIEF, plan_of(*files)), "main.go", "with no import")
+    files = {path: TOOL[path] for path in ("go.mod", "main.go", "double.go")}
+    files["triple.go"] = "package main\n\nfunc triple(n int) int { return 3 * n }\n"
+    assert_blames(check(files, "$ go run . 4\n8\n", plan_of(*files)), "main.go", "with no import")
 
 
 def test_a_test_that_never_ends(check, monkeypatch):

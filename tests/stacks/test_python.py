@@ -10,10 +10,18 @@ PACKAGE, SCRIPTS = "a package given as a tree", "scripts in src, and tests that 
 FASTAPI, FLASK = "FastAPI in a package", "Flask with a factory and a blueprint"
 CORE, CLI, TEST = "wordcount/core.py", "wordcount/cli.py", "tests/test_core.py"
 ITEMS = "app/routers/items.py"
+# Only a request shows a fault in a route, so the project's own tests need not run before each.
+ROUTES = "FastAPI without its tests"
+PROJECTS = SOUND | {
+    ROUTES: {
+        "description": SOUND[FASTAPI]["description"].replace(", with tests", ""),
+        "files": {path: text for path, text in SOUND[FASTAPI]["files"].items() if not path.startswith("tests/")},
+    }
+}
 
 
 def planted(checker_told, folder, name, path, old, new):
-    project = SOUND[name]
+    project = PROJECTS[name]
     assert old is None or old in project["files"][path]
     files = project["files"] | {path: new if old is None else project["files"][path].replace(old, new)}
     return checker_told(project["description"]), workspace_with(folder, files)
@@ -32,10 +40,10 @@ FAULTS = {
     "failing unittest": (SCRIPTS, "src/shapes.py", "**2", "*2", "src/shapes.py", "6 != 9"),
     "test that cannot load": (PACKAGE, TEST, "import pytest", "import pytest\n1 / 0", TEST, "ZeroDivision"),
     "copy": (SCRIPTS, "src/main.py", None, SOUND[SCRIPTS]["files"]["src/shapes.py"], "src/main.py", "cop"),
-    "moved route": (FASTAPI, ITEMS, '"/items"', '"/api/items"', ITEMS, "/api"),
-    "missing method": (FASTAPI, ITEMS, "@router.delete", "@router.patch", ITEMS, "DELETE /items"),
-    "500": (FASTAPI, ITEMS, "items.values()", "items.value()", ITEMS, "500"),
-    "router never mounted": (FASTAPI, "app/main.py", "app.include_router(items.router)", "", "app/main.py", ""),
+    "moved route": (ROUTES, ITEMS, '"/items"', '"/api/items"', ITEMS, "/api"),
+    "missing method": (ROUTES, ITEMS, "@router.delete", "@router.patch", ITEMS, "DELETE /items"),
+    "500": (ROUTES, ITEMS, "items.values()", "items.value()", ITEMS, "500"),
+    "router never mounted": (ROUTES, "app/main.py", "app.include_router(items.router)", "", "app/main.py", ""),
     "server does not start": (FLASK, "notes/routes.py", "notes = {}", "notes = 1 / 0", "notes/routes.py", "Zero"),
     "invented package": (PACKAGE, CORE, "from collections", "from superb_counters", CORE, "superb_counters"),
 }
@@ -63,7 +71,7 @@ MENDABLE = {
     "sibling import": (SCRIPTS, "src/main.py", "from shapes import Square\n", ""),
     "wrong path": (FLASK, "notes/__init__.py", "from .routes", "from .views.routes"),
     "stray fence": (PACKAGE, CORE, "from collections", "```python\nfrom collections"),
-    "standard module as a requirement": (FASTAPI, "requirements.txt", "httpx", "httpx\nsqlite3"),
+    "standard module as a requirement": (FLASK, "requirements.txt", ">=3", ">=3\nsqlite3"),
     "undeclared package": (FLASK, "requirements.txt", "Flask>=3", ""),
     "version that does not exist": (FLASK, "requirements.txt", ">=3", "==99.1"),
 }
