@@ -10,6 +10,7 @@ from codeteam.spec.examples import split_examples
 from codeteam.spec.files import find_files
 from codeteam.spec.go import GoSpec
 from codeteam.spec.languages import find_language
+from codeteam.spec.node import NodeSpec
 from codeteam.spec.python import PythonSpec
 from codeteam.spec.text import affirms, normalise, read_description
 
@@ -82,6 +83,10 @@ class Spec:
     @property
     def go(self) -> GoSpec:
         return GoSpec(self.text, self.examples)
+
+    @property
+    def node(self) -> NodeSpec:
+        return NodeSpec(self.text)
 
     def mentions(self, name: str) -> bool:
         """Whether the description asks for something by name, such as a package. "No cors" does not."""

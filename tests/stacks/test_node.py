@@ -1,4 +1,4 @@
-"""Node projects, really installed and run. The Express ones share a Checker, and so one install."""
+"""Node projects, really installed and run. They share Checkers, and so installs."""
 
 import json
 from pathlib import Path
@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from codeteam.spec import Spec
-from tests.check.helpers import assert_blames, assert_verified, check, checker_for, workspace_with
+from tests.check.helpers import assert_blames, assert_verified, checker_for, workspace_with
 
 pytestmark = pytest.mark.xdist_group("node")
 
-API = Path(__file__).parents[2] / "projects/ts-api"
+API = Path(__file__).parents[1] / "projects/ts-api"
 DESCRIPTION = API.with_suffix(".txt").read_text()
 APP = "src/app.ts"
 
@@ -58,13 +58,13 @@ def test_wrong_imports_are_caught_and_mended(checker, tmp_path, old, new):
     assert workspace.read(APP) == (API / APP).read_text()
 
 
-@pytest.mark.parametrize("name", ["logger", "errorHandler"])
-def test_middleware_never_mounted(checker, tmp_path, name):
-    assert_blames(checker.check(api(tmp_path, APP, f"app.use({name});", "")), APP, name)
-
-
-def test_a_moved_route(checker, tmp_path):
-    assert_blames(checker.check(api(tmp_path, APP, "'/users'", "'/api/users'")), APP, "/users")
+def test_middleware_never_mounted_and_a_moved_route(checker, tmp_path):
+    """Three faults that different stages find, in one build."""
+    faults = ("app.use(logger);", "", "app.use(errorHandler);", "", "'/users'", "'/api/users'")
+    errors = checker.check(api(tmp_path, APP, *faults)).errors
+    assert {problem.file for problem in errors} == {APP}
+    for words in ("logger.ts is never used", "errorHandler.ts is never mounted", "/users"):
+        assert any(words in problem.message for problem in errors), errors
 
 
 def test_a_type_error_names_its_line(checker, tmp_path):
@@ -111,6 +111,11 @@ def test_loosely_typed_handlers_pass_under_the_scaffold(checker, tmp_path, syste
     assert_verified(checker.check(workspace))
 
 
+@pytest.fixture
+def check(checker_told, tmp_path):
+    return lambda files, description="": checker_told(description).check(workspace_with(tmp_path, files))
+
+
 SUMS = "function add(a, b) {\n  return a + b;\n}\nmodule.exports = { add };\n"
 CLI = "const { add } = require('./sums');\nconsole.log(add(...process.argv.slice(2).map(Number)));\n"
 EXAMPLE = "Adds numbers.\n\n$ node cli.js 1 2\n3"
@@ -144,8 +149,8 @@ SOUND = {
 
 
 @pytest.mark.parametrize("layout", SOUND)
-def test_sound_javascript(tmp_path, layout):
-    assert check(tmp_path, *SOUND[layout]).problems == []
+def test_sound_javascript(check, layout):
+    assert check(*SOUND[layout]).problems == []
 
 
 @pytest.mark.parametrize(
@@ -160,20 +165,28 @@ def test_sound_javascript(tmp_path, layout):
         ({"package.json": '{"type": "module"}'}, "cli.js", "ES module"),
         ({"package.json": '{"scripts": {"start": "node app.js"}}'}, "package.json", "app.js"),
         ({"package.json": '{"dependencies": {"sums": "file:../sums"}}'}, "package.json", "refused"),
+        ({"package.json": '{"dependencies": {"sum-o-matic-404": "1"}}'}, "package.json", "no package sum-o-matic-404"),
         ({"sums.js": SUMS.replace("+", "*"), "test/a.test.js": OWN_TEST}, "sums.js", '"adds" fails'),
         ({"test/a.test.js": OWN_TEST + "    add.twice();"}, "test/a.test.js", "not a function"),
     ],
 )
-def test_faults_in_javascript(tmp_path, files, blamed, words):
-    assert_blames(check(tmp_path, {"cli.js": CLI, "sums.js": SUMS} | files, EXAMPLE), blamed, words)
+def test_faults_in_javascript(check, files, blamed, words):
+    assert_blames(check({"cli.js": CLI, "sums.js": SUMS} | files, EXAMPLE), blamed, words)
 
 
-def test_jest_is_scaffolded_for_tests_that_use_it(tmp_path):
+def test_a_package_in_a_folder_is_tested_there_and_blamed_by_its_full_path(check):
+    files = {"lib/package.json": '{"scripts": {"test": "node --test"}}', "lib/test/sums.test.js": OWN_TEST}
+    problem = assert_blames(check(files | {"lib/sums.js": SUMS.replace("+", "*")}), "lib/sums.js", '"adds" fails')
+    assert problem.suspects == ["lib/test/sums.test.js"]
+    assert check(files | {"lib/sums.js": SUMS}).commands["test"] == "(cd lib && npm test)"
+
+
+def test_jest_is_scaffolded_for_tests_that_use_it(checker_told, tmp_path):
     test = "test('adds', () => {\n  expect(add(1, 2)).toBe(3);\n});\n"
     workspace = workspace_with(tmp_path, {"sums.js": SUMS.replace("+", "*"), "tests/sums.js": test})
-    with checker_for("A library, with tests.") as checker:
-        checker.mend(workspace, scaffold=True)
-        problem = assert_blames(checker.check(workspace), "sums.js", "Expected: 3", "Received: 2")
-        assert problem.suspects == ["tests/sums.js"]
-        workspace.write("sums.js", SUMS)
-        assert_verified(checker.check(workspace))
+    checker = checker_told("A library, with tests.")
+    checker.mend(workspace, scaffold=True)
+    problem = assert_blames(checker.check(workspace), "sums.js", "Expected: 3", "Received: 2")
+    assert problem.suspects == ["tests/sums.js"]
+    workspace.write("sums.js", SUMS)
+    assert_verified(checker.check(workspace))

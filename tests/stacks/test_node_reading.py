@@ -9,7 +9,7 @@ from codeteam.check import interface, syntax_problem
 from codeteam.stacks.node.modules import analyse
 from tests.check.helpers import mend
 
-API = Path(__file__).parents[2] / "projects/ts-api"
+API = Path(__file__).parents[1] / "projects/ts-api"
 
 
 @pytest.mark.parametrize(

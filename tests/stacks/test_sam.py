@@ -1,5 +1,7 @@
 """SAM projects, really linted, bundled and called. They share a Checker, and so one install."""
 
+import json
+
 import pytest
 
 from tests.check.helpers import assert_blames, assert_verified, checker_for, workspace_with
@@ -75,7 +77,11 @@ def test_a_typescript_function(checker, tmp_path):
     ],
 )
 def test_faults(checker, tmp_path, path, old, new, words):
-    assert_blames(checker.check(scaffolded(checker, tmp_path, path, old, new)), path, words)
+    workspace = scaffolded(checker, tmp_path, path, old, new)
+    # None is a type error, and tsc takes seconds.
+    workspace.delete("tsconfig.json")
+    workspace.write("package.json", json.dumps(json.loads(workspace.read("package.json")) | {"scripts": {}}))
+    assert_blames(checker.check(workspace), path, words)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,14 @@
 """What a file imports, whether by `import` or by `require`, and how to write that back."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from codeteam.stacks.node.names import BUILTIN_MODULES
-from codeteam.stacks.node.syntax import field, line, parts, text, walk
+from codeteam.stacks.node.standard_library import BUILTIN_MODULES
+from codeteam.stacks.node.syntax import ancestors, field, line, parts, text, walk
 
 DEFAULT, WHOLE = "default", "*"
 
@@ -55,7 +56,7 @@ def find_imports(root: Node) -> tuple[Import, ...]:
     return tuple(found)
 
 
-def render(kind: str, specifier: str, bindings: "tuple[Binding, ...] | list[Binding]", quote: str = "'") -> str:
+def render(kind: str, specifier: str, bindings: Sequence[Binding], quote: str = "'") -> str:
     """One statement, or several where one cannot hold these bindings."""
     source = f"{quote}{specifier}{quote}"
     single = [binding for binding in bindings if binding.name in (WHOLE, DEFAULT if kind != "require" else WHOLE)]
@@ -99,19 +100,16 @@ def _statement(node: Node, source: Node) -> Import:
 
 
 def _call(node: Node, source: Node) -> Import:
-    ancestors: list[Node] = []
-    while (parent := (ancestors[-1] if ancestors else node).parent) is not None:
-        ancestors.append(parent)
-    kinds = [ancestor.type for ancestor in ancestors]
+    outer = list(ancestors(node))
     is_require = field(node, "function") == "require"
     bindings: tuple[Binding, ...] | None = None
     statement = None
-    if is_require and kinds[0] == "expression_statement":
-        bindings, statement = (), ancestors[0]
-    elif is_require and kinds[0] == "variable_declarator":
-        bindings = _destructured(parts(ancestors[0])[0])
-        alone = len(parts(ancestors[1])) == 1 and len(parts(ancestors[0])) == 2 and kinds[2] != "export_statement"
-        statement = ancestors[1] if alone and bindings is not None else None
+    if is_require and outer[0].type == "expression_statement":
+        statement = outer[0]
+    elif is_require and outer[0].type == "variable_declarator":
+        bindings = _destructured(parts(outer[0])[0])
+        alone = len(parts(outer[1])) == 1 and len(parts(outer[0])) == 2 and outer[2].type != "export_statement"
+        statement = outer[1] if alone and bindings is not None else None
     return Import(
         text(source)[1:-1],
         "require" if is_require else "dynamic",
@@ -120,7 +118,7 @@ def _call(node: Node, source: Node) -> Import:
         bindings or (),
         (statement.start_byte, statement.end_byte) if statement else None,
         top_level=bool(statement and statement.parent and statement.parent.type == "program"),
-        optional="try_statement" in kinds,
+        optional=any(it.type == "try_statement" for it in outer),
         quote='"' if text(source)[0] == '"' else "'",
     )
 

@@ -10,8 +10,8 @@ from tree_sitter import Node
 
 from codeteam.stacks.node import syntax
 from codeteam.stacks.node.imports import DEFAULT, Import, find_imports
-from codeteam.stacks.node.names import free_names
-from codeteam.stacks.node.syntax import bound_names, parts, text, walk
+from codeteam.stacks.node.scopes import free_names
+from codeteam.stacks.node.syntax import ancestors, bound_names, parts, text, walk
 
 FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function", "class")
 _ROUTER = re.compile(r"(?:new )?(?:(?:express|require\(.express.\))\.)?Router\(|express\(\)")
@@ -51,12 +51,16 @@ class Module:
         return self.has_commonjs_exports or "require" in self.free
 
     @property
-    def named_exports(self) -> list[str]:
-        return [name for name in self.exports if name != DEFAULT]
+    def is_program(self) -> bool:
+        """Whether it serves, or reads its command line, so that importing it would run it."""
+        return self.listens or "argv" in self.members.get("process", [])
 
     def kind_of(self, export: str) -> str:
         local = self.exports.get(export, export)
         return self.declared[local].kind if local in self.declared else ""
+
+    def quote(self, line: int) -> str:
+        return "".join(self.source.split("\n")[line - 1 : line]).strip()[:160]
 
     def is_used(self, statement: Import) -> bool:
         """False where it only binds names, and none occurs again."""
@@ -70,6 +74,7 @@ def analyse(path: str, source: str) -> Module:
     """The result is shared between callers, who must not change it."""
     root = syntax.parse(path, source)
     module = Module(path, source, root.has_error, find_imports(root), exports_more=root.has_error)
+    module.listens = "@hono/node-server" in source
     for statement in parts(root):
         module.has_esm |= statement.type in ("import_statement", "export_statement")
         names = _declare(module, statement.child_by_field_name("declaration") or statement, statement.start_byte)
@@ -92,7 +97,7 @@ def analyse(path: str, source: str) -> Module:
         elif node.type == "assignment_expression":
             export_mentions += _read_commonjs_export(module, node)
         elif node.type == "await_expression" or (node.type == "for_in_statement" and node.children[1].type == "await"):
-            module.needs_esm |= not _is_in_function(node)
+            module.needs_esm |= not any(re.search("function|method", outer.type) for outer in ancestors(node))
         elif node.type == "meta_property":
             module.needs_esm |= text(node) == "import.meta"
     module.free = free_names(root, strict=module.has_esm or "use strict" in source[:200])
@@ -166,11 +171,3 @@ def _read_commonjs_export(module: Module, assignment: Node) -> bool:
         is_plain = module.kind_of(DEFAULT) in ("function", "router") or value.type in FUNCTION_VALUES
         module.exports_more |= bool(has_members) or not is_plain
     return True
-
-
-def _is_in_function(node: Node) -> bool:
-    while node.parent:
-        node = node.parent
-        if "function" in node.type or node.type == "method_definition":
-            return True
-    return False

@@ -2,31 +2,39 @@
 
 import json
 import posixpath
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
 
 import json5
 
 from codeteam.plan import Plan
 from codeteam.report import Problem
 from codeteam.spec import Spec
-from codeteam.stacks.failures import unverified
-from codeteam.stacks.node import printed, rules, starting, syntax
-from codeteam.stacks.node.bindings import mend_bindings
-from codeteam.stacks.node.catalogue import is_development_only
-from codeteam.stacks.node.compiler import Compiler
-from codeteam.stacks.node.folders import inside, packages_of, together, within
+from codeteam.stacks.failures import excerpt
+from codeteam.stacks.node import syntax
+from codeteam.stacks.node.build import build
+from codeteam.stacks.node.dependencies import is_implied
+from codeteam.stacks.node.entries import entry_of, inside, roots_of
+from codeteam.stacks.node.express import unmounted
 from codeteam.stacks.node.installer import Installer
 from codeteam.stacks.node.interface import interface
-from codeteam.stacks.node.layout import MANIFEST, TSCONFIG, Layout, declared_packages, is_source, table
-from codeteam.stacks.node.manifest import mend_manifests, scaffold_manifest, wants_manifest
-from codeteam.stacks.node.missing import mend_missing_imports
-from codeteam.stacks.node.paths import mend_paths
-from codeteam.stacks.node.steps import build, load_library, run_tests
-from codeteam.stacks.node.systems import mend_systems
-from codeteam.stacks.node.wiring import unmounted
+from codeteam.stacks.node.lint import lint
+from codeteam.stacks.node.mends.exports import mend_exports
+from codeteam.stacks.node.mends.missing_imports import mend_missing_imports
+from codeteam.stacks.node.mends.module_systems import mend_module_systems
+from codeteam.stacks.node.mends.package_json import mend_manifests, scaffold_manifest
+from codeteam.stacks.node.mends.paths import mend_paths
+from codeteam.stacks.node.package import MANIFEST, TSCONFIG, Package, declared_in, is_source, packages_of, table
+from codeteam.stacks.node.stack_traces import crash_in
+from codeteam.stacks.node.testing import run_tests
 from codeteam.stacks.project import Mending, Project
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import Crash, Entry, Stack, StageResult
+
+_LOAD = """
+const url = require('url');
+(async () => { for (const path of process.argv.splice(1)) await import(url.pathToFileURL(path)); process.exit(); })();
+"""
 
 
 class NodeStack(Stack):
@@ -39,7 +47,6 @@ class NodeStack(Stack):
     def __init__(self, scratch: Scratch) -> None:
         super().__init__(scratch)
         self._installer = Installer(scratch)
-        self._compiler = Compiler(scratch)
 
     @classmethod
     def owns(cls, path: str) -> bool:
@@ -48,10 +55,8 @@ class NodeStack(Stack):
     @classmethod
     def applies(cls, project: Project) -> bool:
         """The scripts of a web page do not make a Node project."""
-        if not any(map(is_source, project.expected)):
-            return False
-        layout = Layout(project)
-        return MANIFEST in layout.expected or not all(map(layout.is_for_browser, layout.sources))
+        sources = [(package, path) for package in packages_of(project) for path in package.sources]
+        return any(MANIFEST in package.expected or not package.is_for_browser(path) for package, path in sources)
 
     @classmethod
     def syntax_problem(cls, path: str, source: str) -> Problem | None:
@@ -70,90 +75,90 @@ class NodeStack(Stack):
 
     @classmethod
     def scaffold_paths(cls, spec: Spec, plan: Plan) -> list[str]:
-        is_typescript = Layout(Project(spec, plan, [], {})).is_typescript
-        return [MANIFEST, *[TSCONFIG] * is_typescript] if wants_manifest(spec) else []
+        is_typescript = Package(Project(spec, plan, [], {})).is_typescript
+        return [] if spec.node.rejects(MANIFEST) else [MANIFEST, *[TSCONFIG] * is_typescript]
 
     def imports(self, project: Project) -> dict[str, set[str]]:
-        return starting.uses(Layout(project))
+        return {path: used for package in packages_of(project) for path, used in package.graph.items()}
 
     def entries(self, project: Project) -> list[Entry]:
-        found = [
-            replace(entry, command=inside(folder, entry.command), file=folder + entry.file)
-            for folder, layout in packages_of(project).items()
-            for entry in starting.entries(layout)
-        ]
-        return sorted(found, key=lambda entry: not entry.server)
+        return sorted(filter(None, map(entry_of, packages_of(project))), key=lambda entry: not entry.server)
 
     def roots(self, project: Project) -> list[str]:
-        return [folder + path for folder, layout in packages_of(project).items() for path in starting.roots(layout)]
+        return [path for package in packages_of(project) for path in roots_of(package)]
 
     def dependencies(self, project: Project) -> dict[str, str]:
-        return {
-            name: folder + MANIFEST
-            for folder, layout in packages_of(project).items()
-            for name in table(layout.manifest, "dependencies")
-            if not is_development_only(name) and not _is_implied(project.spec, name)
+        declared = {
+            name: it.manifest_path for it in packages_of(project) for name in table(it.manifest, "dependencies")
         }
+        return {name: path for name, path in declared.items() if not is_implied(project.spec, name)}
 
     def lint(self, project: Project) -> list[Problem]:
-        return rules.lint(Layout(project))
+        return [problem for package in packages_of(project) for problem in lint(package)]
 
     def crash(self, project: Project, output: str) -> Crash | None:
-        return printed.crash(Layout(project), output)
+        return crash_in(Package(project), output)
 
     def mend(self, mending: Mending) -> None:
+        manifests = partial(mend_manifests, absent=self._installer.absent)
         # Each mend can give the others something to do: a new import may need an export, or a suffix.
         for _ in range(3):
             before = len(mending.mends)
-            mend_paths(mending)
-            mend_systems(mending)
-            mend_manifests(mending, self._installer.absent)
-            mend_missing_imports(mending)
-            mend_bindings(mending)
+            for mend in (mend_paths, mend_module_systems, manifests, mend_missing_imports, mend_exports):
+                for package in packages_of(mending.project):
+                    mend(mending, package)
             if len(mending.mends) == before:
                 break
 
     def prefetch(self, project: Project) -> None:
-        layout = Layout(project)
-        packages = declared_packages(layout.manifest or scaffold_manifest(layout))
-        if packages and self.scratch.toolbox.find("node"):
+        package = Package(project)
+        wanted = declared_in(package.manifest or scaffold_manifest(package))
+        if wanted and self.scratch.toolbox.find("node"):
             self._installer.prepare()
-            self._installer.stage("", packages, project.texts.get("package-lock.json", ""))
+            self._installer.stage("", wanted)
 
     def install(self, project: Project) -> StageResult | None:
         self._installer.prepare()
-        steps = []
-        for folder, layout in packages_of(project).items():
-            if "workspaces" in layout.manifest:
-                return StageResult([unverified("install", "The project", "npm workspaces are not supported")])
-            lock = layout.project.texts.get("package-lock.json", "")
-            problems = self._installer.install(folder, layout.packages, lock)
-            steps += [StageResult(problems, inside(folder, "npm install"))] if layout.packages else []
-        return together(steps)
+        return _for_each_package(project, self._install)
 
     def build(self, project: Project) -> StageResult | None:
-        return together(
-            [
-                within(folder, build(self._compiler, self._installer, folder, layout))
-                for folder, layout in packages_of(project).items()
-            ]
-        )
+        result = _for_each_package(project, partial(build, self.scratch))
+        unbuilt = list(filter(None, map(self._installer.unbuilt, packages_of(project))))
+        return StageResult(unbuilt) if unbuilt and not (result and result.problems) else result
 
     def test(self, project: Project) -> StageResult | None:
-        return together(
-            [within(folder, run_tests(self.scratch, folder, layout)) for folder, layout in packages_of(project).items()]
-        )
+        return _for_each_package(project, partial(run_tests, self.scratch))
 
     def exercise(self, project: Project) -> StageResult | None:
-        if problems := unmounted(Layout(project)):
-            return StageResult(problems, name="unused")
-        return together(
-            [within(folder, load_library(self.scratch, folder, it)) for folder, it in packages_of(project).items()]
-        )
+        problems = [problem for package in packages_of(project) for problem in unmounted(package)]
+        return StageResult(problems, name="unused") if problems else _for_each_package(project, self._load_library)
+
+    def _install(self, package: Package) -> StageResult | None:
+        problem = self._installer.install(package)
+        return StageResult([problem] if problem else [], "npm install") if problem or package.dependencies else None
+
+    def _load_library(self, package: Package) -> StageResult | None:
+        """Plain JavaScript that nothing else would run."""
+        is_run = package.is_typescript or package.is_bundled or package.is_sam or package.tests or entry_of(package)
+        if is_run or not (files := roots_of(package)):
+            return None
+        outcome = self.scratch.run(["node", "-e", _LOAD, "--", *files], timeout=20)
+        if outcome.ok:
+            return StageResult(name="load", detail="the modules load")
+        crash = crash_in(package, outcome.stderr) or Crash(outcome.breach or excerpt(outcome.stderr))
+        message = f"Loading this file fails: {crash.message}"
+        problem = Problem(check="load", file=crash.file or files[0], line=crash.line, message=message)
+        return StageResult([problem], name="load")
 
 
-def _is_implied(spec: Spec, name: str) -> bool:
-    """A package that the description asks for in other words."""
-    words = {"jsonwebtoken": "jwt", "bcryptjs": "bcrypt", "mongoose": "mongodb", "dotenv": ".env", "ws": "websocket"}
-    words |= {"pg": "postgresql", "mysql2": "mysql", "sqlite3": "sqlite", "better-sqlite3": "sqlite", "js-yaml": "yaml"}
-    return spec.mentions(words.get(name, name)) or (spec.sam and name.startswith("@aws-sdk/"))
+def _for_each_package(project: Project, stage: Callable[[Package], StageResult | None]) -> StageResult | None:
+    ran = {package: result for package in packages_of(project) if (result := stage(package))}
+    if not ran:
+        return None
+    return StageResult(
+        problems=[problem for result in ran.values() for problem in result.problems],
+        command=" && ".join(inside(package, result.command) for package, result in ran.items() if result.command),
+        detail=", ".join(dict.fromkeys(result.detail for result in ran.values() if result.detail)),
+        passed=sum(result.passed for result in ran.values()),
+        name=next(iter(ran.values())).name,
+    )

@@ -66,6 +66,11 @@ def walk(root: Node) -> Iterator[Node]:
         pending += reversed(node.named_children)
 
 
+def ancestors(node: Node) -> Iterator[Node]:
+    while node.parent:
+        yield (node := node.parent)
+
+
 def bound_names(pattern: Node | None) -> list[Node]:
     """The identifiers that a parameter list or the left side of a declaration brings into being."""
     if pattern is None:

@@ -24,7 +24,7 @@ class CfnLint:
         self._folder = scratch.downloads / f"cfn-lint-{_VERSION}-{sys.implementation.cache_tag}"
         self._verdicts: dict[tuple[str, str], list[Problem]] = {}
 
-    def install(self) -> list[Problem]:
+    def install(self) -> Problem | None:
         self.scratch.allow(self._python)
         self._folder.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{self._folder}.lock"):
@@ -34,11 +34,11 @@ class CfnLint:
                 env = {"UV_CACHE_DIR": str(self.scratch.downloads / "uv")}
                 argv += ["--target", self._folder, f"cfn-lint=={_VERSION}"]
                 if not self.scratch.fetch(argv, cwd=self.scratch.packages, env=env).ok:
-                    return [unverified("install", "The template", "cfn-lint could not be downloaded")]
-                # Its folder is read-only from here on, so this is the one chance to compile what it imports.
-                self.scratch.fetch([*self._command(), "--version"], cwd=self.scratch.packages)
+                    return unverified("install", "The template", "cfn-lint could not be downloaded")
+                # Its folder is read-only from here on, so this is the one chance to compile its hundreds of rules.
+                self.scratch.fetch([*self._command(), "--list-rules"], cwd=self.scratch.packages)
                 (self._folder / ".complete").touch()
-        return []
+        return None
 
     def check(self, path: str, text: str) -> list[Problem]:
         if (path, text) not in self._verdicts:

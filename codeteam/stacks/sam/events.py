@@ -1,10 +1,11 @@
-"""Sample events, shaped as AWS sends them."""
+"""What triggers a function, and a sample of what AWS then sends."""
 
 import re
+from typing import NamedTuple
 from urllib.parse import parse_qsl
 
-from codeteam.stacks.node.layout import Json
-from codeteam.stacks.sam.template import Event
+from codeteam.spec import Endpoint
+from codeteam.stacks.node.package import Json
 
 _RECORDS: dict[str, Json] = {
     "SQS": {"eventSource": "aws:sqs", "messageId": "1", "body": "{}", "attributes": {}, "messageAttributes": {}},
@@ -14,12 +15,31 @@ _RECORDS: dict[str, Json] = {
 }
 
 
+class Event(NamedTuple):
+    kind: str  # Api, HttpApi, SQS, Schedule and so on
+    method: str = ""
+    path: str = ""
+
+    @property
+    def is_http(self) -> bool:
+        return self.kind in ("Api", "HttpApi")
+
+    @property
+    def sample_method(self) -> str:
+        return "GET" if self.method == "ANY" else self.method
+
+    def serves(self, endpoint: Endpoint) -> bool:
+        parts = (".+" if it.endswith("+}") else "[^/]+" if "{" in it else re.escape(it) for it in self.path.split("/"))
+        at_path = not self.path or re.fullmatch("/".join(parts).rstrip("/") or "/", endpoint.path)
+        return self.is_http and bool(at_path) and (not endpoint.methods or self.method in ("ANY", *endpoint.methods))
+
+
 def sample(event: Event, query: str = "") -> Json:
     if event.kind in _RECORDS:
         return {"Records": [_RECORDS[event.kind]]}
     if not event.is_http:
         return {"id": "1", "source": "aws.events", "time": "2024-01-01T00:00:00Z", "detail": {}}
-    method, path = method_of(event), re.sub(r"\{[^}]*\}", "1", event.path or "/")
+    method, path = event.sample_method, re.sub(r"\{[^}]*\}", "1", event.path or "/")
     request: Json = {
         "headers": {"content-type": "application/json", "host": "localhost"},
         "isBase64Encoded": False,
@@ -34,7 +54,3 @@ def sample(event: Event, query: str = "") -> Json:
     request["requestContext"]["http"] = {"method": method, "path": path, "sourceIp": "127.0.0.1"}
     request |= {"version": "2.0", "routeKey": f"{method} {event.path}", "rawPath": path, "rawQueryString": query}
     return {key: value for key, value in request.items() if value is not None}
-
-
-def method_of(event: Event) -> str:
-    return "GET" if event.method == "ANY" else event.method

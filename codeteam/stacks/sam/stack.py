@@ -7,14 +7,15 @@ import yaml
 
 from codeteam.report import Problem
 from codeteam.stacks.failures import excerpt, unverified
-from codeteam.stacks.node.catalogue import VERSIONS
 from codeteam.stacks.node.installer import Installer
-from codeteam.stacks.node.layout import Layout
+from codeteam.stacks.node.package import Package, folder_of
+from codeteam.stacks.node.versions import VERSIONS
 from codeteam.stacks.project import Mending, Project
-from codeteam.stacks.sam import rules
+from codeteam.stacks.sam import lint, mends
 from codeteam.stacks.sam.cfn_lint import CfnLint
-from codeteam.stacks.sam.invoking import invoke
-from codeteam.stacks.sam.template import NAMES, Event, Function, functions, load, templates
+from codeteam.stacks.sam.events import Event
+from codeteam.stacks.sam.invoke import invoke
+from codeteam.stacks.sam.template import NAMES, Function, functions, load, templates
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import Stack, StageResult
 
@@ -45,12 +46,10 @@ class SamStack(Stack):
             return None
         try:
             load(source)
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else None
-            return Problem(check="syntax", file=path, line=line, message=f"This is not valid YAML: {error.problem}.")
         except (yaml.YAMLError, ValueError) as error:
+            mark, cause = getattr(error, "problem_mark", None), getattr(error, "problem", error)
             return Problem(
-                check="syntax", file=path, message=f"This is not valid YAML: {excerpt(str(error), 1, head=True)}"
+                check="syntax", file=path, line=mark and mark.line + 1, message=f"This is not valid YAML: {cause}."
             )
         return None
 
@@ -61,74 +60,61 @@ class SamStack(Stack):
         return "\n".join(line.strip() for line in source.splitlines() if re.fullmatch(wanted, line))
 
     def roots(self, project: Project) -> list[str]:
-        layout = Layout(project)
-        return [source for function in functions(project) if (source := function.source(layout))]
+        return [function.source for function in functions(project) if function.source]
 
     def lint(self, project: Project) -> list[Problem]:
-        return list(rules.lint(project))
+        return list(lint.lint(project))
 
     def mend(self, mending: Mending) -> None:
-        rules.mend(mending)
+        mends.mend(mending)
 
     def prefetch(self, project: Project) -> None:
         self._cfn_lint.install()
 
     def install(self, project: Project) -> StageResult | None:
-        problems = self._cfn_lint.install()
-        layout = Layout(project)
-        if any(function.esbuild is not None for function in functions(project)) and "esbuild" not in layout.packages:
+        problem = self._cfn_lint.install()
+        if any(it.esbuild is not None and "esbuild" not in it.package.dependencies for it in functions(project)):
             self._installer.prepare()
-            problems += self._installer.stage("", {"esbuild": VERSIONS["esbuild"]})
-        return StageResult(problems) if problems else None
+            problem = problem or self._installer.stage("", {"esbuild": VERSIONS["esbuild"]})
+        return StageResult([problem]) if problem else None
 
     def build(self, project: Project) -> StageResult | None:
-        layout = Layout(project)
         problems = [it for path, text in templates(project).items() for it in self._cfn_lint.check(path, text)]
         bundled = [function for function in functions(project) if function.esbuild is not None]
-        problems += [problem for function in bundled if (problem := self._bundle(layout, function))]
+        problems += filter(None, map(self._bundle, bundled))
         return StageResult(problems, name="template", detail="cfn-lint and esbuild" if bundled else "cfn-lint")
 
     def exercise(self, project: Project) -> StageResult | None:
-        layout, step, calls = Layout(project), StageResult(name="handlers"), 0
+        calls, skipped = [], []
         for function in functions(project):
-            source = function.source(layout)
-            if not source or not (function.is_node or function.is_python):
+            if not function.is_callable:
                 reason = f"only Node and Python handlers can be called, not {function.runtime or 'this one'}"
-                step.problems.append(unverified("handlers", function.name, reason))
+                skipped.append(unverified("handlers", function.name, reason))
                 continue
             for event in function.events or (Event("test"),):
-                queries = [endpoint.query for endpoint in project.spec.endpoints if rules.serves(event, endpoint)]
-                for query in dict.fromkeys(["", *queries]):
-                    problem = invoke(self.scratch, project, function, source, _built(function, source), event, query)
-                    step.problems += [problem] if problem else []
-                    step.passed += not problem
-                    calls += 1
-        step.detail = f"{step.passed} of {calls} sample events"
-        return step if calls or step.problems else None
+                queries = [endpoint.query for endpoint in project.spec.endpoints if event.serves(endpoint)]
+                calls += [invoke(self.scratch, function, event, query) for query in dict.fromkeys(["", *queries])]
+        passed = calls.count(None)
+        problems, detail = [*skipped, *filter(None, calls)], f"{passed} of {len(calls)} sample events"
+        return StageResult(problems, name="handlers", detail=detail, passed=passed) if calls or skipped else None
 
-    def _bundle(self, layout: Layout, function: Function) -> Problem | None:
-        if not (source := function.source(layout)) or function.esbuild is None:
-            return None
-        modules = self.scratch.root if "esbuild" in layout.packages else self._installer.stage_folder("")
-        external = function.esbuild.get("External")
-        is_declared = any(name.startswith("@aws-sdk/") for name in layout.packages_for(source))
-        external = [*(external if isinstance(external, list) else []), *["@aws-sdk/*"] * (not is_declared)]
-        built = _built(function, source)
+    def _bundle(self, function: Function) -> Problem | None:
+        root, source, built = function.package, function.source or "", function.built
+        modules = (
+            self.scratch.root / "node_modules" if "esbuild" in root.dependencies else self._installer.modules_of("")
+        )
+        listed = (function.esbuild or {}).get("External")
+        external = list(listed) if isinstance(listed, list) else []
+        if not any(
+            it.startswith("@aws-sdk/") for it in Package(root.project, folder_of(source, root.expected)).available
+        ):
+            external.append("@aws-sdk/*")  # Lambda brings it
         flags = ["--bundle", "--platform=node", "--sourcemap=inline", "--log-level=error", f"--outfile={built}"]
         flags += [f"--format={'esm' if built.endswith('.mjs') else 'cjs'}", *(f"--external:{it}" for it in external)]
-        outcome = self.scratch.run([modules / "node_modules/.bin/esbuild", f"./{source}", *flags])
-        if outcome.ok:
+        if (outcome := self.scratch.run([modules / ".bin/esbuild", f"./{source}", *flags])).ok:
             return None
         error = _BUNDLING_ERROR.search(outcome.stderr)
-        if error and error[2] in layout.project.texts:
+        if error and error[2] in root.project.texts:
             return Problem(check="bundle", file=error[2], line=int(error[3]), message=f"esbuild: {error[1]}")
         message = f"esbuild {outcome.breach or 'failed: ' + excerpt(outcome.stderr, 3, head=True)}"
         return Problem(check="bundle", file=source, message=message)
-
-
-def _built(function: Function, source: str) -> str:
-    if function.esbuild is None:
-        return source if source.endswith("js") else posixpath.join(function.folder, f"{function.module}.js")
-    suffix = ".mjs" if function.esbuild.get("Format") == "esm" else ".cjs"
-    name = re.sub(r"\W", "_", function.name)
-    return posixpath.join(posixpath.dirname(source), ".aws-sam", name + suffix)

@@ -1,14 +1,16 @@
 """Reads a SAM template: its functions, their events, and the files behind their handlers."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import yaml
 
-from codeteam.stacks.node.layout import Json, Layout, stem, table
+from codeteam.stacks.node.package import Json, Package, stem, table
 from codeteam.stacks.project import Project
+from codeteam.stacks.sam.events import Event
 
 NAMES = ("template.yaml", "template.yml")
 
@@ -23,17 +25,6 @@ _Loader.add_multi_constructor(  # type: ignore[no-untyped-call,unused-ignore]
 
 
 @dataclass(frozen=True)
-class Event:
-    kind: str  # Api, HttpApi, SQS, Schedule and so on
-    method: str = ""
-    path: str = ""
-
-    @property
-    def is_http(self) -> bool:
-        return self.kind in ("Api", "HttpApi")
-
-
-@dataclass(frozen=True)
 class Function:
     name: str
     template: str
@@ -43,6 +34,7 @@ class Function:
     events: tuple[Event, ...]
     environment: dict[str, str]
     esbuild: Json | None  # its BuildProperties, where esbuild builds it
+    package: Package
 
     @property
     def module(self) -> str:
@@ -57,24 +49,34 @@ class Function:
         return self.runtime.startswith("python")
 
     @property
-    def is_node(self) -> bool:
-        return self.runtime.startswith("nodejs")
+    def is_callable(self) -> bool:
+        return self.runtime.startswith(("nodejs", "python"))
 
     @property
     def entry_points(self) -> list[str]:
         listed = (self.esbuild or {}).get("EntryPoints")
         return [str(path) for path in listed] if isinstance(listed, list) else []
 
-    def source(self, layout: Layout) -> str | None:
+    @property
+    def source(self) -> str | None:
         """The file that holds the handler."""
         if self.is_python:
             path = posixpath.normpath(posixpath.join(self.folder, self.module.replace(".", "/") + ".py"))
-            return path if path in layout.expected else None
+            return path if path in self.package.expected else None
         if self.entry_points:  # a bundle is named after its entry point, whatever folder that was in
             named = [p for p in self.entry_points if posixpath.basename(stem(p)) == posixpath.basename(self.module)]
             named.sort(key=lambda path: not stem(path).endswith(self.module))
-            return layout.find(posixpath.join(self.folder, named[0])) if named else None
-        return layout.source_of(posixpath.join(self.folder, self.module))
+            return self.package.find(posixpath.join(self.folder, named[0])) if named else None
+        return self.package.source_of(posixpath.join(self.folder, self.module))
+
+    @property
+    def built(self) -> str:
+        """The file that Node loads."""
+        source = self.source or ""
+        if self.esbuild is None:
+            return source if source.endswith("js") else posixpath.join(self.folder, f"{self.module}.js")
+        name = re.sub(r"\W", "_", self.name) + (".mjs" if self.esbuild.get("Format") == "esm" else ".cjs")
+        return posixpath.join(posixpath.dirname(source), ".aws-sam", name)
 
 
 def load(source: str) -> Any:
@@ -116,16 +118,8 @@ def functions(project: Project) -> Iterator[Function]:
                 events=tuple(_event(table(table(own, "Events"), key)) for key in table(own, "Events")),
                 environment={str(key): str(_value(document, value)) for key, value in variables.items()},
                 esbuild=table(metadata, "BuildProperties") if metadata.get("BuildMethod") == "esbuild" else None,
+                package=Package(project),
             )
-
-
-def line_of(text: str, *needles: str) -> int | None:
-    """The line of the last needle, each being sought after the one before."""
-    position = 0
-    for needle in needles:
-        if (position := text.find(needle, position)) < 0:
-            return None
-    return text.count("\n", 0, position) + 1
 
 
 def _value(document: Json, value: object) -> object:

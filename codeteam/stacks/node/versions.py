@@ -2,9 +2,6 @@
 
 import re
 
-from codeteam.spec import Spec
-from codeteam.spec.text import affirms
-
 # A name, its version, and the version of its @types package where it brings no types of its own.
 _LIBRARIES = """
     express 4.21.2 4.17.21; cors 2.8.5 2.8.17; helmet 7.1.0; morgan 1.10.0 1.9.9; body-parser 1.20.3 1.19.5
@@ -46,45 +43,6 @@ def types_of(package: str) -> str:
 TOOLS = frozenset(_versions(_TOOLS))
 VERSIONS = _versions(_LIBRARIES + _TOOLS) | {f"@aws-sdk/{name}": "^3.670.0" for name in _AWS_CLIENTS.split()}
 
-_PACKAGE_WORDS = r"packages?|library|libraries|dependenc\w+|npm (?:install|i)|paquetes?|librer[ií]as?|bibliotecas?"
-_USING = r"using|uses?|with|usando|usa|utiliza(?:ndo)?|con"
-
-
-def is_requested(spec: Spec, name: str) -> bool:
-    """An everyday word of the description, such as "users", is not a request for the package of that name."""
-    if not spec.mentions(name):
-        return False
-    if name in VERSIONS or name.startswith("@"):
-        return True
-    word = re.escape(name)
-    marked = rf"(?:{_PACKAGE_WORDS}):? (?:[\w`@/.-]+(?:,| and| y) )*[`'\"]?{word}"
-    marked += rf"|{word}[`'\"]? (?:npm )?(?:{_PACKAGE_WORDS})"
-    is_unusual = "-" in name or f"`{name}`" in spec.text
-    return affirms(spec.text, marked) or (is_unusual and affirms(spec.text, rf"(?:{_USING}) (?:the )?`?{word}"))
-
-
-def is_ruled_out(spec: Spec, name: str) -> bool:
-    if is_requested(spec, name) or is_development_only(name):
-        return False
-    is_named = name in VERSIONS and re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", spec.text, re.I)
-    return bool(is_named or spec.forbids_packages)
-
-
-def may_declare(spec: Spec, name: str) -> bool:
-    """An invented name may belong to a stranger."""
-    return (name in VERSIONS and not is_ruled_out(spec, name)) or is_requested(spec, name)
-
 
 def is_development_only(name: str) -> bool:
     return name in TOOLS or name.startswith("@types/")
-
-
-def asked_version(spec: Spec, name: str) -> str | None:
-    """As in "Express 5", "express@4.18.2" or `"express": "^4.18"`."""
-    number = r"([\^~]?)(\d{1,2}(?:\.\d+){0,2})(?:\.x)?(?![\w-]|\.\d| (?:routes|endpoints|tests|files|rutas))"
-    match = re.search(rf"(?<![\w/-]){re.escape(name)}(?:@|\": *\"| v| versi[oó]n | ){number}", spec.text, re.I)
-    if not match:
-        return None
-    if VERSIONS.get(name, "").startswith(f"^{match[2]}."):
-        return VERSIONS[name]
-    return (match[1] or ("" if match[2].count(".") == 2 else "^")) + match[2]

@@ -5,9 +5,8 @@ import re
 
 from codeteam.report import Problem
 from codeteam.stacks.failures import excerpt, unverified
-from codeteam.stacks.project import Project
-from codeteam.stacks.sam.events import method_of, sample
-from codeteam.stacks.sam.template import Event, Function
+from codeteam.stacks.sam.events import Event, sample
+from codeteam.stacks.sam.template import Function
 from codeteam.stacks.scratch import Scratch
 
 _ANSWER = "codeteam-answer:"
@@ -16,16 +15,17 @@ const [file, name] = process.argv.splice(1);
 const event = JSON.parse(require('fs').readFileSync(0, 'utf8'));
 const context = {{ functionName: 'sample', awsRequestId: '1', getRemainingTimeInMillis: () => 3000 }};
 import(require('url').pathToFileURL(file)).then((loaded) => new Promise((resolve, reject) => {{
-  const handler = loaded[name] ?? loaded.default[name];
+  const handler = loaded[name] ?? loaded.default?.[name];
+  if (!handler) throw new ReferenceError(`the template names it, so this file must export ${{name}}`);
   const result = handler(event, context, (error, answer) => (error ? reject(error) : resolve(answer)));
   if (result instanceof Promise) result.then(resolve, reject);
   process.on('beforeExit', () => resolve(null));  // Lambda ignores what a handler returns without a promise
 }})).then((answer) => process.stdout.write(`\\n{_ANSWER}${{JSON.stringify(answer ?? null)}}\\n`, () => process.exit()));
 """
 _PYTHON = f"""
-import importlib, json, sys, types
+import json, sys, types
 context = types.SimpleNamespace(function_name="sample", aws_request_id="1", get_remaining_time_in_millis=lambda: 3000)
-handler = getattr(importlib.import_module(sys.argv[1].replace("/", ".")), sys.argv[2])
+exec("from %s import %s as handler" % (sys.argv[1].replace("/", "."), sys.argv[2]))
 print("\\n{_ANSWER}" + json.dumps(handler(json.load(sys.stdin), context)))
 """
 # With no credentials and no metadata service, the SDK fails at once.
@@ -36,18 +36,16 @@ _USES_SDK = re.compile(r"aws-sdk|\bboto3\b")
 _ALWAYS_A_BUG = re.compile(r"ReferenceError|NameError|is not a function|ImportError|ModuleNotFound|Cannot find module")
 
 
-def invoke(
-    scratch: Scratch, project: Project, function: Function, source: str, built: str, event: Event, query: str
-) -> Problem | None:
-    """`built` is the file that Node loads."""
+def invoke(scratch: Scratch, function: Function, event: Event, query: str) -> Problem | None:
+    project, source = function.package.project, function.source
     env = function.environment | _ENV
     stdin = json.dumps(sample(event, query))
     if function.is_python:
         argv, cwd = ["python", "-c", _PYTHON, function.module, function.export], function.folder
     else:
-        argv, cwd = ["node", "-e", _NODE, "--", built, function.export], ""
+        argv, cwd = ["node", "-e", _NODE, "--", function.built, function.export], ""
     outcome = scratch.run(argv, cwd=cwd, env=env, stdin=stdin, timeout=20)
-    request = f"{method_of(event)} {event.path}" + (f"?{query}" if query else "")
+    request = f"{event.sample_method} {event.path}" + (f"?{query}" if query else "")
     occasion = request if event.is_http else f"a sample {event.kind} event"
     answered = re.findall(rf"^{_ANSWER}(.*)$", outcome.stdout, re.M)
     if answered:
@@ -69,7 +67,7 @@ def invoke(
     file, line = own[-1 if function.is_python else 0] if own else (source, None)
     if re.search(r"of (?:null|undefined)|NoneType", fault) and event.is_http and not query:
         fault += ". Where a request has none, queryStringParameters, pathParameters and body are null"
-    suspects = [source] if file != source else []
+    suspects = [source] if source and file != source else []
     return Problem(
         check="handlers", file=file, line=line, message=f"On {occasion} the handler {fault}.", suspects=suspects
     )

@@ -1,0 +1,60 @@
+"""Mends imports that name the wrong path."""
+
+import posixpath
+
+from codeteam.stacks.node.imports import DEFAULT, WHOLE, Import
+from codeteam.stacks.node.modules import Module
+from codeteam.stacks.node.package import Package, stem
+from codeteam.stacks.node.syntax import SUFFIXES, TYPESCRIPT, edited
+from codeteam.stacks.node.versions import VERSIONS
+from codeteam.stacks.project import Mending, is_test
+
+
+def mend_paths(mending: Mending, package: Package) -> None:
+    for path, module in package.modules.items():
+        wrong = {item: right for item in module.imports if (right := right_specifier(package, module, item))}
+        if wrong and not module.broken:
+            source = edited(module.source, [(*item.specifier_span, right) for item, right in wrong.items()])
+            changes = ", ".join(f"{item.specifier} to {right}" for item, right in wrong.items())
+            mending.write(path, source, f"Corrected the import path {changes}")
+
+
+def right_specifier(package: Package, module: Module, statement: Import) -> str | None:
+    """What an import should say instead, where it is wrong and only one file can be meant."""
+    target = package.resolve(module.path, statement)
+    if target and not _is_misspelt(package, module, statement, target):
+        return None
+    target = target or _meant(package, module, statement)
+    return right if target and (right := package.specifier(module, target)) != statement.specifier else None
+
+
+def _is_misspelt(package: Package, module: Module, statement: Import, target: str) -> bool:
+    """The file is clear, but Node or the compiler would not find it by this spelling."""
+    if not statement.is_relative or not target.endswith(SUFFIXES) or package.is_for_browser(module.path):
+        return False
+    if statement.specifier.endswith(TYPESCRIPT):
+        allowed = {"allowImportingTsExtensions", "rewriteRelativeImportExtensions"} & package.options.keys()
+        return module.is_typescript and not allowed and package.tsconfig_path in package.expected
+    is_transformed = package.is_bundled or (is_test(module.path) and "vitest" in package.dependencies)
+    needs_suffix = (statement.kind != "require" and package.needs_suffix(module)) or target.endswith((".cjs", ".mjs"))
+    return needs_suffix and not is_transformed and not statement.specifier.endswith(SUFFIXES)
+
+
+def _meant(package: Package, module: Module, statement: Import) -> str | None:
+    is_alias = statement.specifier.startswith(("@/", "~/", "/")) and not package.is_bundled
+    is_unknown = statement.package and statement.package not in VERSIONS | package.available
+    is_lost = statement.is_relative and not package.is_built(module.path, statement)
+    wanted = [part for part in stem(statement.specifier).removesuffix("/index").split("/") if part.strip(".@~")]
+    if statement.optional or not wanted or not (is_alias or is_unknown or is_lost):
+        return None
+    names = {binding.name for binding in statement.bindings} - {DEFAULT, WHOLE}
+    exporting = {
+        path for path, it in package.modules.items() if names and names <= it.exports.keys() and not is_test(path)
+    }
+    data = {path for path in package.expected if path.endswith(".json") and posixpath.basename(path) == wanted[-1]}
+    namesakes = data.union(package.named_like(wanted[-1])) - {module.path}
+    in_folder = {path for path in namesakes if set(wanted[:-1]) <= set(path.split("/"))}
+    if is_unknown:  # `lodash/get` is no sibling called get.js
+        namesakes = in_folder
+    choices = [namesakes, in_folder, namesakes & exporting] if namesakes else [exporting - {module.path}] * is_lost
+    return next((paths.pop() for paths in choices if len(paths) == 1), None)

@@ -1,0 +1,39 @@
+"""The tsconfig.json scaffold. It finds real mistakes, and minds style only where the description asks for that."""
+
+from codeteam.stacks.node.entries import source_root
+from codeteam.stacks.node.package import Json, Package, is_configuration
+from codeteam.stacks.node.syntax import TYPESCRIPT
+from codeteam.stacks.project import is_test
+
+
+def scaffold_tsconfig(package: Package, *, esm: bool) -> Json:
+    sources = [path for path in package.sources if path.endswith(TYPESCRIPT)]
+    root = "src" if f"{source_root(package)}/".startswith("src/") else "."
+    # Without the DOM, a forgotten `name` or `event` is an error, and the compiler has half as much to read.
+    uses_fetch = any("fetch" in module.free for module in package.modules.values())  # its json() is `any` in the DOM
+    needs_dom = uses_fetch or any(map(package.is_for_browser, sources))
+    options = package.options | {
+        "target": "ES2022",
+        "module": "NodeNext" if esm else "commonjs",
+        "moduleResolution": "NodeNext" if esm else "node",
+        "moduleDetection": "force",  # else files with no import or export share one scope, and their names collide
+        "rootDir": root,
+        "outDir": "dist",
+        "strict": False,
+        "esModuleInterop": True,
+        "resolveJsonModule": True,
+        "skipLibCheck": True,
+        "lib": ["ES2023", "DOM", "DOM.Iterable"] if needs_dom else ["ES2023"],
+        **package.spec.node.compiler_options,
+    }
+    if package.is_sam:
+        options |= {"noEmit": True, "module": "ES2022", "moduleResolution": "bundler"}
+    if any(path.endswith(".tsx") for path in sources):
+        options["jsx"] = "react-jsx"
+    declarations = [path for path in sources if path.endswith(".d.ts") and not path.startswith(f"{root}/")]
+    configurations = [path for path in sources if is_configuration(path) and not path.endswith(".d.ts")]
+    return package.tsconfig | {
+        "compilerOptions": options,
+        "include": ["src", *declarations] if root == "src" else ["**/*"],
+        "exclude": ["node_modules", options["outDir"], *filter(is_test, sources), *configurations],
+    }
