@@ -37,6 +37,7 @@ class Action(BaseModel, extra="forbid", frozen=True):
     keys: list[str] = []  # anywhere in a JSON answer, with any value but null
     answer_headers: dict[str, str] = {}
     keep: dict[str, str] = {}  # a name for the value under this key, anywhere in a JSON answer
+    matches: list[str] = []  # regular expressions, each found in some line
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
@@ -54,3 +55,6 @@ class Scenario(BaseModel, extra="forbid", frozen=True):
     quote: str = ""  # the description's words that it shows
     operations: list[str] = []  # those that it is about, and not those that only set it up
     checks: list[Action]
+    fresh: bool = True  # whether it needs a store with nothing in it
+    # "result" and "refusal" can fail a project. A "guess" only chooses among samples, and a "probe" only must not crash.
+    shows: Literal["result", "refusal", "guess", "probe"] = "result"

@@ -26,6 +26,8 @@ def mismatch(action: Action, text: str, outcome: Outcome | None = None, response
         return f"Expected not to find {present[0]!r} in {clip(text)!r}"
     if action.in_order != sorted(action.in_order, key=plain.index):
         return f"Expected {', then '.join(map(repr, action.in_order))}, got {clip(text)!r}"
+    if unmatched := [pattern for pattern in action.matches if not re.search(pattern, text, re.M)]:
+        return f"Expected a line like {unmatched[0]!r} in {clip(text)!r}"
     if action.json_ is not None and not _fits(value, action.json_):
         return f"Expected JSON with {_shown(action.json_)}, got {clip(text)!r}"
     if lacking := [it for it in action.holds if not any(_fits(inner, it) for inner in _objects(value))]:

@@ -9,7 +9,7 @@ from codeteam.check import completeness, usage
 from codeteam.check.context import Context
 from codeteam.check.examples import Result, Terminal
 from codeteam.check.hardcoding import find_hardcoding
-from codeteam.check.start import serve, smoke, wants_server
+from codeteam.check.start import serve, smoke
 from codeteam.report import Check, Problem, Report
 from codeteam.sandbox import SandboxUnavailable
 from codeteam.spec.languages import LANGUAGES, language_of, main_language
@@ -134,12 +134,12 @@ class Stages:
         entry = next(iter(context.entries), None)
         was_run = any(result.ran_project and result.verdict != "not run" for result in results)
         context.scratch.reset()
-        if entry and (wants_server(spec) or (entry.server and not was_run)):
+        if entry and (spec.wants_server or (entry.server and not was_run)):
             self._step("start", step := serve(context, entry))
             self._points += step.passed * _POINTS["passed"]
         elif entry and not was_run:
             self._step("start", smoke(context, entry))
-        elif wants_server(spec) and all(stack.name != "sam" for stack in context.stacks):
+        elif spec.wants_server and all(stack.name != "sam" for stack in context.stacks):
             message = "The description names endpoints, but no file starts a server."
             self._note("server", [Problem(check="server", file=context.program_of(""), message=message)])
 

@@ -8,45 +8,20 @@ from codeteam.check.context import Context
 from codeteam.check.probe import probe
 from codeteam.report import Problem
 from codeteam.sandbox import Server
-from codeteam.spec import Spec
-from codeteam.spec.text import affirms
 from codeteam.stacks.failures import obstacle, unverified
 from codeteam.stacks.stack import Entry, StageResult
 
 START_SECONDS = 20.0
 SMOKE_SECONDS = 10.0
 _STAY_UP_SECONDS = 2.0
-_NEVER_ENDS = (
-    r"forever|indefinitely|daemon|long-running|keeps? running|until (?:it is )?(?:stopped|interrupted|killed|ctrl\S*)"
-    r"|demonio|indefinidamente|hasta que se (?:detenga|interrumpa|pulse)|(?:every|cada) (?:\w+ )?(?:seconds?|segundos?)"
-)
-_MAY_NOT_END = (
-    r"watch(?:es|er)?|monitor\w*|polls?|worker|scheduler|bot|timer|countdown|pomodoro|clock|vigila\w*|temporizador"
-    r"|reloj|ctrl[-+ ]c|(?:every|cada) (?:\w+ )?(?:minutes?|minutos?|hours?|horas?)"
-)
-_PORT_ARGUMENT = r"\b(?:port|puerto)\b(?:(?!--)[^.\n]){0,40}\bargument"
-_INTERACTIVE = r"interactiv\w+|men[uú]|game|juego|repl|asks|pregunta|pide"
 # What a sound program may raise for the lack of input, though it would be a programming error with some.
 _NOTHING_GIVEN = re.compile(r"NoneType|(?:of|[Rr]eceived) (?:undefined|null)")
-_CLIENT = r"client|cliente|calls|fetches|consumes?|queries|consulta|llama|logs?"
-
-
-def is_long_running(spec: Spec) -> bool:
-    return affirms(spec.text, f"{_NEVER_ENDS}|{_MAY_NOT_END}")
-
-
-def wants_server(spec: Spec) -> bool:
-    """A client's description names endpoints too."""
-    about_serving = affirms(spec.text, r"servers?|servidor|expos\w+|expone|listens?|escucha|crud")
-    if spec.sam or not spec.endpoints or (affirms(spec.text, _CLIENT) and not about_serving):
-        return False
-    return not spec.examples or about_serving or any("curl" in example.command for example in spec.examples)
 
 
 def server_env(context: Context) -> dict[str, str]:
     """PORT is set only where the description asks for it and gives no default, which would have to be checked."""
     spec = context.project.spec
-    if spec.port or not re.search(r"\bPORT\b", spec.text):
+    if spec.port or not spec.behaviour.port_from_variable:
         return {}
     return {"PORT": str(_free_port())}
 
@@ -70,7 +45,7 @@ def start_failure(context: Context, check: str, command: str, program: str | Non
 
 def serve(context: Context, entry: Entry) -> StageResult:
     spec, scratch = context.project.spec, context.scratch
-    if re.search(_PORT_ARGUMENT, spec.text, re.I):
+    if spec.behaviour.port_from_argument:
         entry = replace(entry, command=f"{entry.command} {spec.port or _free_port()}")
     with scratch.serve(entry.command, server_env(context)) as server:
         if not server.wait_for_port(scratch.within(START_SECONDS)):
@@ -89,7 +64,7 @@ def serve(context: Context, entry: Entry) -> StageResult:
 def smoke(context: Context, entry: Entry) -> StageResult:
     """With no input a program may complain, or even crash for the lack of it. It may not show a programming error."""
     spec, what = context.project.spec, f"`{entry.command}`"
-    endless = is_long_running(spec) or not spec.text
+    endless = spec.behaviour.may_not_end or not spec.text
     slow_start = 3 if re.match(r"go|npm|npx|make", entry.command) else 1
     seconds = (_STAY_UP_SECONDS if endless else SMOKE_SECONDS) * slow_start
     outcome = context.scratch.run(["sh", "-c", entry.command], timeout=seconds)
@@ -101,9 +76,9 @@ def smoke(context: Context, entry: Entry) -> StageResult:
     how = None
     if outcome.ended_by == "timeout" and endless:
         step.detail = "still running when it was stopped"
-        if not is_long_running(spec) and not _loops_on_purpose(context, entry):
+        if not spec.behaviour.may_not_end and not _loops_on_purpose(context, entry):
             step.problems.append(unverified("start", what, "it did not end, and no description says whether it should"))
-    elif outcome.ended_by == "output" and takes_input and affirms(spec.text, _INTERACTIVE):
+    elif outcome.ended_by == "output" and takes_input and spec.behaviour.is_interactive:
         step.problems.append(_only_started(what, "answers typed at a keyboard"))
     elif outcome.breach:
         how = outcome.breach
@@ -115,7 +90,7 @@ def smoke(context: Context, entry: Entry) -> StageResult:
         step.problems.append(unverified("start", what, reason))
     elif outcome.exit_code or re.search(r"\b(?:usage|uso)\b", outcome.output, re.I):
         step.problems += _with_arguments(context, entry)
-    elif affirms(spec.text, _NEVER_ENDS) and not takes_input:
+    elif spec.behaviour.never_ends and not takes_input:
         how = "ends at once, but the description asks for a program that keeps running"
     if how:
         step.problems.append(context.failure("start", what, how, "" if outcome.breach else outcome.output, entry.file))

@@ -5,12 +5,7 @@ from collections.abc import Iterator
 from codeteam.check.context import Context
 from codeteam.report import Problem
 from codeteam.spec import find_named
-from codeteam.spec.text import affirms
 from codeteam.stacks.project import is_test
-
-_A_COMMAND = r"cli|command[- ]line (?:tool|program|app\w*|script|utility)|línea de (?:comandos|órdenes)"
-_A_PROGRAM = r"programa?|script|app|application|aplicación|tool|herramienta|game|juego|command|comando|main"
-_INPUT = r"stdin|standard input|entrada estándar|command[- ]line arg\w+"
 
 
 def unused_modules(context: Context) -> Iterator[Problem]:
@@ -43,7 +38,7 @@ def unused_modules(context: Context) -> Iterator[Problem]:
 def _library_modules(context: Context) -> set[str]:
     """The tested modules of a library, which need not use each other though one of them runs a demonstration."""
     spec = context.project.spec
-    if spec.examples or spec.endpoints or affirms(spec.text, f"{_A_PROGRAM}|{_A_COMMAND}"):
+    if spec.examples or spec.endpoints or spec.behaviour.is_program:
         return set()
     tested = set(context.reached(filter(is_test, context.graph)))
     return tested if context.entries and all(it.file in tested and not it.server for it in context.entries) else set()
@@ -55,12 +50,12 @@ def dead_ends(context: Context) -> Iterator[Problem]:
     sources = [path for path in context.graph if not is_test(path)]
     if spec.examples or spec.sam or not sources:
         return
-    if not context.entries and affirms(spec.text, _A_COMMAND):
+    if not context.entries and spec.behaviour.is_command:
         message = "The description asks for a command, but no file does anything when it is run."
         yield Problem(check="start", file=max(sources, key=lambda path: len(context.graph[path])), message=message)
     elif (
         context.entries
-        and affirms(spec.text, _INPUT)
+        and spec.behaviour.reads_input
         and not any(context.reads_input(it.file) for it in context.entries)
     ):
         message = "The program never reads the input that the description speaks of."

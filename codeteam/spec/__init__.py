@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePosixPath
 
 from codeteam.scenario import Example
+from codeteam.spec.application import Application
+from codeteam.spec.behaviour import Behaviour, find_behaviour
 from codeteam.spec.endpoints import Endpoint, find_endpoints
 from codeteam.spec.examples import split_examples
 from codeteam.spec.files import find_files
@@ -13,6 +17,7 @@ from codeteam.spec.languages import find_language
 from codeteam.spec.node import NodeSpec
 from codeteam.spec.python import PythonSpec
 from codeteam.spec.text import affirms, normalise, read_description
+from codeteam.spec.usage import Usage, find_usage
 
 __all__ = ["Endpoint", "Example", "Spec", "find_named", "read_description"]
 
@@ -52,6 +57,7 @@ class Spec:
     wants_tests: bool = False
     services: tuple[str, ...] = ()  # outside things that the project needs and a check cannot give it
     port: int | None = None
+    application: Application | None = field(default=None, hash=False)  # once the tester has filled in its form
 
     @classmethod
     def parse(cls, description: str) -> "Spec":
@@ -70,6 +76,25 @@ class Spec:
             services=tuple(name for name, pattern in _SERVICES.items() if affirms(prose, pattern)),
             port=int(port[1]) if port and int(port[1]) < 65536 else None,
         )
+
+    @cached_property
+    def behaviour(self) -> Behaviour:
+        return find_behaviour(self.text, bool(self.endpoints), self.examples)
+
+    @cached_property
+    def usage(self) -> Usage:
+        return Usage() if self.endpoints else find_usage(self.text, self.examples)
+
+    @property
+    def wants_server(self) -> bool:
+        return self.behaviour.serves and not self.sam
+
+    def runs(self, path: str) -> bool:
+        """Whether the description starts the project with this file."""
+        file = PurePosixPath(path)
+        by_name = rf"\b(?:python3?|node|tsx|ts-node|go run) +(?:\S*/)?{re.escape(file.name)}(?!\w)"
+        as_entry = rf"entry(?: point)? is `?(?:\S*/)?{re.escape(file.name)}|corn +(?:\w+\.)*{re.escape(file.stem)}:"
+        return bool(re.search(f"{by_name}|{as_entry}", self.text))
 
     @property
     def forbids_packages(self) -> bool:

@@ -10,9 +10,9 @@ from codeteam.run import Run
 from codeteam.spec import Spec, find_named
 from codeteam.spec.functions import functions_of
 from codeteam.spec.languages import LANGUAGES, language_of
+from codeteam.stacks.files import find_entry, in_writing_order, sources
 from codeteam.team import proposals, schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
-from codeteam.team.layout import find_entry, in_writing_order, sources
 from codeteam.team.prompting import render
 from codeteam.team.replies import json_object, without_reasoning
 from codeteam.team.replies.plans import check_paths, read_plan

@@ -8,11 +8,11 @@ from codeteam.errors import SetupError
 from codeteam.plan import Plan, PlannedFile
 from codeteam.run import Run
 from codeteam.spec import find_named
+from codeteam.stacks.files import find_entry, in_writing_order
 from codeteam.store.workspace import is_secret, same_file_key
 from codeteam.team import promises, schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.edits import asks_for_removal, words
-from codeteam.team.layout import find_entry, in_writing_order
 from codeteam.team.prompting import count_tokens, render
 from codeteam.team.replies.plans import read_plan
 

@@ -9,13 +9,13 @@ from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.spec.languages import language_of
+from codeteam.stacks.files import sources
 from codeteam.store.journal import Called
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.edits import check_nothing_is_lost, check_tests_are_kept, with_comments_of, with_conventions_of
-from codeteam.team.layout import sources
+from codeteam.team.openings import Outline, opening_for
 from codeteam.team.prompting import count_tokens, fence_name, render
 from codeteam.team.replies.files import find_elision, read_file
-from codeteam.team.skeletons import Outline, skeleton_for
 from codeteam.team.tasks import Task
 
 _MOST_PROBLEMS = 5
@@ -39,8 +39,8 @@ class Coder(Assignment[str | None]):
         # A file of the user's is never written blind: a fresh try starts again from their version.
         self._shown = self._on_disk if task.mode in ("repair", "revise") else self._original
         self._outline = Outline.of(run, plan, task.path)
-        self._skeleton = skeleton_for(task.path)
-        self._uses_skeleton = False
+        self._opening = opening_for(task.path)
+        self._uses_opening = False
         self._unparsed: str | None = None
 
     def prompt(self) -> Prompt:
@@ -50,20 +50,20 @@ class Coder(Assignment[str | None]):
         is_fresh = self.task.mode in ("fresh", "challenge")
         # Samples of a short file come out alike, so each strays further.
         temperature = min(1.0, 0.6 + versions / 10) if is_fresh else 0.7 if self.complaints else 0.2
-        if not model.continues or model.thinks or not self._skeleton or (self.complaints and not model.is_small):
+        if not model.continues or model.thinks or not self._opening or (self.complaints and not model.is_small):
             return Prompt(text, temperature=temperature)
-        # A skeleton is a small model's usual start, and for a larger one a way out of a rut. Either may be misled.
+        # An opening is a small model's usual start, and for a larger one a way out of a rut. Either may be misled.
         turn = versions % 4 != 3 if model.is_small else is_fresh and versions % 2 == 0
-        self._uses_skeleton = turn and self._shown is None
-        opening = self._skeleton.opening(self._outline) if self._uses_skeleton else ""
-        stop = ("\n```\n", *(self._skeleton.stop(self._outline) if self._uses_skeleton else ()))
+        self._uses_opening = turn and self._shown is None
+        opening = self._opening.opening(self._outline) if self._uses_opening else ""
+        stop = ("\n```\n", *(self._opening.stop(self._outline) if self._uses_opening else ()))
         prefill = f"```{fence_name(self.subject)}" + (f"\n{opening}" if opening else "")
         return Prompt(text, prefill=prefill, stop=stop, temperature=temperature)
 
     def read(self, text: str, prompt: Prompt) -> str:
         content = read_file(text, self.subject, prompt.prefill)
-        if self._skeleton and self._uses_skeleton:
-            content = self._skeleton.finish(self._outline, content)
+        if self._opening and self._uses_opening:
+            content = self._opening.finish(self._outline, content)
         return self.judge(content)
 
     def judge(self, content: str) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from codeteam.plan import Plan
+from codeteam.stacks.files import sources
 from codeteam.store.journal import Checked, Event
 from codeteam.store.workspace import Snapshot
-from codeteam.team.layout import sources
 
 _MOST_FILES = 3
 _SECONDS = 4.0  # for all the checks of one new version

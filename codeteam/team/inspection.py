@@ -8,11 +8,11 @@ from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.spec import find_named
+from codeteam.stacks.files import sources
 from codeteam.store.journal import Checked, Event, Mended, Planned, Saved, Wrote
 from codeteam.store.workspace import changed_paths
 from codeteam.team import promises
 from codeteam.team.crossing import crossings
-from codeteam.team.layout import sources
 from codeteam.team.tasks import written_paths
 
 

@@ -6,24 +6,21 @@ from typing import Any
 
 from codeteam.spec import Example, Spec
 from codeteam.spec.languages import language_of
-from codeteam.spec.text import affirms
 from codeteam.team import schemas
-from codeteam.team.skeletons.outline import find_usage
 
 _COUNT = 3
-_READS_A_FILE = r"path|ruta|file ?name|(?:a|text|json|csv) file|(?:un|del) (?:archivo|fichero)"
 _RUNNERS = {"python": "python {}", "javascript": "node {}", "go": "go run ."}
 
 
 def input_field(spec: Spec, is_small_model: bool) -> str | None:
     """How an example gives its input. A small model cannot write a shell command, so it gives only the data."""
-    if spec.examples or spec.endpoints or spec.sam or spec.services or not (source := find_usage(spec).source):
+    if spec.examples or spec.endpoints or spec.sam or spec.services or not (source := spec.usage.source):
         return None
     if not is_small_model:
         return "command"
     if source == "stdin":
         return "input_lines"
-    if affirms(spec.text, _READS_A_FILE):
+    if spec.behaviour.reads_file:
         return "file_json" if spec.mentions("json") else "file_lines"
     return "arguments"
 

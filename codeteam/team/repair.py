@@ -7,7 +7,7 @@ from codeteam.plan import Plan
 from codeteam.report import Report
 from codeteam.run import Run
 from codeteam.spec import find_named
-from codeteam.team.layout import sources
+from codeteam.stacks.files import sources
 from codeteam.team.tasks import Task
 
 # Rounds without any gain after which the plan itself is suspected.

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from codeteam.team.skeletons.outline import Outline, Skeleton
+from codeteam.team.openings.outline import Opening, Outline
 
 _NAME = re.compile(r"^(?:(?:async )?def |class )?([A-Za-z]\w*)(?= ?[(:=])", re.M)
 _SERVER = """from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -16,7 +16,7 @@ class Handler(BaseHTTPRequestHandler):
         query = parse_qs(urlparse(self.path).query)"""
 
 
-class PythonSkeleton(Skeleton):
+class PythonOpening(Opening):
     def opening(self, outline: Outline) -> str:
         imports = [
             f"from {_module(path, outline.path)} import {', '.join(names)}"

@@ -3,10 +3,10 @@
 import posixpath
 import re
 
-from codeteam.team.skeletons.outline import Outline, Skeleton
+from codeteam.team.openings.outline import Opening, Outline
 
 
-class GoSkeleton(Skeleton):
+class GoOpening(Opening):
     def opening(self, outline: Outline) -> str:
         folder = posixpath.basename(posixpath.dirname(outline.path))
         is_main = outline.is_entry or not folder or outline.path.startswith("cmd/")

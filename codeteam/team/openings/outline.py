@@ -2,33 +2,14 @@
 
 import json
 import re
-import shlex
 from dataclasses import dataclass
-from typing import Literal
 
 from codeteam.check import interface, is_test
 from codeteam.plan import Plan
 from codeteam.run import Run
 from codeteam.spec import Spec
-from codeteam.spec.text import affirms
-from codeteam.team.layout import find_entry, sources
-
-_RUNNER = re.compile(r"(?:^|(\|) *)(?:python3?(?: -m)?|node|(?:npx )?(?:tsx|ts-node)|go run) +\S+(.*)")
-_STDIN = r"stdin|standard input|entrada est[aá]ndar|piped?"
-_ARGUMENTS = (
-    r"arguments?|argumentos?|(?:on|from) the command line|(?:por|en) (?:la )?l[ií]nea de (?:comandos|[oó]rdenes)"
-    r"|(?:takes|gets|given|recib[ae]) (?:the |a |la |una )?(?:path|ruta)"
-)
-_FRAMEWORKS = r"express|fastify|koa|hapi|nest\w*|hono|flask|fastapi|django|aiohttp|bottle|tornado|starlette"
-
-
-@dataclass(frozen=True)
-class Usage:
-    """Where a command's input comes from."""
-
-    source: Literal["arguments", "stdin"] | None = None
-    arguments: tuple[str, ...] = ()  # of the first example
-    output: str = ""  # of that example
+from codeteam.spec.usage import Usage
+from codeteam.stacks.files import find_entry, sources
 
 
 @dataclass(frozen=True)
@@ -45,7 +26,7 @@ class Outline:
     def of(cls, run: Run, plan: Plan, path: str) -> "Outline":
         entry = find_entry(run.spec, plan.paths)
         file = plan.file(path)
-        usage = find_usage(run.spec)
+        usage = run.spec.usage
         texts = {name: run.workspace.read(name) for name in file.depends_on}
         return cls(
             path=path,
@@ -74,7 +55,7 @@ class Outline:
     @property
     def example_of_result(self) -> str:
         """For the one function of a helper: a small model heeds what stands right above the code."""
-        usage = find_usage(self.spec)
+        usage = self.spec.usage
         is_plain = usage.arguments and usage.output and "\n" not in usage.output and len(self.functions) == 1
         if not is_plain or any(example.command.startswith("cat ") for example in self.spec.examples):
             return ""
@@ -83,7 +64,7 @@ class Outline:
     @property
     def is_plain_server(self) -> bool:
         """One that has all its routes in this file, and no framework."""
-        has_framework = affirms(self.spec.text, _FRAMEWORKS)
+        has_framework = self.spec.behaviour.names_web_framework
         return self.is_entry and bool(self.spec.endpoints) and not (self.imports or self.spec.sam or has_framework)
 
     def hints(self, is_small_model: bool) -> list[str]:
@@ -104,7 +85,7 @@ class Outline:
         return hints
 
 
-class Skeleton:
+class Opening:
     def opening(self, outline: Outline) -> str:
         """The file's first lines, which the model continues."""
         return ""
@@ -116,27 +97,6 @@ class Skeleton:
     def finish(self, outline: Outline, code: str) -> str:
         """The continued file, with the plumbing that closes it."""
         return code
-
-
-def find_usage(spec: Spec) -> Usage:
-    """As the examples show it, else as the words say. Input from both places is left to the model."""
-    if spec.endpoints:
-        return Usage()
-    for example in spec.examples:
-        if not (match := _RUNNER.search(example.command)):
-            continue
-        try:
-            words = [word for word in shlex.split(match[2].partition("|")[0]) if not word.endswith(".go")]
-        except ValueError:
-            break
-        redirection = next((index for index, word in enumerate(words) if word.startswith(("<", ">"))), len(words))
-        arguments, piped = words[:redirection], bool(match[1]) or any(word.startswith("<") for word in words)
-        if piped != bool(arguments):
-            return Usage("stdin" if piped else "arguments", tuple(arguments), example.output)
-        if piped:
-            return Usage()
-    stdin, has_arguments = affirms(spec.text, _STDIN), affirms(spec.text, _ARGUMENTS)
-    return Usage() if stdin == has_arguments else Usage("stdin" if stdin else "arguments")
 
 
 def _literal(word: str) -> str:

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from codeteam.spec.text import affirms
-from codeteam.team.skeletons.outline import Outline, Skeleton
+from codeteam.team.openings.outline import Opening, Outline
 
 _EXPORTED = re.compile(r"^export (?:async )?(?:function|class|const|let|interface|type|enum) (\w+)", re.M)
 _DEFINED = re.compile(r"^(?:async )?(?:function|class) (\w+)|^const (\w+) = (?:async )?(?:\(|function|\w+ =>)", re.M)
@@ -14,7 +14,7 @@ _SERVER = """const server = http.createServer((req, res) => {
   const { pathname, searchParams } = new URL(req.url, 'http://localhost');"""
 
 
-class NodeSkeleton(Skeleton):
+class NodeOpening(Opening):
     def opening(self, outline: Outline) -> str:
         modules = _uses_modules(outline)
         lines = [line for path, shown in outline.imports.items() if (line := _import(outline, path, shown))]

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from codeteam.check import is_test
 from codeteam.plan import PlannedFile
 from codeteam.spec import Spec
 from codeteam.spec.languages import language_of
+from codeteam.stacks.project import is_test
 
 _ENTRY_NAMES = ("__main__", "main", "cli", "server", "index", "app")
 # Folder and file names by how far up they usually stand: each may use those before it.
@@ -29,10 +29,8 @@ def sources(paths: Sequence[str]) -> list[str]:
 
 def find_entry(spec: Spec, paths: Sequence[str]) -> str | None:
     candidates = sources(paths)
-    for path in candidates:
-        name = re.escape(PurePosixPath(path).name)
-        if re.search(rf"\b(?:python3?|node|tsx|ts-node|go run) +(?:\S*/)?{name}(?!\w)", spec.text):
-            return path
+    if started := next(filter(spec.runs, candidates), None):
+        return started
     conventional = [path for path in candidates if PurePosixPath(path).stem in _ENTRY_NAMES]
     if conventional:
         return min(conventional, key=lambda path: (path.count("/"), _ENTRY_NAMES.index(PurePosixPath(path).stem)))

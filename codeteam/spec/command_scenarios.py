@@ -1,0 +1,71 @@
+"""Scenarios for a command-line program. Prose seldom fixes what it prints, so most of them only choose among samples."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from codeteam.scenario import Action, Scenario
+from codeteam.spec.application import Application, Operation
+from codeteam.spec.values import sound_value
+
+_FORMAT = re.compile(r"\b(?:form|format|formato|forma|line is|l[ií]nea es)\W{1,3}\"([^\"]+)\"", re.I)
+_DECIMALS = re.compile(r"\b(one|two|three|[1-4]|un|dos|tres) decimal", re.I)
+_DIGITS = {"one": 1, "un": 1, "two": 2, "dos": 2, "three": 3, "tres": 3}
+# What a language prints for a value that was never there.
+_NO_VALUE = ["undefined", "NaN", "[object Object]", "%!", "None"]
+_SAMPLE = "sample.txt"
+
+
+def command_scenarios(application: Application, start: str) -> Iterator[Scenario]:
+    """`start` runs the program, before any argument."""
+    source, commands = application.source, application.operations
+    for position, command in enumerate(commands):
+        about = {"quote": command.quote, "operations": [command.name]}
+        title = command.name or "the program"
+        # The first command is taken to be the one that adds.
+        filling = [_step(application, start, commands[0], turn) for turn in (1, 0, 0)] if position else []
+        uses = [_step(application, start, command, turn) for turn in (0, 0, 1, 9)[: 4 if application.records else 1]]
+        for option in (field for field in command.inputs if field.flag):
+            values = [[]] if option.kind == "boolean" else [[str(sound_value(option, turn))] for turn in (0, 2)]
+            uses += [_step(application, start, command, 0, [option.flag, *value]) for value in values]
+        empty = [_step(application, start, command, 0, lines=source.lines[: bool(source.columns)] if source else None)]
+        yield Scenario(name=f"{title} runs", checks=[*empty, *filling, *uses], shows="probe", **about)  # type: ignore[arg-type]
+        for matches in [[r"\S"], *([it] for it in _patterns(command, application))]:
+            shown = uses[0].model_copy(update={"exit_code": 0, "matches": matches, "lacks": _NO_VALUE})
+            yield Scenario(name=f"{title} prints its result", checks=[*filling, shown], shows="guess", **about)  # type: ignore[arg-type]
+        if source and source.kind == "file" and source.missing_quote:
+            words = shlex.join([*filter(None, [command.name]), "no-such-file", *_arguments(command, 0)])
+            said = [source.missing_message] if source.missing_message else []
+            step = Action(run=f"{start} {words}", exit_code=source.missing_code, contains=said)
+            yield Scenario(name="a missing file is refused", quote=source.missing_quote, checks=[step], shows="refusal")
+
+
+def _step(
+    application: Application, start: str, command: Operation, turn: int, options: Any = (), lines: Any = None
+) -> Action:
+    source = application.source
+    lines = source.lines if source and lines is None else lines or []
+    is_file = bool(source and source.kind == "file")
+    words = [*filter(None, [command.name]), *[_SAMPLE] * is_file, *_arguments(command, turn), *options]
+    run = f"{start} {shlex.join(words)}".strip()
+    if is_file:
+        writing = shlex.join(["printf", r"%s\n", *lines])
+        return Action(run=f"{writing} > {_SAMPLE} && {run}", exit_code="any")
+    return Action(run=run, stdin="".join(f"{line}\n" for line in lines), exit_code="any")
+
+
+def _arguments(command: Operation, turn: int) -> list[str]:
+    """The last turn asks for far more of what the first one named."""
+    fields = [field for field in command.inputs if not field.flag]
+    return [str(sound_value(it, turn if turn < 9 else 0 if it.kind == "text" else 99)) for it in fields]
+
+
+def _patterns(command: Operation, application: Application) -> list[str]:
+    """In a format such as "name: total", a word in lower case stands for a value."""
+    quotes = command.quote if _FORMAT.search(command.quote) or not re.search("format", command.quote) else " ".join(it.quote for it in application.operations)
+    pieces = [re.split(r"(\b[a-záéíóúñ]+\b|\b[A-Z]+\b)", shown) for shown in _FORMAT.findall(quotes)]
+    lines = ["^" + "".join(r"\S.*" if index % 2 else re.escape(it) for index, it in enumerate(parts)) + "$" for parts in pieces]
+    if places := _DECIMALS.search(command.quote):
+        lines.append(rf"\d\.\d{{{_DIGITS.get(places[1].lower(), places[1])}}}\b")
+    return lines

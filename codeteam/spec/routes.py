@@ -1,0 +1,101 @@
+"""What each route of a JSON API is for, from the shape of its path."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from codeteam.spec.application import Operation
+from codeteam.spec.clauses import Clause, route_name, singular, split_name
+from codeteam.spec.endpoints import Endpoint
+from codeteam.spec.form import Question
+
+_QUERY = re.compile(r"[?&](\w+)=|\bquery (?:string )?param\w* (?:called |named )?`?(\w+)|`?(\w+)`? query param", re.I)
+_HAS_BODY = re.compile(r"\b(?:body|cuerpo|takes|accepts|recibe|given|sends?|with an? (?!\d)|con una? (?!\d))|\{\"", re.I)
+_ON_ONE = {"GET": "read", "PUT": "update", "PATCH": "update", "DELETE": "delete"}
+
+
+def find_operations(endpoints: Sequence[Endpoint], clauses: Sequence[Clause]) -> list[Operation]:
+    """An operation's `record` is the last segment of the path that creates such records."""
+    operations = []
+    for endpoint in endpoints:
+        name = route_name(endpoint)
+        own = [clause for clause in clauses if name in clause.routes]
+        stated = [status for clause in own for status in clause.statuses if status < 400]
+        method, quote = name.split()[0], " ".join(clause.text for clause in own)
+        # A clause that lists several routes gives a status for some of them only.
+        fitting = [it for it in stated if (it != 201 or method == "POST") and (it != 204 or method != "GET")]
+        status = next(iter(fitting), None)
+        operations.append(
+            Operation(name=name, kind="function", method=method, path=endpoint.path, quote=quote, status=status)
+        )
+    collections = {it.path: _record_name(it.path) for it in operations if _creates(it, operations)}
+    for operation in operations:
+        _classify(operation, collections)
+    return operations
+
+
+def questions_about(operations: Sequence[Operation]) -> list[Question]:
+    questions = []
+    for it in operations:
+        names = tuple(name for name in query_names(it))
+        if it.kind == "create" or (it.kind == "function" and it.method == "POST"):
+            questions.append(Question(it.name, ("sent", "answer")))
+        elif it.kind == "action" and it.method != "GET" and _HAS_BODY.search(it.quote.replace(it.name, "")):
+            questions.append(Question(it.name, ("sent",)))
+        elif it.kind == "function" and (names := (*names, *it.parameters)):
+            questions.append(Question(it.name, ("query", "answer"), names))
+    return questions
+
+
+def query_names(operation: Operation) -> list[str]:
+    found = ("".join(groups) for groups in _QUERY.findall(operation.quote))
+    return [name for name in dict.fromkeys(found) if name.isidentifier() and name not in ("a", "an", "the", "optional")]
+
+
+def json_literals(text: str) -> list[Any]:
+    found, end = [], 0
+    for opening in re.finditer(r"\{\s*\"|\[\s*[\"{]", text):
+        try:
+            value, length = json.JSONDecoder().raw_decode(text[opening.start() :])
+        except (ValueError, RecursionError):
+            continue
+        if opening.start() >= end:
+            found.append(value)
+            end = opening.start() + length
+    return found
+
+
+def _creates(operation: Operation, operations: Sequence[Operation]) -> bool:
+    if operation.method != "POST" or operation.path.endswith("}") or len(operation.parameters) > 1:
+        return False
+    is_read = any(
+        (other.method == "GET" and other.path == operation.path) or other.path.startswith(operation.path + "/{")
+        for other in operations
+    )
+    return is_read or (operation.status == 201 and not operation.parameters)
+
+
+def _classify(operation: Operation, collections: dict[str, str]) -> None:
+    def shape(path: str) -> str:
+        return re.sub(r"\{\w+\}", "{}", path)
+
+    records = {shape(path): name for path, name in collections.items()}
+    path = shape(operation.path)
+    owner, _, action = path.rpartition("/{}")
+    literals = json_literals(operation.quote)
+    if path in records and operation.method in ("POST", "GET"):
+        operation.kind, operation.record = "create" if operation.method == "POST" else "list", records[path]
+    elif owner in records and not action and operation.method in _ON_ONE:
+        operation.kind, operation.record = _ON_ONE[operation.method], records[owner]  # type: ignore[assignment]
+    elif owner in records:
+        operation.kind, operation.record = "action", records[owner]
+    elif operation.method == "GET" and len(literals) == 1 and not operation.parameters and not query_names(operation):
+        prose = re.sub(r"[{\[].*[}\]]", "", operation.quote)
+        # Words such as "where N is" make it a pattern.
+        if len(prose.split()) <= 8 and not any(singular(name) in json.dumps(literals) for name in records.values()):
+            operation.kind, operation.answer = "constant", literals[0]
+
+
+def _record_name(path: str) -> str:
+    return "_".join(split_name(path.rpartition("/")[2])) or "records"

@@ -1,0 +1,269 @@
+"""Reads the rules that have a set form, in English and Spanish: required, unique, a default, a range, a choice.
+
+A 2B model put only half of such sentences in the right class, and made up bounds. So a program reads them, and takes
+each value from the sentence itself. What it cannot read is left to a unit, and named as not tried.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from codeteam.spec.application import Effect, Field, Order, Rule, RuleKind
+from codeteam.spec.clauses import Clause, find_statuses, mentions, unaccented
+
+_NUMBER = r"(-?\d+(?:\.\d+)?|zero|cero)(?![\w-])"
+_QUOTED = r"\"[^\"]*\"|(?<!\w)'[^']*'(?!\w)"
+_VALUE = rf"({_QUOTED}|-?\d+(?:\.\d+)?|\[\]|[a-z_]+)"
+_WORDS: dict[str, JsonValue] = {
+    **{"true": True, "verdadero": True, "false": False, "falso": False},
+    **{"zero": 0, "cero": 0, "empty": "", "vacio": "", "vacia": ""},
+}
+_BOUNDS: dict[RuleKind, str] = {
+    "minimum": rf"(?:at least|minimum(?: of| is)?|al menos|como minimo|minimo(?: de)?|mayor o igual (?:que|a)|>=) ?{_NUMBER}"
+    rf"|{_NUMBER} (?:or (?:more|greater|above|higher)|o mas)",
+    "maximum": rf"(?:at most|up to|maximum(?: of| is)?|max\.?|como (?:maximo|mucho)|maximo(?: de)?|hasta"
+    rf"|menor o igual (?:que|a)|<=) ?{_NUMBER}|{_NUMBER} (?:or (?:less|fewer)|o menos)",
+    "above": rf"(?:above|over|exceeds?|(?:greater|more|longer|higher) than|mayor (?:que|de|a)|mas de|superar?|>) ?{_NUMBER}"
+    r"|(?<!-)\bpositiv[eoa]\b",
+    "below": rf"(?:below|under|(?:less|fewer|shorter|lower) than|menor (?:que|de|a)|menos de|<) ?{_NUMBER}"
+    r"|\bnegativ[eoa]s?\b",
+}
+_OPPOSITE: dict[RuleKind, RuleKind] = {"minimum": "below", "maximum": "above", "above": "maximum", "below": "minimum"}
+_RANGE = rf"(?:between|entre|from|de|del|\() ?{_NUMBER} (?:and|y|to|a|al) {_NUMBER}|(?<![\w-])(\d+) ?(?:-|–|to|\.\.) ?(\d+)(?![\w-])"
+_NEGATION = r"\b(?:not|no|non|never|cannot|nunca|ni)\b|n't"
+_DEMAND = r"\b(?:must|should|has to|have to|needs? to|may|can|cannot|debe\w*|tienen? que|han? de|pueden?)\b"
+_OTHERWISE = r"\b(?:otherwise|else|or (?:a |it |you )?\D{0,12}4\d\d|si no[,;]|de lo contrario|en otro caso|o 4\d\d)"
+_REQUIRED = (
+    r"\b(?:required|mandatory|missing|empty|blank|without|obligatori[oa]s?|requerid[oa]s?|faltan?|vaci[oa]s?|sin)\b"
+)
+_OPTIONAL = r"\b(?:optional(?:ly)?|opcional(?:es|mente)?|not required|may be (?:left out|omitted|empty))\b"
+_UNIQUE = (
+    r"\b(?:unique|duplicat\w+|repeated|no two|already (?:\w+ )?(?:used?|exists?|taken|registered|in use|has)"
+    r"|unic[oa]s?|duplicad[oa]s?|repetid[oa]s?|repetir\w*|ya (?:existe|hay|esta (?:registrad|usad|en uso)\w*)"
+    r"|(?:haber|existir) dos)\b"
+)
+_DEFAULT = (
+    rf"(?:defaults?(?:ing)? (?:to|is|of)|default:?|por (?:defecto|omision),?(?: es| vale)?"
+    rf"|si no se (?:indica|envia|da),? (?:es|vale|sera)) {_VALUE}"
+    rf"|{_VALUE},? (?:by default|por defecto|\(default\)|if (?:omitted|left out|not given)|when (?:omitted|not given))"
+)
+_INITIAL = (
+    rf"(?:(?:starts?|begins?|starting)(?: out| off)? (?:as|at)|initially|inicialmente"
+    rf"|(?:empiezan?|comienzan?|nacen?) (?:en|como|a|siendo|valiendo)) {_VALUE}"
+    rf"|{_VALUE} (?:to (?:begin|start) with|at first|initially|at the start|al (?:principio|crear\w*|inicio))"
+)
+_WHOLE = r"\b(?:whole numbers?|integers?|int|enter[oa]s?)\b"
+_LENGTH = r" ?(?:char|carac|letter|letra)"
+_FORMATS = {"date": r"\b(?:YYYY|AAAA)-MM-DD\b", "email": r"(?:contain|include|have|contener|tener|llevar)\D{0,12}@"}
+_ORDER = r"\b(?:sorted|ordered|order|ordenad[oa]s?|orden|first|primero|alphabetical\w*)\b"
+_DESCENDING = r"\b(?:desc\w*|highest|largest|biggest|most|latest|newest|reverse|de mayor|mas (?:alt|recient|nuev)\w+)\b"
+_RECENCY = r"\b(?:newest|most recent|latest|mas (?:recientes?|nuev[oa]s?))\b"
+_COUNTS = r"\b(?:by (?:one|1)|(?:adds?|plus) (?:one|1)|increments?|en (?:uno|1)|suma (?:uno?|una|1)|incrementa)\b"
+_REPEAT = r"\b(?:already|twice|ya)\b"
+
+
+@dataclass
+class _Reading:
+    """One clause, beside the fields that it may speak of."""
+
+    clause: Clause
+    fields: dict[str, Field]
+
+    def __post_init__(self) -> None:
+        self.original = self.clause.words
+        self.text = unaccented(self.original)
+        blanked = re.sub(_QUOTED, lambda it: it[0] if it[0][1:-1] in self.fields else " " * len(it[0]), self.text)
+        self.named = mentions(blanked, self.fields)
+
+    def find(self, pattern: str) -> Iterator[re.Match[str]]:
+        return re.finditer(pattern, self.text, re.I)
+
+    def subject(self, match: re.Match[str], *kinds: str) -> Field | None:
+        """The field that is named last before these words, or else first after them."""
+        before = [name for start, _, name in reversed(self.named) if start < match.start()]
+        after = [name for start, _, name in self.named if start >= match.start()]
+        fields = (self.fields[name] for name in [*before, *after])
+        return next((field for field in fields if not kinds or field.kind in kinds), None)
+
+    def subjects(self, match: re.Match[str]) -> list[Field]:
+        """All that are listed with the subject, as in "title and author are required"."""
+        adjacent = [it for it in self.named if re.fullmatch(r"(?: or \w+| an?| el| la)? ", self.text[match.end() : it[0]])]
+        before = [it for it in self.named if it[0] < match.start()]
+        after = [it for it in self.named if it[0] >= match.start()]
+        run = after if adjacent or not before else before[::-1]
+        listed = run[:1]
+        in_brackets = self.text.count("(", 0, match.start()) > self.text.count(")", 0, match.start())
+        for this, other in zip(run, [] if in_brackets else run[1:], strict=False):
+            between = self.text[min(this[1], other[1]) : max(this[0], other[0])]
+            if not re.fullmatch(r"(?:[,\s\"]|\b(?:and|or|an?|the|y|e|o|el|la|una?)\b)+", between):
+                break
+            listed.append(other)
+        return [self.fields[name] for _, _, name in listed]
+
+    def value(self, match: re.Match[str]) -> JsonValue:
+        group = match.lastindex or 0
+        return literal(self.original[match.start(group) : match.end(group)])
+
+    def add(self, field: Field | None, kind: RuleKind, match: re.Match[str], value: JsonValue = None) -> bool:
+        if field:
+            errors = [(at, status) for at, status in find_statuses(self.text) if status >= 400 and status != 404]
+            errors.sort(key=lambda error: (error[0] < match.start(), abs(error[0] - match.start())))
+            status = errors[0][1] if errors else None
+            field.rules[kind] = Rule(kind=kind, value=value, status=status, quote=self.clause.text)
+        return bool(field)
+
+    def tells_fault(self, match: re.Match[str]) -> bool:
+        """Whether the words describe the values to refuse, as in "a negative price is a 400"."""
+        part = re.split("[;:]", self.text[: match.start()])[-1]
+        negated = re.search(_NEGATION, re.split(r",| and | y ", part)[-1], re.I)
+        is_demand = re.search(_DEMAND, part, re.I) or re.search(_OTHERWISE, self.text[match.end() :], re.I)
+        is_condition = re.search(r"\b(?:if|when|si|cuando)\b", part, re.I) or (
+            self.clause.errors and not re.search("[;)]", self.text[match.end() :])
+        )
+        return bool(negated) != bool(is_condition and not is_demand)
+
+
+def read_rules(clause: Clause, fields: list[Field]) -> bool:
+    """Adds what the clause says to the fields. Whether it said anything."""
+    reading = _Reading(clause, {field.name: field for field in fields})
+    readers = (_read_choices, _read_defaults, _read_bounds, _read_presence, _read_shapes)
+    return any([found for reader in readers for found in reader(reading)])  # noqa: C419  every reader must run
+
+
+def read_order(clause: Clause, fields: list[Field]) -> Order | None:
+    reading = _Reading(clause, {field.name: field for field in fields})
+    for match in reading.find(_ORDER):
+        near = [(abs(start - match.start()), name) for start, _, name in reading.named]
+        if near and min(near)[0] < 35:
+            return Order(field=min(near)[1], descending=any(reading.find(_DESCENDING)), quote=clause.text)
+        if any(reading.find(_RECENCY)):
+            return Order(field="id", descending=True, quote=clause.text)
+    return None
+
+
+def speaks_of_order(clause: Clause) -> bool:
+    return bool(re.search(_ORDER, unaccented(clause.words), re.I))
+
+
+def read_effects(clause: Clause, fields: list[Field]) -> list[Effect]:
+    reading = _Reading(clause, {field.name: field for field in fields})
+    effects: dict[str, Effect] = {}
+    condition = next(reading.find(r"\b(?:but|if|unless|pero|si)\b"), None)
+    for start, end, name in reading.named:
+        if condition and start > condition.start():
+            break
+        field = reading.fields[name]
+        stated = re.match(rf"\"? ?(?:to|as|becomes|=|:|a|en|como|pasa a(?: ser)?) {_VALUE}", reading.original[end:])
+        if stated and fits(value := literal(stated[1]), field):
+            effects[name] = Effect(field=name, value=value)
+        elif field.kind == "boolean" and re.search(r"\b(?:ma[rk]k?[ec]?\w*|deja\w*) .{0,25}$", reading.text[:start]):
+            effects[name] = Effect(field=name, value=not re.search(_NEGATION, reading.text[:start][-8:]))
+        elif field.kind in ("integer", "number") and any(reading.find(_COUNTS)):
+            effects[name] = Effect(field=name, counts=True)
+    return list(effects.values())
+
+
+def read_repeat(clause: Clause) -> int | None:
+    """The status for doing again what has been done."""
+    match = re.search(_REPEAT, clause.words, re.I)
+    later = [status for at, status in find_statuses(clause.words) if match and at > match.start() - 30]
+    return next((status for status in later if status >= 400 and status != 404), None)
+
+
+def literal(word: str) -> JsonValue:
+    """None for a bare word that is no value."""
+    if word[:1] in "\"'":
+        return word[1:-1]
+    try:
+        return _WORDS[plain] if (plain := unaccented(word).lower()) in _WORDS else json.loads(word)
+    except ValueError:
+        return None
+
+
+def kind_of(value: JsonValue) -> str | None:
+    return {bool: "boolean", int: "number", float: "number", str: "text", list: "list"}.get(type(value))
+
+
+def fits(value: JsonValue, field: Field) -> bool:
+    return kind_of(value) == field.kind.replace("integer", "number")
+
+
+def _read_choices(reading: _Reading) -> Iterator[bool]:
+    quoted = rf"(?:(?:{_QUOTED}),? )+(?:or|o|u|and|y) (?:{_QUOTED})|(?:(?:{_QUOTED}), )+(?:{_QUOTED})"
+    bare = r"(?:one of|either|un[oa] de|\(|\bbe|\bis|\bser|\bes):? ?((?:[a-z_-]+, )*[a-z_-]+,? (?:or|o|u) [a-z_-]+)(?=[.,;)]|$)"
+    for match in reading.find(f"{quoted}|{bare}"):
+        words = reading.original[match.start(match.lastindex or 0) : match.end()]
+        values = [it[1:-1] for it in re.findall(_QUOTED, words)] or re.split(r",? (?:or|o|u) |, ", words)
+        is_other = set(values) & set(reading.fields) or re.search(f"{_REQUIRED}|://|true|false", words)
+        if not is_other:
+            yield reading.add(reading.subject(match, "text"), "choices", match, list(values))
+
+
+def _read_defaults(reading: _Reading) -> Iterator[bool]:
+    for pattern in (_DEFAULT, _INITIAL):
+        for match in reading.find(pattern):
+            if not (field := reading.subject(match)):
+                continue
+            value, word = reading.value(match), match[match.lastindex or 0]
+            choices = field.limit("choices")
+            if value is None and (word == field.example or (isinstance(choices, list) and word in choices)):
+                value = word
+            value = [] if value == "" and field.kind == "list" else value
+            if fits(value, field):
+                field.default, field.default_quote = value, reading.clause.text
+                field.source = "initial" if pattern is _INITIAL else "given"
+                yield True
+
+
+def _read_bounds(reading: _Reading) -> Iterator[bool]:
+    bounds: list[tuple[RuleKind, JsonValue, re.Match[str]]] = []
+    for match in reading.find(_RANGE):
+        low, high = (literal(group) for group in match.groups() if group)
+        bounds += [("minimum", low, match), ("maximum", high, match)]
+    for kind, pattern in _BOUNDS.items():
+        for match in reading.find(pattern):
+            value = reading.value(match) if match.lastindex else 0
+            bounds.append((_OPPOSITE[kind] if reading.tells_fault(match) else kind, value, match))
+    for kind, value, match in bounds:
+        if not re.match(_LENGTH, reading.text[match.end() :]):
+            yield reading.add(reading.subject(match, "integer", "number"), kind, match, value)
+        elif isinstance(value, int):
+            length = value + {"above": 1, "below": -1}.get(kind, 0)
+            limit: RuleKind = "shortest" if kind in ("minimum", "above") else "longest"
+            yield reading.add(reading.subject(match, "text"), limit, match, length)
+    for match in reading.find(_WHOLE):
+        if field := reading.subject(match, "integer", "number"):
+            field.kind = "integer"
+
+
+def _read_presence(reading: _Reading) -> Iterator[bool]:
+    optional = [field for match in reading.find(_OPTIONAL) for field in reading.subjects(match)]
+    for field in optional:
+        field.required = False
+        field.rules.pop("required", None)
+        yield True
+    for match in reading.find(_REQUIRED):
+        is_demand = re.match("requ|mand|oblig", match[0], re.I) or re.search(_DEMAND, reading.text, re.I)
+        if is_demand or set(reading.clause.errors) - {404}:
+            is_general = not reading.named and re.search(r"\b(?:fields?|campos?|any|algun\w*)\b", reading.text, re.I)
+            for field in reading.fields.values() if is_general else reading.subjects(match):
+                if field not in optional and field.default is None and (field.required or not is_general):
+                    yield reading.add(field, "required", match)
+
+
+def _read_shapes(reading: _Reading) -> Iterator[bool]:
+    for match in reading.find(_UNIQUE):
+        near = [(abs(start - match.start()), name) for start, _, name in reading.named]
+        # The same two values together, as a room on a date, is another rule.
+        if near and not re.search(r"\b(?:same|mism[oa]) \w+.{0,20} (?:same|mism[oa]|and \w+[,.]|y \w+[,.])", reading.text):
+            yield reading.add(reading.fields[min(near)[1]], "unique", match)
+    for match in reading.find(r"(?:starts?|begins?|empezar|empieza|comenzar) (?:with|por|con) (\S+(?: (?:or|o) \S+)*)"):
+        prefixes = [word.strip("\"',.;") for word in re.split(" or | o ", reading.original[slice(*match.span(1))])]
+        if re.search(r"[\"':/]", match[1]):
+            yield reading.add(reading.subject(match, "text"), "prefixes", match, list(prefixes))
+    for name, pattern in _FORMATS.items():
+        for match in reading.find(pattern):
+            yield reading.add(reading.subject(match, "text"), "format", match, name)

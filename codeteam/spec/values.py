@@ -1,0 +1,77 @@
+"""Realistic values for a field: as many sound ones as a scenario needs, and one on each side of a rule."""
+
+import math
+import re
+from typing import Any
+
+from codeteam.spec.application import Field, Rule
+
+ABSENT: Any = object()
+
+
+def sound_value(field: Field, turn: int = 0) -> Any:
+    """The tester's example, brought within the field's rules. Each turn gives another, where there is room."""
+    choices: Any = field.limit("choices")
+    if choices:
+        return choices[((choices.index(field.example) if field.example in choices else 0) + turn) % len(choices)]
+    if field.kind == "boolean":
+        return bool(field.example) != bool(turn % 2)
+    if field.kind == "list":
+        return field.example
+    return _sound_text(field, turn) if field.kind == "text" else _sound_number(field, turn)
+
+
+def both_sides(field: Field, rule: Rule) -> tuple[list[Any], list[Any]]:
+    """The values that the rule allows, and those that it refuses, as near to its edge as they come."""
+    limit: Any = rule.value
+    sound = sound_value(field)
+    match rule.kind:
+        case "required":
+            return [sound], [ABSENT, *[""] * bool(field.kind == "text" and re.search("empty|blank|vac[ií]", rule.quote))]
+        case "choices":
+            return limit, ["unheard-of"]
+        case "minimum":
+            return [limit], [limit - 1]
+        case "maximum":
+            return [limit], [limit + 1]
+        case "above" | "below":
+            return [sound], [limit]
+        case "shortest" | "longest":
+            padded = sound.ljust(limit + 1, "x").replace(" ", "x")
+            return [padded[:limit]], [padded[: limit - 1 if rule.kind == "shortest" else limit + 1]]
+        case "prefixes":
+            rest = next((sound.removeprefix(prefix) for prefix in limit if sound.startswith(prefix)), sound)
+            return [prefix + rest for prefix in limit], [f"x{rest}"]
+        case "format":
+            return [sound], ["soon" if limit == "date" else "nobody"]
+    return [], [987654]  # a record that does not exist
+
+
+def _sound_number(field: Field, turn: int) -> float:
+    limits: Any = {kind: rule.value for kind, rule in field.rules.items()}
+    low = limits.get("minimum", limits.get("above", -math.inf) + 1)
+    high = limits.get("maximum", limits.get("below", math.inf) - 1)
+    if low > high:
+        return float(low + high) / 2
+    example: Any = field.example if isinstance(field.example, int | float) else 1
+    value = min(max(int(example) if field.kind == "integer" else example, low), high) + turn
+    if value > high:
+        value = value - 2 * turn if low == -math.inf else low + (value - low) % (int(high - low) + 1)
+    return round(value, 6)  # type: ignore[no-any-return]
+
+
+def _sound_text(field: Field, turn: int) -> str:
+    limits: Any = {kind: rule.value for kind, rule in field.rules.items()}
+    text = str(field.example)
+    if limits.get("format") == "date" or re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        return text if turn == 0 and re.fullmatch(r"\d{4}-\d\d-\d\d", text) else f"2031-03-{10 + turn % 18}"
+    if limits.get("format") == "email" and "@" not in text:
+        text = "ada@example.com"
+    if "prefixes" in limits and not text.startswith(tuple(limits["prefixes"])):
+        text = limits["prefixes"][0] + text
+    text = text.ljust(limits.get("shortest", 0), "x")[: limits.get("longest")]
+    if turn and "@" in text:
+        return text.replace("@", f"{turn}@", 1)
+    if turn and text[-1:].isdigit():
+        return f"{text[:-1]}{(int(text[-1]) + turn) % 10}"
+    return f"{text[: limits.get('longest', len(text) + 1) - 1]}{chr(ord('a') + turn % 26)}" if turn else text
