@@ -15,8 +15,20 @@ class PlannedFile(BaseModel):
     action: Literal["create", "modify", "delete"] = "create"
 
 
+class Unit(BaseModel):
+    """A function that the skeleton leaves to the model."""
+
+    name: str
+    path: str
+    operation: str  # the name of the one that it serves
+    signature: str  # its first line
+    context: str = ""  # the types that it has to agree with
+
+
 class Plan(BaseModel):
     files: list[PlannedFile] = []
+    has_skeleton: bool = False
+    units: list[Unit] = []
     # The architect's own usage examples. They may be wrong, so they never fail a project.
     examples: list[Example] = []
     # Examples and endpoints of earlier descriptions that a change does away with.

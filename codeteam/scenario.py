@@ -58,3 +58,6 @@ class Scenario(BaseModel, extra="forbid", frozen=True):
     fresh: bool = True  # whether it needs a store with nothing in it
     # "result" and "refusal" can fail a project. A "guess" only chooses among samples, and a "probe" only must not crash.
     shows: Literal["result", "refusal", "guess", "probe"] = "result"
+
+    def uses(self, kept: str) -> bool:
+        return any(f"{{{{{kept}}}}}" in f"{step.request} {step.send}" for step in self.checks)

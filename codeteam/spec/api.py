@@ -16,6 +16,7 @@ _DEMAND = re.compile(r"\b(?:must|cannot|can't|may not|only|never|debe|tiene que|
 _INVALID = re.compile(r"valid|\b(?:bad|wrong|incorrect\w*|else|otherwise|these|those|rules?|reglas?)\b", re.I)
 _ABSENT = re.compile(r"exist|unknown|desconocid|refer", re.I)
 _ERROR_KEY = re.compile(r"\b(?:an?|the) \W?(error|message|detail)\W? (?:field|key)|\bcampo \W?(error|mensaje|message)\b")
+_TIES = re.compile(r"\b(?:ties?|tied|then|equal|empat\w+|luego|despu[eé]s|igualdad)\b", re.I)
 _FOR_EVERY = {"create": r"\bcrea", "delete": r"\b(?:delet|borra|elimina)", "update": r"\b(?:updat|actualiza)"}
 
 
@@ -163,6 +164,7 @@ def _read_for(operation: Operation, clause: Clause, application: Application) ->
         read_rules(clause, operation.inputs)
     elif order := read_order(clause, fields):
         operation.order = order
+        operation.unread += [clause.text] if _TIES.search(clause.words) else []
     elif speaks_of_order(clause) and not re.search(r"\bcrea|\bid\b|added|insert|oldest", clause.words):
         operation.unread = [operation.quote]
 
@@ -205,6 +207,10 @@ def _settle(record: Record, application: Application, clauses: Sequence[Clause])
     names = [field.name for field in record.fields]
     changed = {name for _, _, name in mentions(update.quote, names)} if update else set()
     asked = {name for _, _, name in mentions(create.quote, names)}
+    listing = application.operation("list", record.name)
+    # "high" and "low" have an order, but not that of the alphabet.
+    if listing and listing.order and (ranked := record.field(listing.order.field)) and "choices" in ranked.rules:
+        listing.unread, listing.order = [*listing.unread, listing.order.quote], None
     has_required = any("required" in field.rules for field in record.fields)
     for field in record.fields:
         about = [clause for clause in clauses if mentions(clause.words, [field.name])]
