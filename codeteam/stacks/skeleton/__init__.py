@@ -69,7 +69,7 @@ def build_skeleton(spec: Spec) -> Skeleton | None:
     tests = tests or [kind.default_files["tests"]] * spec.wants_tests
     units: list[Unit] = []
     sections: dict[str, list[tuple[str, str]]] = {path: [] for path in paths}
-    parts = _SECTION.split(_render(spec, views, placement, units, bool(tests)))
+    parts = _SECTION.split(_render(spec, views, placement, units, next(iter(tests), "")))
     for role, owner, code in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         if code.strip():
             path = tests[0] if role == "tests" else placement.file(role, owner)
@@ -97,7 +97,7 @@ def _default_files(kind: type[Dialect], application: Application) -> list[str]:
     return [kind.default_files[role] for role in roles]
 
 
-def _render(spec: Spec, views: Views, placement: Placement, units: list[Unit], wants_tests: bool) -> str:
+def _render(spec: Spec, views: Views, placement: Placement, units: list[Unit], test_file: str) -> str:
     application, dialect = views.application, views.dialect
 
     def leave_unit(operation: Operation, signature: str, context: str = "") -> str:
@@ -112,7 +112,7 @@ def _render(spec: Spec, views: Views, placement: Placement, units: list[Unit], w
         lstrip_blocks=True,
     )
     templates.filters["literal"] = dialect.literal
-    tested = api_scenarios(application) if wants_tests and application.framework != "command" else ()
+    tested = api_scenarios(application) if test_file and application.framework != "command" else ()
     values: dict[str, Any] = {
         "spec": spec,
         "application": application,
@@ -121,6 +121,7 @@ def _render(spec: Spec, views: Views, placement: Placement, units: list[Unit], w
         "name": dialect.name,
         "type_name": dialect.type_name,
         "placement": placement,
+        "test_file": test_file,
         "leave_unit": leave_unit,
         "scenarios": [it for it in tested if it.shows in ("result", "refusal") and not any(step.restart for step in it.checks)],
     }

@@ -91,6 +91,31 @@ class Views:
     def reads_query(self) -> bool:
         return any(it.kind == "function" and it.method == "GET" and it.inputs for it in self.application.operations)
 
+    def record_type(self, record: Record) -> str:
+        name = self.dialect.type_name(record.singular)
+        return f"{name}Item" if name in ("Record", "Request", "Response", "Store", "Error", "Date", "Map", "Set") else name
+
+    def is_looked_up(self, record: Record) -> bool:
+        return any(found is record for it in self.application.operations for _, found, _ in self.lookups(it))
+
+    @property
+    def options(self) -> list[Field]:
+        return list({it.flag: it for command in self.application.operations for it in command.inputs if it.flag}.values())
+
+    @property
+    def takes_numbers(self) -> bool:
+        return any(it.kind in ("integer", "number") for command in self.application.operations for it in command.inputs)
+
+    def positionals(self, command: Operation) -> list[str]:
+        source = self.application.source
+        path = ["path"] if source and source.kind == "file" else []
+        return path + [self.dialect.name(field.name) for field in command.inputs if not field.flag]
+
+    def usage(self, command: Operation) -> str:
+        options = [f"[{it.flag}{f' {it.name.upper()}' * (it.kind != 'boolean')}]" for it in command.inputs if it.flag]
+        words = [self.dialect.start, command.name, *map(str.upper, self.positionals(command)), *options]
+        return " ".join(filter(None, words))
+
     def is_listing(self, request: str) -> bool:
         lists = (it for it in self.application.operations if it.kind == "list")
         return request.startswith("GET") and any(request.partition("?")[0].endswith(it.path.rpartition("}")[2]) for it in lists)

@@ -1,0 +1,86 @@
+"""Skeletons in Go: net/http, and a command-line program."""
+
+import posixpath
+import re
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from codeteam.spec.application import Field
+from codeteam.stacks.go.source import parse, specs, text, walk
+from codeteam.stacks.skeleton.dialect import Definition, Dialect
+
+_PACKAGES = (
+    "bufio bytes cmp encoding/csv encoding/json errors flag fmt io log maps math math/rand net/http net/http/httptest"
+    " net/url os"
+    " regexp slices sort strconv strings sync testing time unicode unicode/utf8"
+)
+_BY_NAME = {posixpath.basename(path): path for path in _PACKAGES.split()}
+_TYPES = {"text": "string", "integer": "int", "number": "float64", "boolean": "bool"}
+
+
+class Go(Dialect):
+    suffix = ".go"
+    default_files: ClassVar = {
+        **{"net/http": "main.go", "command": "main.go", "tests": "main_test.go"},
+        **{"store": "store.go", "model": "models.go", "logic": "rules.go"},
+    }
+    stops = ("\nfunc main(", "\n// Example")
+
+    @classmethod
+    def definitions(cls, source: str) -> list[Definition]:
+        """Imports are left out: `tidy` works them out."""
+        nodes = parse(source).root.named_children
+        return [_definition(node) for node in nodes if node.type.endswith("_declaration") and "import" not in node.type]
+
+    def link(self, files: dict[str, str]) -> dict[str, str]:
+        """Nothing where the files are of several packages."""
+        if len(set(map(posixpath.dirname, files))) > 1:
+            return {}
+        return {path: self.tidy(f"package main\n\n{source}") for path, source in files.items()}
+
+    @classmethod
+    def tidy(cls, source: str) -> str:
+        file = parse(source)
+        selected = (it.child_by_field_name("operand") or it.child_by_field_name("package") for it in walk(file.root))
+        paths = sorted({_BY_NAME[name] for name in map(text, selected) if name in _BY_NAME})
+        for declaration in file.top("import_declaration"):
+            source = source.replace(f"{text(declaration)}\n\n", "", 1)
+        imports = "import (\n" + "".join(f'\t"{path}"\n' for path in paths) + ")\n\n" if paths else ""
+        return source.replace("package main\n\n", f"package main\n\n{imports}", 1)
+
+    @property
+    def start(self) -> str:
+        return f"go run ./{posixpath.dirname(self.entry)}".removesuffix("/")
+
+    def type_of(self, field: Field) -> str:
+        if field.kind != "list":
+            return _TYPES[field.kind]
+        kinds = {type(item) for item in field.example} if isinstance(field.example, list) else set()
+        return "[]string" if kinds <= {str} else "[]float64" if kinds <= {int, float} else "[]any"
+
+    def literal(self, value: object) -> str:
+        """A value that a scenario keeps is a variable in a test."""
+        if isinstance(value, dict):
+            return "map[string]any{" + ", ".join(f"{self.literal(k)}: {self.literal(v)}" for k, v in value.items()) + "}"
+        if isinstance(value, list):
+            kind = "string" if all(isinstance(item, str) for item in value) else "any"
+            return f"[]{kind}{{{', '.join(map(self.literal, value))}}}"
+        if isinstance(value, str) and (kept := re.findall(r"\{\{(\w+)\}\}", value)):
+            pattern, names = re.sub(r"\{\{\w+\}\}", "%v", value.replace("%", "%%")), ", ".join(map(self.name, kept))
+            return names if pattern == "%v" else f"fmt.Sprintf({super().literal(pattern)}, {names})"
+        return "nil" if value is None else super().literal(value)
+
+    def columns(self, rows: list[list[str]]) -> str:
+        """The fields of a struct, lined up as gofmt does."""
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join("\t" + " ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _definition(node: Node) -> Definition:
+    named = next(iter(specs(node)), node) if node.type != "function_declaration" else node
+    uses = frozenset(text(it) for it in walk(node) if it.type in ("identifier", "type_identifier", "field_identifier"))
+    return Definition(text(named.child_by_field_name("name")), text(node), uses)
+
+
+DIALECTS = {"go": Go}
