@@ -11,7 +11,7 @@ from typing import Literal
 from codeteam.check import commands
 from codeteam.check.compare import matches, tidy
 from codeteam.check.context import Context
-from codeteam.check.start import START_SECONDS, is_long_running, server_env, start_failure
+from codeteam.check.start import START_SECONDS, server_env, start_failure
 from codeteam.report import Problem
 from codeteam.sandbox import Outcome, Server
 from codeteam.spec import Example
@@ -97,7 +97,7 @@ class Terminal:
 
     def _run(self, command: str) -> Outcome:
         scratch = self.context.scratch
-        seconds = _WATCH_SECONDS if is_long_running(self.context.project.spec) else EXAMPLE_SECONDS
+        seconds = _WATCH_SECONDS if self.context.project.spec.behaviour.may_not_end else EXAMPLE_SECONDS
         # These compile before they run.
         if commands.is_test_run(command) or re.search(r"\b(?:go|npm|npx|make|tsc)\b", command):
             seconds *= 3
@@ -117,7 +117,7 @@ class Terminal:
         expected = "" if commands.is_test_run(command) or commands.is_build(command) else example.output
         served = context.scratch.clean(self._server.output) if self._server and commands.is_request(command) else ""
         crash = context.crash(outcome.output) if outcome.exit_code else None
-        if outcome.ended_by == "timeout" and is_long_running(context.project.spec):
+        if outcome.ended_by == "timeout" and context.project.spec.behaviour.may_not_end:
             # Its later lines depend on when it is stopped.
             outcome, expected = replace(outcome, ended_by="exit", exit_code=0), expected.split("\n")[0] + "\n..."
         if command.endswith("&"):
