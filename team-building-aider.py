@@ -1,80 +1,84 @@
 #!/usr/bin/env python3
 """A wrapper over the real Aider CLI.
 
-aider --architect:  architect --> editor --> check
-                                    ^          |
-aider, for one file:                +----------+  a missing file, or one that a check blames
+aider --architect:           architect --> editor --> check
+                                             ^          |
+aider, for a unit or a file:                 +----------+  a stub, a missing file, or one that a check blames
 """
 
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TypeVar
+
 from codeteam.backends.aider.chat import Aider, Chat
-from codeteam.backends.aider.editor import Editor, batches
+from codeteam.backends.aider.editor import MOST_AT_ONCE, Editor
 from codeteam.cli.launch import Pipeline, launch
 from codeteam.plan import Plan, PlannedFile
 from codeteam.run import Run
+from codeteam.search.steps import Steps
+from codeteam.search.worker import Worker
 from codeteam.store.journal import Planned
+from codeteam.team.assignment import Assignment
 from codeteam.team.coder import Coder
-from codeteam.team.inspection import inspect
-from codeteam.team.repair import needs_repair, next_repair, should_plan_again
-from codeteam.team.tasks import Task, adopt, architect_for, drafts
+from codeteam.team.tasks import Task
+
+T = TypeVar("T")
 
 
 def work(run: Run) -> None:
-    aider = Aider(run)
-    plan = first_draft(aider)
-    report = inspect(run, plan)
-
-    repairs: list[Task] = []
-    for _ in range(run.settings.max_iterations):
-        if not needs_repair(report, repairs):
-            break
-        if should_plan_again(run, plan, report, repairs):
-            plan, repairs = first_draft(aider, earlier=plan), []
-        else:
-            repairs.append(next_repair(run, plan, report, repairs))
-            with aider.chat() as chat:
-                if not edit(chat, Coder(run, plan, repairs[-1], report)):
-                    continue
-        report = inspect(run, plan)
+    with ExitStack() as chats:
+        Steps(Chats(run, chats)).finish()
 
 
-def first_draft(aider: Aider, earlier: Plan | None = None) -> Plan:
-    run = aider.run
-    asked: list[str] = []
-    with aider.chat() as chat:
-        plan = architect_for(run, earlier).complete(chat.ask)
-        adopt(run, plan)
+class Chats(Worker):
+    """A chat for each piece of work, except that the architect's goes on with the first edit."""
+
+    most_reviews = 0
+
+    def __init__(self, run: Run, chats: ExitStack) -> None:
+        super().__init__(run)
+        self._aider = Aider(run)
+        self._chats = chats
+        self._open: Chat | None = None
+        self._batched: set[str] = set()
+
+    def complete(self, assignment: Assignment[T]) -> T:
+        if assignment.role == "tester":
+            return super().complete(assignment)  # a form is no edit
+        if assignment.role == "architect":
+            self._chats.close()
+            self._open, self._batched = self._chats.enter_context(self._aider.chat()), set()
+            return assignment.complete(self._open.ask)
+        with self._chat() as chat:
+            return assignment.complete(chat.ask)
+
+    def write(self, coder: Coder) -> None:
+        with self._chat() as chat:
+            content = coder.complete(chat.ask)
+            coder.store(chat.apply({} if content is None else {coder.subject: content}).get(coder.subject))
+
+    def draft(self, plan: Plan, tasks: Sequence[Task]) -> tuple[Plan, Sequence[Task]]:
+        """Many files in one reply. Any that it leaves out are then asked for one at a time."""
+        run = self.run
+        batch = [task.path for task in tasks if task.path not in self._batched][:MOST_AT_ONCE]
         # A small model cannot keep several files apart, and each file of the user's needs a prompt that shows it.
-        waiting = [] if run.is_change or run.model("coder").is_small else batches(run, plan)
-        if waiting:
-            plan = edit_batch(chat, run, plan, waiting.pop(0))
-        elif task := next(drafts(run, plan), None):
-            edit(chat, Coder(run, plan, task))
-            asked.append(task.path)
-    for batch in waiting:
-        with aider.chat() as chat:
-            plan = edit_batch(chat, run, plan, batch)
-    for task in drafts(run, plan, given_up=asked):
-        with aider.chat() as chat:
-            edit(chat, Coder(run, plan, task))
-    return plan
+        if not batch or run.original or run.model("coder").is_small:
+            return super().draft(plan, tasks)
+        self._batched.update(batch)
+        with self._chat() as chat:
+            files = chat.apply(Editor(run, plan, batch).complete(chat.ask))
+        if added := [PlannedFile(path=path) for path in files if path not in plan.paths]:
+            plan = plan.model_copy(update={"files": [*plan.files, *added]})
+            run.journal.record(Planned(plan=plan))
+        for path, content in files.items():
+            run.write(path, content)
+        return plan, []
 
-
-def edit_batch(chat: Chat, run: Run, plan: Plan, batch: list[str]) -> Plan:
-    """The plan comes back with any files that the editor added."""
-    files = chat.apply(Editor(run, plan, batch).complete(chat.ask))
-    if added := [PlannedFile(path=path) for path in files if path not in plan.paths]:
-        plan = plan.model_copy(update={"files": [*plan.files, *added]})
-        run.journal.record(Planned(plan=plan))
-    for path, content in files.items():
-        run.write(path, content)
-    return plan
-
-
-def edit(chat: Chat, coder: Coder) -> bool:
-    """Whether the disk changed."""
-    content = coder.complete(chat.ask)
-    written = chat.apply({} if content is None else {coder.subject: content})
-    return coder.store(written.get(coder.subject))
+    @contextmanager
+    def _chat(self) -> Iterator[Chat]:
+        chat, self._open = self._open or self._chats.enter_context(self._aider.chat()), None
+        with self._chats:
+            yield chat
 
 
 def main() -> None:

@@ -1,61 +1,42 @@
 #!/usr/bin/env python3
-"""Three CrewAI agents, in sequential crews.
+"""Four CrewAI agents, in sequential crews.
 
-architect --> coder, a task for each file --> check --> reviewer
-                ^                               |
-                +------- a repair crew <--------+
+tester --> architect --> coder, a task for each unit or file --> check --> reviewer
+                           ^                                       |
+                           +----------- a repair crew <------------+
 """
 
 import sys
-from collections.abc import Iterable
-from copy import copy
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 from codeteam.backends.crewai import load_crewai
 from codeteam.backends.crewai.hooks import TaskHooks
 from codeteam.cli.launch import Pipeline, launch
 from codeteam.plan import Plan
-from codeteam.report import Report
 from codeteam.run import Run
+from codeteam.search.steps import Steps
+from codeteam.search.worker import Worker
+from codeteam.settings import Role
+from codeteam.team.assignment import Assignment
 from codeteam.team.coder import Coder
-from codeteam.team.inspection import fingerprint, inspect
-from codeteam.team.repair import needs_repair, next_repair, should_plan_again
-from codeteam.team.replies.verdicts import Verdict
-from codeteam.team.reviewer import conclude, reviewers
 from codeteam.team.tasks import Task as FileTask
-from codeteam.team.tasks import adopt, architect_for, drafts
 
-if TYPE_CHECKING:
-    from crewai import Agent
+T = TypeVar("T")
 
 
 def work(run: Run) -> None:
     load_crewai(run)
-    team = Team(run)
-    plan = team.plan()
-    team.write(plan, drafts(run, plan))
-    report = inspect(run, plan)
-
-    repairs: list[FileTask] = []
-    for _ in range(run.settings.max_iterations):
-        if not needs_repair(report, repairs):
-            break
-        checked = fingerprint(run)
-        if should_plan_again(run, plan, report, repairs):
-            plan, repairs = team.plan(earlier=plan), []
-            team.write(plan, drafts(run, plan))
-        else:
-            repairs.append(next_repair(run, plan, report, repairs))
-            team.write(plan, repairs[-1:], report)
-        if not repairs or fingerprint(run) != checked:
-            report = inspect(run, plan)
-
-    team.review(plan, report)
+    Steps(Crews(run)).finish()
 
 
-class Team:
-    """Each method is one crew. The prompts are those of `codeteam.team`, which all three scripts share."""
+class Crews(Worker):
+    """The prompts are those of `codeteam.team`, which all three scripts share."""
+
+    # The verdict is shown, and changes nothing.
+    most_reviews = 1
+    reviews_failures = True
 
     def __init__(self, run: Run) -> None:
         from crewai import Agent
@@ -63,51 +44,41 @@ class Team:
         from codeteam.backends.crewai.llm import TeamLLM
         from codeteam.backends.crewai.tools import reading_tools
 
-        self.run = run
+        super().__init__(run)
         self.llm = TeamLLM.of(run)
         # The shared code retries a failed call and fits each prompt to the window, so CrewAI does neither.
         agent = partial(
             Agent, llm=self.llm, max_retry_limit=0, respect_context_window=False, use_better_compaction=False
         )
-        self.architect = agent(role="Architect", goal="Plan the files", backstory="Plans no more than is needed.")
-        self.coder = agent(role="Coder", goal="Write one file at a time", backstory="Leaves nothing out.")
-        self.reviewer = agent(
-            role="Reviewer", goal="Give a verdict", backstory="Reads, and never writes.", tools=reading_tools(run)
-        )
+        self.agents = {
+            "tester": agent(role="Tester", goal="Give examples", backstory="Uses the description's own words."),
+            "architect": agent(role="Architect", goal="Plan the files", backstory="Plans no more than is needed."),
+            "coder": agent(role="Coder", goal="Write one piece at a time", backstory="Leaves nothing out."),
+            "reviewer": agent(
+                role="Reviewer", goal="Give a verdict", backstory="Reads, and never writes.", tools=reading_tools(run)
+            ),
+        }
 
-    def plan(self, earlier: Plan | None = None) -> Plan:
-        plans: list[Plan] = []
-        hooks = TaskHooks(
-            "Plan the project", partial(architect_for, self.run, earlier), lambda _, plan: plans.append(plan)
-        )
-        self._crew(self.architect, "A list of files", [hooks])
-        adopt(self.run, plans[0])
-        return plans[0]
+    def complete(self, assignment: Assignment[T]) -> T:
+        results: list[T] = []
+        hooks = TaskHooks(f"Do the {assignment.role}'s part", lambda: assignment, lambda _, it: results.append(it))
+        self._crew(assignment.role, [hooks])
+        return results[0]
 
-    def write(self, plan: Plan, files: Iterable[FileTask], report: Report | None = None) -> None:
-        hooks = [
-            TaskHooks(f"Write {file.path}", partial(Coder, self.run, plan, file, report), Coder.store) for file in files
-        ]
-        self._crew(self.coder, "The whole file", hooks)
+    def draft(self, plan: Plan, tasks: Sequence[FileTask]) -> tuple[Plan, Sequence[FileTask]]:
+        hooks = [TaskHooks(f"Write {task.path}", partial(Coder, self.run, plan, task), Coder.store) for task in tasks]
+        self._crew("coder", hooks)
+        return plan, tasks
 
-    def review(self, plan: Plan, report: Report) -> None:
-        """The verdict is shown, and changes nothing."""
-        verdicts: list[Verdict | None] = []
-        parts = reviewers(self.run, plan, report)
-        hooks = [
-            TaskHooks("Review the code", partial(copy, part), lambda _, said: verdicts.append(said)) for part in parts
-        ]
-        self._crew(self.reviewer, "A verdict", hooks)
-        conclude(self.run, verdicts)
-
-    def _crew(self, agent: "Agent", expected_output: str, hooks: list[TaskHooks[Any]]) -> None:
+    def _crew(self, role: Role, hooks: list[TaskHooks[Any]]) -> None:
         from crewai import Crew, Process, Task
 
+        agent = self.agents[role]
         tasks = [
             Task(
                 agent=agent,
                 description=task.title,
-                expected_output=expected_output,
+                expected_output="A reply that the guardrail accepts",
                 context=[],  # else it is handed the output of every earlier task
                 guardrail=task.judge,
                 guardrail_max_retries=sys.maxsize,  # each assignment counts its own tries
@@ -115,8 +86,7 @@ class Team:
             )
             for task in hooks
         ]
-        if tasks:
-            self.llm.kickoff(Crew(agents=[agent], tasks=tasks, process=Process.sequential, tracing=False), hooks)
+        self.llm.kickoff(Crew(agents=[agent], tasks=tasks, process=Process.sequential, tracing=False), hooks)
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from codeteam.models import Model, Server
 from codeteam.settings import Role, Settings
 from codeteam.spec import Spec
 from codeteam.store.journal import Journal, Noted, Wrote
-from codeteam.store.workspace import Workspace
+from codeteam.store.workspace import Snapshot, Workspace
 from codeteam.tools import Toolbox
 
 # A project that was finished at the last moment still gets its check.
@@ -39,8 +39,10 @@ class Run:
         return Path(self.journal.started.output)
 
     @property
-    def is_change(self) -> bool:
-        return self.journal.started.change
+    def original(self) -> Snapshot:
+        """The user's own files, as they were when the run began. A new project has none."""
+        before = self.journal.saved("before")
+        return before.files if before else {}
 
     def model(self, role: Role) -> Model:
         return self.server.models[self.settings.model_for(role)]

@@ -14,8 +14,6 @@ from codeteam.store.journal import Started
 if TYPE_CHECKING:
     from langgraph.checkpoint.sqlite import SqliteSaver
 
-STATE_VERSION = 1
-
 
 def database_of(started: Started) -> Path:
     return Path(started.directory) / ".checkpoints" / "checkpoints.db"

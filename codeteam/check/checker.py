@@ -1,23 +1,25 @@
 """Checks and mends the states of one project, and keeps what is installed from one to the next."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Self
 
 from codeteam.check.context import Context
 from codeteam.check.mends import scaffold_gitignore, strip_fences
+from codeteam.check.scenarios import Played
 from codeteam.check.stages import Stages
 from codeteam.errors import SetupError, TimeUp
 from codeteam.plan import Plan
-from codeteam.report import Mend, Report
+from codeteam.report import Mend, Problem, Report
+from codeteam.sandbox import SandboxUnavailable
 from codeteam.spec import Spec
 from codeteam.stacks import all_stacks
 from codeteam.stacks.project import Mending, Project
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import Stack
 from codeteam.store.workspace import Workspace
-from codeteam.tools import Toolbox
+from codeteam.tools import Toolbox, ToolMissing
 
 
 class Checker:
@@ -58,12 +60,17 @@ class Checker:
         return mending.mends
 
     def check(self, workspace: Workspace, plan: Plan | None = None) -> Report:
-        self._await_prefetch()
-        self._scratch.within(0)
-        project = Project.read(workspace, self.spec, plan)
-        self._scratch.mirror.sync(workspace, project.paths)
-        self._scratch.reset()
-        return Stages(Context(project, self._scratch, self._applying(project))).run()
+        return self._stages(workspace, plan).run()
+
+    def try_operation(
+        self, workspace: Workspace, plan: Plan, name: str, unwritten: Collection[str]
+    ) -> tuple[list[Problem], list[Played]]:
+        """The errors that keep the project from running, or else how the operation's scenarios went."""
+        stages = self._stages(workspace, plan)
+        with suppress(SandboxUnavailable, ToolMissing):  # the project's own check will say so
+            played = stages.try_operation(name, unwritten)
+            return stages.report.errors, played
+        return [], []
 
     def prefetch(self, plan: Plan) -> None:
         self._await_prefetch()
@@ -74,6 +81,14 @@ class Checker:
             return  # the check will say why
         self._background = threading.Thread(target=self._prefetch, args=(project,), name="prefetch", daemon=True)
         self._background.start()
+
+    def _stages(self, workspace: Workspace, plan: Plan | None) -> Stages:
+        self._await_prefetch()
+        self._scratch.within(0)
+        project = Project.read(workspace, self.spec, plan)
+        self._scratch.mirror.sync(workspace, project.paths)
+        self._scratch.reset()
+        return Stages(Context(project, self._scratch, self._applying(project)))
 
     def _prefetch(self, project: Project) -> None:
         for stack in self._applying(project):

@@ -1,17 +1,19 @@
 """The order of a check: cheap stages first, and none that could show only the consequences of an earlier fault."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from enum import IntEnum
 
-from codeteam.check import completeness, usage
+from codeteam.check import completeness, scenarios, usage
 from codeteam.check.context import Context
 from codeteam.check.examples import Result, Terminal
 from codeteam.check.hardcoding import find_hardcoding
 from codeteam.check.start import serve, smoke
 from codeteam.report import Check, Problem, Report
 from codeteam.sandbox import SandboxUnavailable
+from codeteam.scenario import Scenario
+from codeteam.spec.application import Application
 from codeteam.spec.languages import LANGUAGES, language_of, main_language
 from codeteam.stacks import stack_of
 from codeteam.stacks.failures import obstacle, unverified
@@ -53,6 +55,18 @@ class Stages:
         self.report.progress = stage * _POINTS_PER_STAGE + min(self._points, _POINTS_PER_STAGE - 1)
         return self.report
 
+    def try_operation(self, name: str, unwritten: Collection[str]) -> list[scenarios.Played]:
+        """The operation's own scenarios, in a project where other units are stubs still. The report has the rest."""
+
+        def is_wanted(scenario: Scenario) -> bool:
+            return name in scenario.operations and set(unwritten).isdisjoint(scenario.operations)
+
+        project = self.context.project
+        faults = [problem for stack in self.context.stacks for problem in stack.lint(project)]
+        if self._note("lint", [it for it in faults if it.check != "placeholders"]) and self._prepare() == Stage.RUN:
+            return scenarios.play(self.context, is_wanted)
+        return []
+
     def _read(self) -> Stage:
         context, project = self.context, self.context.project
         missing = list(completeness.missing_files(project))
@@ -93,6 +107,8 @@ class Stages:
         self._each("exercise", lambda stack: stack.exercise(project))
         if not any(result.verdict == "crashed" for result in results):
             self._start(results)
+        if project.spec.application and all(it.check not in ("server", "start") for it in self.report.errors):
+            self._scenarios(project.spec.application, any(result.verdict == "passed" for result in results))
         executed = len(self.report.checks) > known or any(check.name == "build" for check in self.report.checks)
         self._proposed()
         self._note("unused", [*usage.unused_modules(context), *usage.dead_ends(context)])
@@ -142,6 +158,19 @@ class Stages:
         elif spec.wants_server and all(stack.name != "sam" for stack in context.stacks):
             message = "The description names endpoints, but no file starts a server."
             self._note("server", [Problem(check="server", file=context.program_of(""), message=message)])
+
+    def _scenarios(self, application: Application, has_examples: bool) -> None:
+        if not (played := scenarios.play(self.context)):
+            return
+        stated = [it for it in played if it.scenario.shows in ("result", "refusal")]
+        passed = [it.scenario for it in stated if not it.problem]
+        problems = [it.problem for it in played if it.problem]
+        self._note("scenarios", problems, f"{len(passed)} of {len(stated)} scenarios" if stated else "it does not crash")
+        self._points += _POINTS["passed"] * sum(not it.problem for it in played)
+        self.report.problems += dict.fromkeys(scenarios.not_tried(application, played))
+        if not (self.report.errors or has_examples or any(scenario.shows == "result" for scenario in passed)):
+            message = "It runs, but nothing checks its answers. Add an example with its output to the description."
+            self._note("answers", [Problem(check="answers", severity="unverified", message=message)])
 
     def _proposed(self) -> None:
         """The architect's guesses can never fail a project."""

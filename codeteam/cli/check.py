@@ -13,10 +13,10 @@ from codeteam.cli.inputs import try_lock
 from codeteam.cli.terminal import STYLES, consent, notify, plain, print_json, say, set_activity, show_report, stdout
 from codeteam.errors import SetupError
 from codeteam.report import EXIT_CODES, Mend, Problem, Report, Status
+from codeteam.search.changes import refuse_too_large
 from codeteam.settings import Settings, load_settings
 from codeteam.spec import Spec, read_description
 from codeteam.store.workspace import Workspace
-from codeteam.team.changes import refuse_too_large
 from codeteam.tools import Toolbox
 
 _MEANINGS = {

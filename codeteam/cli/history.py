@@ -17,8 +17,8 @@ from codeteam.cli.runs import headline, resume_command, status_of
 from codeteam.cli.summary import show_diff
 from codeteam.cli.terminal import STYLES, plain, print_json, say, show_problem, stdout
 from codeteam.errors import SetupError
+from codeteam.search import changes
 from codeteam.store.journal import Called, Checked, Finished, Journal, all_runs, runs_folder
-from codeteam.team import changes
 
 RunId = Annotated[
     str,

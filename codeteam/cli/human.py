@@ -7,9 +7,9 @@ from codeteam.cli.inputs import edit_text
 from codeteam.cli.terminal import ask, is_interactive, say
 from codeteam.plan import Plan
 from codeteam.run import Run
-from codeteam.team.architect import complete_plan
+from codeteam.search.goals import goal_of
+from codeteam.spec.summary import summarise
 from codeteam.team.assignment import Complaint
-from codeteam.team.change_architect import complete_change
 from codeteam.team.replies.plans import read_plan
 
 
@@ -32,6 +32,8 @@ def consult(run: Run, question: dict[str, Any]) -> dict[str, Any]:
 
 def _about_plan(run: Run, plan: Plan) -> dict[str, Any]:
     lines = "\n".join(f"{file.path} - {'delete' if file.action == 'delete' else file.purpose}" for file in plan.files)
+    if run.spec.application:
+        say("What was understood:\n" + "\n".join(summarise(run.spec.application)))
     say(f"The plan:\n{lines}")
     comment = ask("ENTER accepts the plan, 'edit' edits it, anything else is a comment for the architect:")
     if comment.lower() not in ("e", "edit"):
@@ -50,5 +52,5 @@ def _edited(run: Run, plan: Plan, lines: str) -> Plan:
         plan.file(file.path).model_copy(update={"purpose": file.purpose, "action": file.action})
         for file in read_plan(f"<files>\n{lines}\n</files>").files
     ]
-    edited = plan.model_copy(update={"files": files})
-    return complete_change(edited, run) if run.is_change else complete_plan(edited, run.spec)
+    edited = plan.model_copy(update={"files": files, "has_skeleton": False, "units": []})
+    return goal_of(run).completed(edited)

@@ -6,7 +6,7 @@ from typing import Any
 
 from codeteam.report import Report
 from codeteam.run import Run
-from codeteam.team import delivery
+from codeteam.search import delivery
 
 
 @dataclass(frozen=True)

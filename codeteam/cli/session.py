@@ -18,11 +18,11 @@ from codeteam.errors import SetupError, TimeUp
 from codeteam.models import connect
 from codeteam.report import EXIT_CODES, Problem, Report, Status
 from codeteam.run import CHECK_GRACE_SECONDS, Run
+from codeteam.search.goals import goal_of
 from codeteam.settings import ROLES, Settings, load_settings
 from codeteam.spec import Spec
 from codeteam.store.journal import Called, Finished, Journal, Started, new_run_id, runs_folder
 from codeteam.store.workspace import Workspace
-from codeteam.team import changes
 from codeteam.team.assignment import prompt_room
 from codeteam.team.prompting import count_tokens
 from codeteam.tools import Toolbox
@@ -105,8 +105,7 @@ def _open(job: Job, stack: ExitStack) -> Run:
 
 def _work(job: Job, run: Run) -> Report:
     try:
-        if run.is_change:
-            changes.begin(run)
+        goal_of(run).begin()
         job.pipeline.work(run)
     except TimeUp:
         run.note(f"The time limit of {run.settings.time_limit:g} s is reached", warning=True)
@@ -127,7 +126,7 @@ def _finished(run: Run | None, status: Status, report: Report, seconds: float) -
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return Finished(
         status=status,
-        files=Workspace(run.output, foreign=run.is_change).files() if run else [],
+        files=Workspace(run.output, foreign=run.journal.started.change).files() if run else [],
         problems=report.problems,
         tokens=sum(call.prompt_tokens + call.output_tokens for call in calls),
         seconds=round(seconds, 2),

@@ -9,8 +9,8 @@ from rich.tree import Tree
 from codeteam.cli.runs import resume_command
 from codeteam.cli.terminal import STYLES, console, plain, say, show_report
 from codeteam.report import Report
+from codeteam.search.changes import diff
 from codeteam.store.journal import Finished, Journal
-from codeteam.team.changes import diff
 
 _MEANINGS = {
     "verified": "every check above ran and passed",

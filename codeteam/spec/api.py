@@ -33,7 +33,7 @@ def read_api(operations: list[Operation], clauses: Sequence[Clause], answers: An
     for operation in operations:
         _complete(operation, application, answers, text)
     for clause in clauses:
-        _read_clause(clause, application)
+        _read_clause(clause, [it for it in clauses if it.paragraph == clause.paragraph], application)
     for record in records:
         _settle(record, application, clauses)
     fields = [field for owner in records for field in owner.fields] + [f for it in operations for f in it.inputs]
@@ -116,7 +116,7 @@ def _redirects(operation: Operation) -> bool:
     return bool(re.search("redirect|redirig", operation.quote, re.I))
 
 
-def _read_clause(clause: Clause, application: Application) -> None:
+def _read_clause(clause: Clause, paragraph: Sequence[Clause], application: Application) -> None:
     _read_conventions(clause, application)
     topic = [it for it in application.operations if it.name in clause.routes] or _by_verb(clause, application)
     special = [it for it in topic if it.kind in ("action", "function") or (it.kind == "list" and not clause.errors)]
@@ -130,14 +130,15 @@ def _read_clause(clause: Clause, application: Application) -> None:
     fields = [field for record in owners for field in record.fields]
     functions = [it for it in application.operations if it.kind == "function" and it.inputs and not topic]
     was_read = any([read_rules(clause, it) for it in [*(r.fields for r in owners), *(f.inputs for f in functions)]])  # noqa: C419
-    was_read |= _read_references(clause, fields, application)
+    was_read |= _read_references(clause, [field for field in fields if field.refers])
     for record in owners:
         listing = application.operation("list", record.name)
         if listing and (order := read_order(clause, record.fields)):
             listing.order, was_read = order, True
     for function in functions:
         names = [*(field.name for field in function.inputs), *(function.answer or {})]  # type: ignore[misc]
-        if not was_read and mentions(clause.words, names):
+        was_read |= _read_references(clause, [it for it in function.inputs if it.kind == "text"])
+        if any(mentions(it.words, names) for it in paragraph):
             function.quote += f" {clause.text}"
     is_about_fields = bool(mentions(clause.words, [field.name for field in fields]))
     errors = set(clause.errors) - {404}
@@ -162,6 +163,7 @@ def _read_for(operation: Operation, clause: Clause, application: Application) ->
         operation.inputs = [field for field in operation.inputs if field.name not in {*set_here, operation.key}]
     if operation.kind != "list":
         read_rules(clause, operation.inputs)
+        _read_references(clause, [it for it in operation.inputs if it.kind == "text"])
     elif order := read_order(clause, fields):
         operation.order = order
         operation.unread += [clause.text] if _TIES.search(clause.words) else []
@@ -176,8 +178,10 @@ def _by_verb(clause: Clause, application: Application) -> list[Operation]:
     return [it for it in actions if re.search(rf"\b{re.escape(stems[it.name])}(?:e|ing|ar|er|ir)?\b", clause.words, re.I)]
 
 
-def _read_references(clause: Clause, fields: list[Field], application: Application) -> bool:
-    referring = [it for it in fields if it.refers and mentions(clause.words, [it.name]) and _ABSENT.search(clause.words)]
+def _read_references(clause: Clause, fields: list[Field]) -> bool:
+    """Of values that must be known ones, such as the id of another record."""
+    is_refusal = clause.errors and _ABSENT.search(clause.words)
+    referring = [it for it in fields if is_refusal and mentions(clause.words, [it.name]) and "choices" not in it.rules]
     for field in referring:
         field.rules["exists"] = Rule(kind="exists", status=next(iter(clause.errors), None), quote=clause.text)
     return bool(referring)

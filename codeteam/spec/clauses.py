@@ -24,7 +24,7 @@ _GENERAL = re.compile(r"(?:any|all|every|errors?|todos?|todas?|cualquier|los err
 class Clause:
     text: str
     routes: tuple[str, ...] = ()  # named in it, or just before it in its paragraph
-    names_route: bool = False
+    paragraph: int = 0
 
     @property
     def words(self) -> str:
@@ -56,7 +56,7 @@ def route_name(endpoint: Endpoint) -> str:
 def split_clauses(prose: str, endpoints: Sequence[Endpoint] = ()) -> list[Clause]:
     known = {_shape(route_name(endpoint)): route_name(endpoint) for endpoint in endpoints}
     clauses: list[Clause] = []
-    for paragraph in re.split(r"\n\s*\n", prose):
+    for number, paragraph in enumerate(re.split(r"\n\s*\n", prose)):
         topic: tuple[str, ...] = ()
         depth = 0
         for line in _NEW_LINE.split(paragraph):
@@ -71,7 +71,7 @@ def split_clauses(prose: str, endpoints: Sequence[Endpoint] = ()) -> list[Clause
                 elif _GENERAL.match(text):
                     topic = ()
                 if text:
-                    clauses.append(Clause(text, topic, bool(named)))
+                    clauses.append(Clause(text, topic, number))
     return clauses
 
 

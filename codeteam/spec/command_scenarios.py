@@ -9,7 +9,7 @@ from codeteam.scenario import Action, Scenario
 from codeteam.spec.application import Application, Operation
 from codeteam.spec.values import sound_value
 
-_FORMAT = re.compile(r"\b(?:form|format|formato|forma|line is|l[ií]nea es)\W{1,3}\"([^\"]+)\"", re.I)
+FORMAT = re.compile(r"\b(?:form|format|formato|forma|line is|l[ií]nea es)\W{1,3}\"([^\"]+)\"", re.I)
 _DECIMALS = re.compile(r"\b(one|two|three|[1-4]|un|dos|tres) decimal", re.I)
 _DIGITS = {"one": 1, "un": 1, "two": 2, "dos": 2, "three": 3, "tres": 3}
 # What a language prints for a value that was never there.
@@ -63,8 +63,8 @@ def _arguments(command: Operation, turn: int) -> list[str]:
 
 def _patterns(command: Operation, application: Application) -> list[str]:
     """In a format such as "name: total", a word in lower case stands for a value."""
-    quotes = command.quote if _FORMAT.search(command.quote) or not re.search("format", command.quote) else " ".join(it.quote for it in application.operations)
-    pieces = [re.split(r"(\b[a-záéíóúñ]+\b|\b[A-Z]+\b)", shown) for shown in _FORMAT.findall(quotes)]
+    quotes = command.quote if FORMAT.search(command.quote) or not re.search("format", command.quote) else " ".join(it.quote for it in application.operations)
+    pieces = [re.split(r"(\b[a-záéíóúñ]+\b|\b[A-Z]+\b)", shown) for shown in FORMAT.findall(quotes)]
     lines = ["^" + "".join(r"\S.*" if index % 2 else re.escape(it) for index, it in enumerate(parts)) + "$" for parts in pieces]
     if places := _DECIMALS.search(command.quote):
         lines.append(rf"\d\.\d{{{_DIGITS.get(places[1].lower(), places[1])}}}\b")

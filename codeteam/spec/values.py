@@ -44,7 +44,7 @@ def both_sides(field: Field, rule: Rule) -> tuple[list[Any], list[Any]]:
             return [prefix + rest for prefix in limit], [f"x{rest}"]
         case "format":
             return [sound], ["soon" if limit == "date" else "nobody"]
-    return [], [987654]  # a record that does not exist
+    return [], ["unheard-of" if field.kind == "text" else 987654]
 
 
 def _sound_number(field: Field, turn: int) -> float:

@@ -10,7 +10,7 @@ from codeteam.run import Run
 from codeteam.spec import find_named
 from codeteam.stacks.files import find_entry, in_writing_order
 from codeteam.store.workspace import is_secret, same_file_key
-from codeteam.team import promises, schemas
+from codeteam.team import earlier_specs, schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.edits import asks_for_removal, words
 from codeteam.team.prompting import count_tokens, render
@@ -28,7 +28,7 @@ class ChangeArchitect(Assignment[Plan]):
         self._earlier = earlier
         self._comment = comment
         self._texts = {path: text for path, text in run.workspace.texts().items() if not path.endswith(_GENERATED)}
-        self._promises = promises.overridable(run)
+        self._earlier_commands = earlier_specs.overridable(run)
 
     def prompt(self) -> Prompt:
         entries = self._map(self.room - count_tokens(self._text({})))
@@ -47,13 +47,13 @@ class ChangeArchitect(Assignment[Plan]):
             path = schemas.one_of(new_paths) if small else schemas.text(80)
             kinds.append(schemas.record({"path": path, "action": schemas.one_of(["create"])} | purpose))
         fields = {"files": schemas.array({"anyOf": kinds}, 3 if small else 30, least=1)}
-        if self._promises:
-            fields["overrides"] = schemas.array(schemas.one_of(self._promises), len(self._promises))
+        if self._earlier_commands:
+            fields["overrides"] = schemas.array(schemas.one_of(self._earlier_commands), len(self._earlier_commands))
         return Prompt(self._text(entries), schema=schemas.record(fields), temperature=0.7 if self.complaints else 0.2)
 
     def read(self, text: str, prompt: Prompt) -> Plan:
         plan = read_plan(text)
-        plan.overrides = [command for command in plan.overrides if command in self._promises]
+        plan.overrides = [command for command in plan.overrides if command in self._earlier_commands]
         return complete_change(plan, self.run)
 
     def fallback(self) -> Plan:
@@ -68,7 +68,7 @@ class ChangeArchitect(Assignment[Plan]):
             description=self.run.spec.text,
             entries=[entries[path] for path in sorted(entries)],
             left_out=len(self._texts) - len(entries),
-            promises=self._promises,
+            earlier_commands=self._earlier_commands,
             earlier=self._earlier,
             comment=self._comment,
             complaint=self.complaints[-1] if self.complaints else "",

@@ -102,7 +102,7 @@ class Coder(Assignment[str | None]):
             text = render(
                 "file",
                 description=self.run.spec.text,
-                listing=listing if len(listing) > 1 or self.run.is_change else [],
+                listing=listing if len(listing) > 1 or self.run.original else [],
                 interfaces=interfaces,
                 file=self._file,
                 current=self._shown,
@@ -129,7 +129,7 @@ class Coder(Assignment[str | None]):
     def interfaces(self) -> dict[str, str]:
         """Of the written files that this one depends on."""
         paths = self._file.depends_on
-        if not paths and (self.run.is_change or not any(file.exports for file in self._plan.files)):
+        if not paths and (self.run.original or not any(file.exports for file in self._plan.files)):
             # A bare manifest says nothing of dependencies, so any earlier file may be one.
             order = self._plan.paths
             paths = sources(order[: order.index(self.subject)] if self.subject in order else order)
@@ -153,10 +153,9 @@ def problems_of(path: str, report: Report) -> list[Problem]:
 
 def original_text(run: Run, path: str) -> str | None:
     """The user's version of a file that a change works on."""
-    before = run.journal.saved("before") if run.is_change else None
-    if before is None or path not in before.files:
+    if path not in run.original:
         return None
-    return (run.journal.store / before.files[path].digest).read_bytes().decode(errors="replace")
+    return (run.journal.store / run.original[path].digest).read_bytes().decode(errors="replace")
 
 
 def _with_its_line(problem: Problem, path: str, source: str | None) -> str:

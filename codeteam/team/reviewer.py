@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from codeteam.check import scaffold_paths
-from codeteam.plan import Plan
 from codeteam.report import Report
 from codeteam.run import Run
 from codeteam.stacks.files import sources
@@ -60,7 +58,7 @@ class Reviewer(Assignment[Verdict | None]):
         return None
 
 
-def reviewers(run: Run, plan: Plan, report: Report) -> list[Reviewer]:
+def reviewers(run: Run, texts: dict[str, str], report: Report) -> list[Reviewer]:
     """One for each part of the project that fits the window."""
     room = prompt_room(run.window("reviewer"), run.settings.max_output_tokens)
     room -= count_tokens(run.spec.text + _findings(report)) + _INSTRUCTION_TOKENS
@@ -69,7 +67,7 @@ def reviewers(run: Run, plan: Plan, report: Report) -> list[Reviewer]:
         return []
     parts: list[list[tuple[str, str]]] = []
     left = 0
-    for path, text in _written(run, plan).items():
+    for path, text in texts.items():
         for piece in _pieces(text, room - count_tokens(path) - 20):
             size = count_tokens(piece) + count_tokens(path) + 20
             if size > left:
@@ -91,22 +89,16 @@ def conclude(run: Run, verdicts: list[Verdict | None]) -> str:
     return notes.strip()
 
 
-def revisions(run: Run, plan: Plan, feedback: str) -> list[Task]:
+def revisions(texts: dict[str, str], feedback: str) -> list[Task]:
     """Feedback goes to the files that it names, else to those that it seems to be about."""
     if not feedback:
         return []
-    texts = _written(run, plan)
     paths = [path for path in texts if path in feedback] or [p for p in texts if PurePosixPath(p).name in feedback]
     if not paths:
         code = {path: texts[path] for path in sources(list(texts))} or texts
         likeliest = by_relevance(code, feedback)[:_MOST_REVISED_FILES]
         paths = [path for path in texts if path in likeliest]
     return [Task(path=path, mode="revise", note=feedback) for path in paths]
-
-
-def _written(run: Run, plan: Plan) -> dict[str, str]:
-    scaffolded = [] if run.is_change else scaffold_paths(run.spec, plan)
-    return {path: text for path in plan.paths if path not in scaffolded and (text := run.workspace.read(path))}
 
 
 def _findings(report: Report) -> str:

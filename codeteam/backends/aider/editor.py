@@ -10,15 +10,10 @@ from codeteam.team.assignment import Assignment, Complaint, Prompt, Reply
 from codeteam.team.coder import Coder
 from codeteam.team.prompting import count_tokens, render
 from codeteam.team.replies.plans import check_paths
-from codeteam.team.tasks import Task, drafts
+from codeteam.team.tasks import Task
 
 # A longer list would not fit in one reply.
-_MOST_AT_ONCE = 12
-
-
-def batches(run: Run, plan: Plan) -> list[list[str]]:
-    paths = [task.path for task in drafts(run, plan)]
-    return [paths[start : start + _MOST_AT_ONCE] for start in range(0, len(paths), _MOST_AT_ONCE)]
+MOST_AT_ONCE = 12
 
 
 class Editor(Assignment[dict[str, str]]):

@@ -4,6 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import ClassVar
 
 from codeteam.spec import Spec
@@ -34,6 +35,7 @@ class Dialect(ABC):
     suffix: ClassVar[str]
     default_files: ClassVar[Mapping[str, str]]  # by role, where the description names none
     stops: ClassVar[tuple[str, ...]]  # what opens a demonstration after a unit
+    has_modules: ClassVar[bool] = True  # or else all files share their names
 
     def __init__(self, spec: Spec, entry: str) -> None:
         self.spec = spec
@@ -52,6 +54,10 @@ class Dialect(ABC):
         return "".join(f"{line}\n" for line in imports) + source
 
     @classmethod
+    def as_file(cls, code: str) -> str:
+        return code
+
+    @classmethod
     def tidy(cls, source: str) -> str:
         return source
 
@@ -59,6 +65,10 @@ class Dialect(ABC):
     @abstractmethod
     def start(self) -> str:
         """The command that runs a command-line program."""
+
+    def quick_start(self, folder: Path) -> tuple[list[str], str]:
+        """For running it many times: a command that builds it into the folder, if need be, and one that starts it."""
+        return [], self.start
 
     def name(self, *words: str) -> str:
         parts = [part for word in words for part in split_name(word)]

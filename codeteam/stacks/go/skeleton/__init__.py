@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+import shlex
+from pathlib import Path
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -25,6 +27,7 @@ class Go(Dialect):
         **{"net/http": "main.go", "command": "main.go", "tests": "main_test.go"},
         **{"store": "store.go", "model": "models.go", "logic": "rules.go"},
     }
+    has_modules = False
     stops = ("\nfunc main(", "\n// Example")
 
     @classmethod
@@ -37,7 +40,11 @@ class Go(Dialect):
         """Nothing where the files are of several packages."""
         if len(set(map(posixpath.dirname, files))) > 1:
             return {}
-        return {path: self.tidy(f"package main\n\n{source}") for path, source in files.items()}
+        return {path: self.tidy(self.as_file(source)) for path, source in files.items()}
+
+    @classmethod
+    def as_file(cls, code: str) -> str:
+        return f"package main\n\n{code}"
 
     @classmethod
     def tidy(cls, source: str) -> str:
@@ -52,6 +59,11 @@ class Go(Dialect):
     @property
     def start(self) -> str:
         return f"go run ./{posixpath.dirname(self.entry)}".removesuffix("/")
+
+    def quick_start(self, folder: Path) -> tuple[list[str], str]:
+        """`go run` also hides the program's exit code."""
+        program = str(folder / "program")
+        return ["go", "build", "-o", program, f"./{posixpath.dirname(self.entry)}"], shlex.quote(program)
 
     def type_of(self, field: Field) -> str:
         if field.kind != "list":

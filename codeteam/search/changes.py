@@ -7,10 +7,10 @@ from pathlib import Path
 from codeteam.errors import SetupError
 from codeteam.report import Problem, Report
 from codeteam.run import Run
+from codeteam.search.checking import check
 from codeteam.store.journal import Journal, Saved, Undone
 from codeteam.store.workspace import Snapshot, Workspace, changed_paths
-from codeteam.team import promises
-from codeteam.team.inspection import check
+from codeteam.team import earlier_specs
 
 MAX_FILES = 5000
 MAX_MEGABYTES = 200
@@ -38,7 +38,7 @@ def begin(run: Run) -> None:
     files = Workspace(run.output, foreign=True).snapshot(run.journal.store)
     run.workspace.restore(files, run.journal.store)
     run.note("Checking the project before the change")
-    run.checker.spec = promises.before_change(run)
+    run.checker.spec = earlier_specs.before_change(run)
     run.journal.record(Saved(label="before", files=files, report=check(run, None)))
 
 

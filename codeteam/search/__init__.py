@@ -1,0 +1,1 @@
+"""The policy that all three scripts share: which step is next, and which candidate stays."""

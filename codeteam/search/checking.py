@@ -1,0 +1,41 @@
+"""Mends and checks of the run's project, each with its entry in the journal."""
+
+import hashlib
+import time
+from collections.abc import Collection, Iterable
+
+from codeteam.plan import Plan
+from codeteam.report import Report
+from codeteam.run import Run
+from codeteam.store.journal import Checked, Mended, Wrote
+from codeteam.team import earlier_specs
+
+
+def check(run: Run, plan: Plan | None) -> Report:
+    run.show_activity("checking")
+    began, waited = time.monotonic(), run.checker.toolchain_seconds
+    report = run.checker.check(run.workspace, plan)
+    if before := run.journal.saved("before"):
+        report = earlier_specs.without_old_problems(report, before.report, run.spec)
+    seconds, toolchain_seconds = time.monotonic() - began, run.checker.toolchain_seconds - waited
+    files = {} if before else run.workspace.snapshot(run.journal.store)
+    run.journal.record(Checked(report=report, seconds=seconds, toolchain_seconds=toolchain_seconds, files=files))
+    return report
+
+
+def mend(run: Run, plan: Plan, *, scaffold: bool = False, only: Iterable[str] | None = None) -> bool:
+    mends = run.checker.mend(run.workspace, plan, scaffold, only)
+    for done in mends:
+        run.journal.record(Mended(mend=done))
+    return bool(mends)
+
+
+def fingerprint(run: Run) -> str:
+    """Names the state of the project on disk."""
+    return hashlib.sha256(ascii(run.workspace.snapshot()).encode()).hexdigest()[:16]
+
+
+def written_paths(events: Collection[object]) -> list[str]:
+    """The files that these events wrote or mended: ours to change, unlike any that the user added."""
+    paths = [event.path for event in events if isinstance(event, Wrote)]
+    return sorted({*paths, *(event.mend.file for event in events if isinstance(event, Mended))})

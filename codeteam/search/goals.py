@@ -1,0 +1,149 @@
+"""The two things that a run can be for: a new project, or a change to the user's folder."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from codeteam.check import scaffold_paths
+from codeteam.plan import Plan
+from codeteam.report import Problem, Report
+from codeteam.run import Run
+from codeteam.search import changes
+from codeteam.search.checking import check, mend, written_paths
+from codeteam.search.readme import write_readme
+from codeteam.search.recombination import best_recombination
+from codeteam.spec import find_named
+from codeteam.spec.form import Question
+from codeteam.spec.reading import questions
+from codeteam.store.journal import Saved, Wrote
+from codeteam.store.workspace import changed_paths
+from codeteam.team import earlier_specs
+from codeteam.team.architect import Architect, complete_plan
+from codeteam.team.assignment import Assignment
+from codeteam.team.change_architect import ChangeArchitect, complete_change
+
+
+def goal_of(run: Run) -> "NewProject | Change":
+    return Change(run) if run.journal.started.change else NewProject(run)
+
+
+@dataclass
+class NewProject:
+    run: Run
+    starts_empty: ClassVar[bool] = True
+
+    def begin(self) -> None:
+        pass
+
+    def questions(self) -> list[Question]:
+        return questions(self.run.spec)
+
+    def architect(self, earlier: Plan | None, comment: str) -> Assignment[Plan]:
+        return Architect(self.run, earlier, comment)
+
+    def completed(self, plan: Plan) -> Plan:
+        return complete_plan(plan, self.run.spec)
+
+    def clear(self) -> None:
+        """What was written for an earlier plan goes. The journal keeps its best state."""
+        for path in filter(self.run.workspace.exists, written_paths(self.run.journal.events)):
+            self.run.delete(path)
+
+    def scaffolded(self, plan: Plan) -> list[str]:
+        return scaffold_paths(self.run.spec, plan)
+
+    def undrafted(self, plan: Plan) -> list[str]:
+        scaffolded = self.scaffolded(plan)
+        return [path for path in plan.paths if path not in scaffolded and not self.run.workspace.exists(path)]
+
+    def overlooked(self) -> list[str]:
+        return []
+
+    def prepare(self, plan: Plan) -> None:
+        pass
+
+    def mend(self, plan: Plan) -> bool:
+        return mend(self.run, plan, scaffold=True)
+
+    def salvage(self, plan: Plan, report: Report, rewritten: Iterable[str]) -> Report:
+        """Looks for a better state among those that need no model."""
+        paths = list(rewritten)
+        return best_recombination(self.run, plan, paths[0], report) if len(paths) == 1 else report
+
+    def deliver(self, report: Report) -> Report:
+        run = self.run
+        if ours := written_paths(run.journal.events):
+            write_readme(run, report)
+        files = run.workspace.snapshot(run.journal.store)
+        run.journal.record(Saved(label="after", files={path: files[path] for path in files if path in (*ours, "README.md")}))
+        return report
+
+
+@dataclass
+class Change:
+    run: Run
+    starts_empty: ClassVar[bool] = False
+
+    def begin(self) -> None:
+        changes.begin(self.run)
+
+    def questions(self) -> list[Question]:
+        return []
+
+    def architect(self, earlier: Plan | None, comment: str) -> Assignment[Plan]:
+        return ChangeArchitect(self.run, earlier, comment)
+
+    def completed(self, plan: Plan) -> Plan:
+        return complete_change(plan, self.run)
+
+    def clear(self) -> None:
+        pass
+
+    def scaffolded(self, plan: Plan) -> list[str]:
+        return []
+
+    def undrafted(self, plan: Plan) -> list[str]:
+        workspace, original = self.run.workspace, self.run.original
+        # A file may come back to what it was. To draft it again would loop, outside the limit on repairs.
+        written = {event.path for event in self.run.journal.all(Wrote)}
+        untouched = [path for path in plan.paths if path not in written and workspace.state(path) == original.get(path)]
+        return [path for path in plan.paths if path in untouched or not workspace.exists(path)]
+
+    def overlooked(self) -> list[str]:
+        existing = self.run.workspace.files()
+        return [path for name in self.run.spec.files if (path := find_named(name, existing))]
+
+    def prepare(self, plan: Plan) -> None:
+        run = self.run
+        run.checker.spec = earlier_specs.after_change(run, plan)
+        for file in plan.files:
+            if file.action == "delete" and run.workspace.exists(file.path):
+                run.delete(file.path)
+
+    def mend(self, plan: Plan) -> bool:
+        return mend(self.run, plan, only=plan.paths)
+
+    def salvage(self, plan: Plan, report: Report, rewritten: Iterable[str]) -> Report:
+        """Takes back the edits to files that the request does not name, if everything then passes.
+
+        Only the request's own examples can show that what is left still makes the change.
+        """
+        run, store = self.run, self.run.journal.store
+        named = {find_named(name, plan.paths) for name in run.spec.files} - {None}
+        if not named or not any(example.output for example in run.spec.examples):
+            return report
+        edited = run.workspace.snapshot(store)
+        modified = {file.path for file in plan.files if file.action == "modify"}
+        if not (unasked := [path for path in changed_paths(run.original, edited) if path in modified - named]):
+            return report
+        run.note(f"Trying the change without the edits to {', '.join(unasked)}")
+        run.workspace.restore(run.original, store, unasked)
+        if (without := check(run, plan)).status == "verified":
+            message = "It is left as it was: the checks fail with the planned edit, and pass without it"
+            warnings = [Problem(check="change", severity="warning", file=path, message=message) for path in unasked]
+            return without.model_copy(update={"problems": [*without.problems, *warnings]})
+        run.workspace.restore(edited, store, unasked)
+        return report
+
+    def deliver(self, report: Report) -> Report:
+        return report if report.errors else changes.apply(self.run, report)

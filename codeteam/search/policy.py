@@ -1,0 +1,52 @@
+"""Which step is next. It is a pure function, so every script takes the same way, and a stopped run finds it again."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from codeteam.plan import Unit
+from codeteam.search.repair import needs_repair, next_repair, should_plan_again
+from codeteam.search.sampling import is_settled
+from codeteam.search.situation import Situation
+from codeteam.search.state import State
+from codeteam.team.tasks import Task
+
+Kind = Literal[
+    "read", "plan", "approve", "sample", "keep", "draft", "repair", "revise", "check", "feedback", "review", "end"
+]
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: Kind
+    unit: Unit | None = None
+    tasks: tuple[Task, ...] = ()
+
+
+def next_step(state: State, situation: Situation) -> Step:
+    plan, report = state.plan, state.report
+    if not plan and not state.is_read:
+        return Step("read")
+    if not plan or state.comment:
+        return Step("plan")
+    if not state.plan_accepted:
+        return Step("approve")
+    if state.revisions:
+        return Step("revise", tasks=(state.revisions[0],))
+    may_iterate = state.iterations < situation.max_iterations
+    if units := [unit for unit in situation.open_units if unit.name not in state.given_up]:
+        samples = state.samples.get(units[0].name, [])
+        is_over = samples and (not may_iterate or is_settled(samples, len(units) - 1, situation.seconds_left))
+        return Step("keep" if is_over else "sample", unit=units[0])
+    if drafts := [path for path in situation.undrafted if path not in state.given_up]:
+        return Step("draft", tasks=tuple(Task(path=path) for path in drafts))
+    if state.checked != situation.fingerprint:
+        return Step("check")
+    if may_iterate and needs_repair(report, state.repairs):
+        if should_plan_again(plan, report, state.repairs, situation):
+            return Step("plan")
+        return Step("repair", tasks=(next_repair(plan, report, state.repairs, situation),))
+    if report.errors and not situation.reviews_failures:
+        return Step("end")
+    if situation.asks_user and state.consulted != state.checked:
+        return Step("feedback")
+    return Step("review" if state.reviewed != state.checked and state.reviews < situation.most_reviews else "end")

@@ -1,0 +1,36 @@
+"""When a unit has been sampled enough, and which sample stays."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from codeteam.search.state import Sample
+
+MOST_SAMPLES = 10
+_MOST_SOUND_SAMPLES = 5  # where they keep disagreeing, as samples that make random codes always will
+_CHECK_SECONDS = 30
+
+
+def is_settled(samples: Sequence[Sample], later_units: int, seconds_left: float) -> bool:
+    """A sample that no scenario can prove needs a second one that gives the same answers."""
+    sound = [it for it in samples if it.runs and not it.errors]
+    votes = Counter(it.behaviour for it in sound if not it.doubts)
+    if any(it.is_proven and not it.doubts for it in sound) or max(votes.values(), default=0) > 1:
+        return True
+    if len(samples) >= MOST_SAMPLES or votes.total() >= _MOST_SOUND_SAMPLES or sum(not it.code for it in samples) > 1:
+        return True
+    # There has to be time for one more, and for two of each unit after it.
+    each = max((it.seconds for it in samples[-2:]), default=0)
+    return bool(samples) and seconds_left < each * (1.3 + 2 * later_units) + _CHECK_SECONDS and bool(sound or later_units)
+
+
+def best_sample(samples: Sequence[Sample]) -> Sample | None:
+    """The earliest among equals, since it was sampled at the lowest temperature."""
+    votes = Counter(it.behaviour for it in samples if it.runs and not it.errors)
+    usable = (it for it in samples if it.code)
+    return max(usable, key=lambda it: (it.runs, -len(it.errors), -len(it.doubts), votes[it.behaviour]), default=None)
+
+
+def to_repair(samples: Sequence[Sample]) -> Sample | None:
+    """A faulty sample is shown to the model once. A model repeats what it is shown, so then comes a fresh one."""
+    last = samples[-1] if len(samples) % 2 else None
+    return last if last and last.code and not last.whole_file and (last.errors or last.doubts) else None

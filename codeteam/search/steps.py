@@ -1,0 +1,145 @@
+"""Carries out the policy's steps. Each takes a state and gives the next one."""
+
+import time
+from dataclasses import replace
+
+from codeteam.plan import Plan
+from codeteam.search import units
+from codeteam.search.checking import fingerprint
+from codeteam.search.goals import goal_of
+from codeteam.search.inspection import inspect
+from codeteam.search.policy import Step, next_step
+from codeteam.search.sampling import best_sample
+from codeteam.search.situation import Situation
+from codeteam.search.state import State
+from codeteam.search.worker import Worker
+from codeteam.spec import Spec
+from codeteam.spec.reading import read_application
+from codeteam.stacks.skeleton import build_skeleton
+from codeteam.store.journal import Planned
+from codeteam.team.coder import Coder
+from codeteam.team.reviewer import conclude, reviewers, revisions
+from codeteam.team.tester import Tester
+
+
+class Steps:
+    def __init__(self, worker: Worker) -> None:
+        self.worker = worker
+        self.run = worker.run
+        self.goal = goal_of(self.run)
+
+    def finish(self) -> None:
+        """The whole way, for a script that keeps no checkpoints."""
+        state = State()
+        while (step := self.next(state)).kind != "end":
+            state = self.take(step, state)
+
+    def next(self, state: State) -> Step:
+        self._use_spec(state)
+        run, goal, plan = self.run, self.goal, state.plan or Plan()
+        situation = Situation(
+            fingerprint=fingerprint(run),
+            files=run.workspace.files(),
+            undrafted=goal.undrafted(plan),
+            open_units=units.open_units(run, plan),
+            scaffolded=goal.scaffolded(plan),
+            overlooked=goal.overlooked(),
+            seconds_left=run.deadline - time.monotonic(),
+            max_iterations=run.settings.max_iterations,
+            asks_user=run.settings.human_in_loop,
+            may_start_again=goal.starts_empty and not run.settings.human_in_loop,
+            mends_little=run.model("coder").is_small,
+            most_reviews=self.worker.most_reviews,
+            reviews_failures=self.worker.reviews_failures,
+        )
+        return next_step(state, situation)
+
+    def take(self, step: Step, state: State) -> State:
+        """Any step but those that ask the user, which are a script's own."""
+        plan = state.plan or Plan()
+        match step:
+            case Step("read"):
+                return self._read(state)
+            case Step("plan"):
+                return self._plan(state)
+            case Step("sample", unit) if unit:
+                earlier = state.samples.get(unit.name, [])
+                samples = [*earlier, units.take_sample(self.run, plan, unit, earlier, self.worker.complete)]
+                return state.but(samples=state.samples | {unit.name: samples}, iterations=state.iterations + bool(earlier))
+            case Step("keep", unit) if unit:
+                units.keep_best(self.run, unit, state.samples[unit.name])
+                return state.but(given_up=[*state.given_up, unit.name] if unit in units.open_units(self.run, plan) else state.given_up)
+            case Step("draft"):
+                plan, taken = self.worker.draft(plan, step.tasks)
+                undrafted = self.goal.undrafted(plan)
+                return state.but(plan=plan, given_up=[*state.given_up, *(it.path for it in taken if it.path in undrafted)])
+            case Step("repair"):
+                self.worker.write(Coder(self.run, plan, step.tasks[0], state.report))
+                return state.but(repairs=[*state.repairs, step.tasks[0]], iterations=state.iterations + 1)
+            case Step("revise"):
+                self.worker.write(Coder(self.run, plan, step.tasks[0]))
+                return state.but(revisions=state.revisions[1:])
+            case Step("check"):
+                return state.but(report=inspect(self.run, plan), checked=fingerprint(self.run))
+            case Step("review"):
+                return self._review(state, plan)
+        raise ValueError(step)
+
+    def adopt(self, state: State, plan: Plan, *, accepted: bool) -> State:
+        self.goal.clear()
+        self.run.journal.record(Planned(plan=plan))
+        self.run.checker.prefetch(plan)
+        return state.but(plan=plan, plan_accepted=accepted, comment="", samples={}, given_up=[], repairs=[], revisions=[], checked="")
+
+    def with_feedback(self, state: State, comment: str) -> State:
+        tasks = revisions(self._files(state.plan or Plan()), comment)
+        return state.but(revisions=tasks) if tasks else state.but(consulted=state.checked)
+
+    def _read(self, state: State) -> State:
+        if not self.goal.starts_empty:
+            return state.but(is_read=True)
+        self._use_spec(state)
+        answers = {it.subject: self.worker.complete(Tester(self.run, it)) for it in self.goal.questions()}
+        return state.but(is_read=True, application=read_application(self.run.spec, answers))
+
+    def _plan(self, state: State) -> State:
+        """A skeleton, unless one has just failed or the user asks for what it cannot show."""
+        skeleton = None if state.plan else build_skeleton(self.run.spec)
+        if state.comment and state.application:
+            before = build_skeleton(self.run.spec)
+            state = self._read(state.but(corrections=[*state.corrections, state.comment]))
+            self._use_spec(state)
+            skeleton = after if (after := build_skeleton(self.run.spec)) != before else None
+        plan = skeleton.plan if skeleton else self.worker.complete(self.goal.architect(state.plan, state.comment))
+        state = self.adopt(state, plan, accepted=not self.run.settings.human_in_loop)
+        for path, content in skeleton.files.items() if skeleton else ():
+            self.run.write(path, content)
+        return state
+
+    def _review(self, state: State, plan: Plan) -> State:
+        """Of a skeleton, only the units are read. They have been tried and compared, so the verdict is only shown."""
+        texts = self._files(plan) if not plan.has_skeleton else self._units(state, plan)
+        parts = reviewers(self.run, texts, state.report)
+        changes = conclude(self.run, [self.worker.complete(part) for part in parts]) if texts else ""
+        reviews = state.reviews + 1
+        may_revise = reviews < self.worker.most_reviews and state.iterations < self.run.settings.max_iterations
+        tasks = revisions(texts, changes) if may_revise and not plan.has_skeleton else []
+        return state.but(reviewed=state.checked, reviews=reviews, revisions=tasks, iterations=state.iterations + bool(tasks))
+
+    def _files(self, plan: Plan) -> dict[str, str]:
+        scaffolded = self.goal.scaffolded(plan)
+        return {path: text for path in plan.paths if path not in scaffolded and (text := self.run.workspace.read(path))}
+
+    def _units(self, state: State, plan: Plan) -> dict[str, str]:
+        texts: dict[str, str] = {}
+        for unit in plan.units:
+            if (best := best_sample(state.samples.get(unit.name, []))) and not best.is_proven:
+                texts[unit.path] = f"{texts.get(unit.path, '')}\n\n{best.code}".strip()
+        return texts
+
+    def _use_spec(self, state: State) -> None:
+        """The state holds what the tester read, so a resumed run is held to the same spec."""
+        run = self.run
+        if state.corrections or state.application != run.spec.application:
+            description = "\n\n".join([run.journal.started.description, *state.corrections])
+            run.spec = run.checker.spec = replace(Spec.parse(description), application=state.application)
