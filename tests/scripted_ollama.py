@@ -33,9 +33,9 @@ def fenced(content):
 
 
 class ScriptedOllama:
-    """`script` maps a subject ("plan", "review" or a path) to a reply, or to a list whose last reply repeats.
+    """`script` maps a subject ("plan", "review", a path, a form's or a unit's name) to a reply, or to a list of them.
 
-    Aider's editor asks for the subject "files", which by default is each path's next reply under its name.
+    A list's last reply repeats. Aider's editor asks for the subject "files", which by default is each path's next reply under its name.
     """
 
     def __init__(self):
@@ -67,6 +67,8 @@ class ScriptedOllama:
 
     def subject_of(self, request):
         text = prompt_of(request)
+        if asked := re.search(r"valid example for (.+), as JSON|except the function (\w+)", text):
+            return asked[1] or asked[2]
         if files := re.findall(r"the complete (?:new version of the )?file (.+)", text):
             return files[-1]
         return "review" if "Review the code" in text else "files" if "Create these files" in text else "plan"

@@ -10,6 +10,8 @@ from codeteam.spec.languages import LANGUAGES, language_of, main_language
 from codeteam.spec.text import affirms
 from codeteam.stacks import stack_of
 from codeteam.stacks.project import Project, is_test
+from codeteam.stacks.skeleton import dialect_of
+from codeteam.stacks.skeleton.units import is_open
 
 _MAY_BE_EMPTY = {"__init__.py", "conftest.py"}
 _SHORTEST_COPY = 60
@@ -51,6 +53,10 @@ def missing_files(project: Project) -> Iterator[Problem]:
 
 
 def placeholders(project: Project) -> Iterator[Problem]:
+    dialect = dialect_of(project.spec.language)
+    for unit in project.plan.units:
+        if dialect and is_open(dialect, project.texts.get(unit.path, ""), unit.name):
+            yield Problem(check="placeholders", file=unit.path, message=f"`{unit.name}` is not written yet. Write it.")
     called_for = {*project.plan.paths, *(find_named(name, project.paths) for name in project.spec.files)}
     for path, text in project.texts.items():
         if not (stack := stack_of(path)) or not language_of(path):

@@ -215,9 +215,10 @@ def _settle(record: Record, application: Application, clauses: Sequence[Clause])
     # "high" and "low" have an order, but not that of the alphabet.
     if listing and listing.order and (ranked := record.field(listing.order.field)) and "choices" in ranked.rules:
         listing.unread, listing.order = [*listing.unread, listing.order.quote], None
+    others = {it.name for it in application.operations if it.record != record.name}
     has_required = any("required" in field.rules for field in record.fields)
     for field in record.fields:
-        about = [clause for clause in clauses if mentions(clause.words, [field.name])]
+        about = [it for it in clauses if mentions(it.words, [field.name]) and others.isdisjoint(it.routes)]
         computing = [it.text for it in about if _is_computed(field.name, names, it.words)]
         if _CLOCK.search(unaccented(field.name).lower()):
             field.source, field.kind = "clock", "text"
@@ -225,8 +226,10 @@ def _settle(record: Record, application: Application, clauses: Sequence[Clause])
             field.source = "computed"
         elif field.source == "computed" and ("required" in field.rules or not field.required):
             field.source = "given"
-        if field.source == "computed":
-            create.unread += [it for it in computing or [about[0].text] if it not in create.unread] if about else []
+        if field.source == "computed" and not about:
+            record.fields = [it for it in record.fields if it is not field]
+        elif field.source == "computed":
+            create.unread += [it for it in computing or [about[-1].text] if it not in create.unread]
         is_switch = field.kind in ("boolean", "text") and update is not None and not changed
         field.editable = field.source == "given" or (field.source == "initial" and (field.name in changed or is_switch))
         if field.source == "given" and field.default is None and field.kind in ("boolean", "list"):
@@ -240,7 +243,12 @@ def _settle(record: Record, application: Application, clauses: Sequence[Clause])
 
 
 def _is_computed(name: str, names: list[str], text: str) -> bool:
-    """Whether it is the field nearest to a word such as "calculated"."""
+    """As in "the total is calculated", or "it generates a code"."""
     word = _COMPUTED.search(text)
-    near = [(min(abs(a - word.end()), abs(word.start() - b)), it) for a, b, it in mentions(text, names) if word]
-    return bool(near) and min(near)[1] == name and min(near)[0] < 30
+    if not word:
+        return False
+    named = mentions(text, names)
+    before = [it for _, end, it in named if 0 <= word.start() - end < 30]
+    after = [it for start, _, it in named if re.fullmatch(r"\w*(?: (?!as|from|by|como|con)\w+){0,3} ", text[word.end() : start])]
+    is_passive = re.match(r"\w*(?:ed|ad[oa])\b", text[word.end() :]) or text[: word.start()].endswith("se ")
+    return name in (before[-1:] if is_passive and before else after[:1])

@@ -33,7 +33,7 @@ class _Writer:
         made = story.create(record)
         plain = {name: value for name, value in made.sent.items() if not operation.unread}
         story.steps[-1] = story.steps[-1].model_copy(update={"holds": [plain] if plain else []})
-        yield self._scenario(operation, f"creates a {record.singular}", story)
+        yield self._scenario(operation, f"creates one {record.singular}", story)
         for field in record.fields:
             if field.default_quote:
                 story = Requests(self.application)
@@ -82,7 +82,7 @@ class _Writer:
         record, story = self._begin(operation)
         made = story.create(record)
         story.send(operation, made, holds=[self._likeness(made)])
-        yield self._scenario(operation, f"gives a {record.singular}", story)
+        yield self._scenario(operation, f"gives one {record.singular}", story)
 
     def update(self, operation: Operation) -> Iterator[Scenario]:
         record, story = self._begin(operation)
@@ -92,7 +92,7 @@ class _Writer:
         change = {field.name: sound_value(field, 1) for field in named[:1]}
         story.send(operation, made, send=made.sent | change if operation.method == "PUT" else change)
         self._look(story, made, holds=[change])
-        yield self._scenario(operation, f"changes a {record.singular}", story, shows="guess" if operation.unread else "result")
+        yield self._scenario(operation, f"changes one {record.singular}", story, shows="guess" if operation.unread else "result")
 
     def delete(self, operation: Operation) -> Iterator[Scenario]:
         record, story = self._begin(operation)
@@ -100,7 +100,7 @@ class _Writer:
         story.send(operation, made)
         if self.application.missing_quote:
             story.send(self.application.operation("read", record.name) or operation, made, status=404)
-        yield self._scenario(operation, f"deletes a {record.singular}", story, shows="guess" if operation.unread else "result")
+        yield self._scenario(operation, f"deletes one {record.singular}", story, shows="guess" if operation.unread else "result")
 
     def action(self, operation: Operation) -> Iterator[Scenario]:
         record, story = self._begin(operation)
@@ -171,7 +171,7 @@ class _Writer:
                 story.create(record, {field.name: value}, status=status)
             for value in allowed:
                 story.create(record, {field.name: value})
-        return self._scenario(operation, f"holds {field.name} to the rule: {rule.kind}", story, rule.quote, "refusal")
+        return self._scenario(operation, f"checks {field.name}: {rule.kind}", story, rule.quote, "refusal")
 
     def _input_rules(self, operation: Operation, record: Record | None) -> Iterator[Scenario]:
         for field in operation.inputs:
@@ -183,7 +183,7 @@ class _Writer:
                     story.call(operation, made, {field.name: value}, status=self._refusal(rule))
                 for value in [] if record else allowed:
                     story.call(operation, made, {field.name: value})
-                name = f"holds {field.name} to the rule: {rule.kind}"
+                name = f"checks {field.name}: {rule.kind}"
                 yield self._scenario(operation, name, story, rule.quote, "refusal")
 
     def _filter(self, operation: Operation, record: Record, name: str, shows: Any) -> Iterator[Scenario]:
@@ -227,7 +227,7 @@ class _Writer:
 
     def _refusal(self, rule: Rule) -> Any:
         stated = rule.status or (self.application.invalid_status if rule.kind != "unique" else None)
-        return stated or [400, 404, 409, 422]
+        return stated or list(dict.fromkeys([self.application.refusal(rule), 400, 404, 409, 422]))
 
     def _begin(self, operation: Operation) -> tuple[Record, Requests]:
         return self.application.record(operation.record), Requests(self.application)

@@ -27,6 +27,7 @@ _OTHER_SHAPE = (
     r"|click|typer|commander|yargs|cobra|uuids?|cors|helmet|morgan|dotenv|swagger|es ?modules?|esm|factory|seed\w*"
     r"|preloaded|precargad\w+|wrapped|envelope|environment variables?(?! PORT)(?<!PORT environment variable)"
 )
+_CONVERSES = r"interactiv\w+|men[uú]|repl|prompts|asks|pregunta"
 _FRAMEWORKS = {
     "python": {"flask": "flask", "fastapi": "fastapi"},
     "javascript": {"express": "(?-i:Express)|express\\.js|(?:with|using|con) express"},
@@ -87,7 +88,7 @@ def _is_command(spec: Spec, clauses: list[Clause]) -> bool:
     if spec.examples or spec.endpoints or spec.sam or spec.services or spec.behaviour.may_not_end:
         return False
     is_large = _has_several_files(spec) or _stored(clauses).storage != "memory"
-    return spec.behaviour.is_command and not spec.behaviour.is_interactive and spec.language in _FRAMEWORKS and is_large
+    return spec.behaviour.is_command and not affirms(spec.text, _CONVERSES) and spec.language in _FRAMEWORKS and is_large
 
 
 def _fits_skeleton(spec: Spec, application: Application) -> bool:

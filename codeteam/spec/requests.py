@@ -74,7 +74,7 @@ class Requests:
 
     def request(self, operation: Operation, path: str, query: Any = None, **expected: Any) -> None:
         unstated = [301, 302, 303, 307, 308] if operation.redirects_to else [200, 201, 204]
-        expected.setdefault("status", operation.status or unstated)
+        expected.setdefault("status", operation.status or list(dict.fromkeys([operation.success, *unstated])))
         words = {name: str(it).lower() if isinstance(it, bool) else it for name, it in (query or {}).items()}
         self.steps.append(Action(request=f"{operation.method} {path}" + f"?{urlencode(words)}" * bool(words), **expected))
 

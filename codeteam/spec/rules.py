@@ -73,6 +73,8 @@ class _Reading:
     fields: dict[str, Field]
 
     def __post_init__(self) -> None:
+        # What is said of the id must not fall on the field beside it.
+        self.fields.setdefault("id", Field(name="id", kind="integer", source="computed"))
         self.original = self.clause.words
         self.text = unaccented(self.original)
         blanked = re.sub(_QUOTED, lambda it: it[0] if it[0][1:-1] in self.fields else " " * len(it[0]), self.text)

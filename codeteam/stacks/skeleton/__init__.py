@@ -7,6 +7,7 @@ has this role, and the language's dialect adds the imports between the files.
 import importlib
 import re
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -64,7 +65,7 @@ def build_skeleton(spec: Spec) -> Skeleton | None:
         return None
     views = Views(application, kind(spec, entry))
     owners = list(dict.fromkeys([*(it.name for it in application.records), *map(views.owner, application.operations)]))
-    placement = Placement.of(spec, paths, entry, owners)
+    placement = Placement.of(spec, paths, entry, owners, {it.name: it.parent for it in application.records})
     tests = [path for path in spec.files if is_test(path) and not path.endswith(("conftest.py", "__init__.py"))]
     tests = tests or [kind.default_files["tests"]] * spec.wants_tests
     units: list[Unit] = []
@@ -76,7 +77,8 @@ def build_skeleton(spec: Spec) -> Skeleton | None:
             sections.setdefault(path, []).append((role, code.strip("\n")))
     if not all(sections.values()):
         return None
-    files = views.dialect.link({path: "\n\n".join(code for _, code in it) + "\n" for path, it in sections.items()})
+    files = {path: "\n\n".join(code for _, code in it) + "\n" for path, it in sections.items()}
+    files = {} if kind.has_modules and _is_circular(kind, files) else views.dialect.link(files)
     if not files or any((stack := stack_of(path)) and stack.syntax_problem(path, it) for path, it in files.items()):
         return None
     files |= {path: "\n" for path in spec.files if PurePosixPath(path).name in ("__init__.py", "conftest.py")}
@@ -88,6 +90,17 @@ def build_skeleton(spec: Spec) -> Skeleton | None:
     order = [operation.name for operation in application.operations]
     units.sort(key=lambda unit: (application.operations[order.index(unit.operation)].kind != "create", order.index(unit.operation)))
     return Skeleton(Plan(files=planned, units=units, has_skeleton=True), files)
+
+
+def _is_circular(dialect: type[Dialect], files: dict[str, str]) -> bool:
+    parsed = {path: dialect.definitions(source) for path, source in files.items()}
+    homes = {it.name: path for path, definitions in parsed.items() for it in definitions if it.name}
+    needs = {path: {homes.get(name, path) for it in parsed[path] for name in it.uses} - {path} for path in parsed}
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError:
+        return True
+    return False
 
 
 def _default_files(kind: type[Dialect], application: Application) -> list[str]:

@@ -35,10 +35,11 @@ class Placement:
     entry: str
     roles: dict[str, str]  # by path
     owners: Sequence[str]  # records and other topics, which may have files of their own
+    parents: dict[str, str]  # by record
 
     @classmethod
-    def of(cls, spec: Spec, paths: Sequence[str], entry: str, owners: Sequence[str]) -> "Placement":
-        return cls(entry, {path: _role(spec, path, owners) for path in paths if path != entry}, owners)
+    def of(cls, spec: Spec, paths: Sequence[str], entry: str, owners: Sequence[str], parents: dict[str, str]) -> "Placement":
+        return cls(entry, {path: _role(spec, path, owners) for path in paths if path != entry}, owners, parents)
 
     def has(self, role: str) -> bool:
         return role in self.roles.values()
@@ -52,7 +53,7 @@ class Placement:
             return self._shared(role)
         for wanted in (role, *_ELSEWHERE.get(role, ()), "app"):
             paths = [path for path, it in self.roles.items() if it == wanted]
-            own = [path for path in paths if _names(path, owner)]
+            own = [path for name in (owner, self.parents.get(owner, "")) for path in paths if _names(path, name)]
             common = [path for path in paths if not any(_names(path, other) for other in self.owners)]
             if own or common:
                 return (own + common)[0]

@@ -9,7 +9,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from codeteam.spec.application import Field
-from codeteam.stacks.go.source import parse, specs, text, walk
+from codeteam.stacks.go.syntax import GoFile, find, specs, text
 from codeteam.stacks.skeleton.dialect import Definition, Dialect
 
 _PACKAGES = (
@@ -33,7 +33,7 @@ class Go(Dialect):
     @classmethod
     def definitions(cls, source: str) -> list[Definition]:
         """Imports are left out: `tidy` works them out."""
-        nodes = parse(source).root.named_children
+        nodes = GoFile(source).root.named_children
         return [_definition(node) for node in nodes if node.type.endswith("_declaration") and "import" not in node.type]
 
     def link(self, files: dict[str, str]) -> dict[str, str]:
@@ -48,8 +48,8 @@ class Go(Dialect):
 
     @classmethod
     def tidy(cls, source: str) -> str:
-        file = parse(source)
-        selected = (it.child_by_field_name("operand") or it.child_by_field_name("package") for it in walk(file.root))
+        file = GoFile(source)
+        selected = (it.child_by_field_name("operand") or it.child_by_field_name("package") for it in find(file.root, "selector_expression", "qualified_type"))
         paths = sorted({_BY_NAME[name] for name in map(text, selected) if name in _BY_NAME})
         for declaration in file.top("import_declaration"):
             source = source.replace(f"{text(declaration)}\n\n", "", 1)
@@ -91,7 +91,7 @@ class Go(Dialect):
 
 def _definition(node: Node) -> Definition:
     named = next(iter(specs(node)), node) if node.type != "function_declaration" else node
-    uses = frozenset(text(it) for it in walk(node) if it.type in ("identifier", "type_identifier", "field_identifier"))
+    uses = frozenset(text(it) for it in find(node, "identifier", "type_identifier", "field_identifier"))
     return Definition(text(named.child_by_field_name("name")), text(node), uses)
 
 

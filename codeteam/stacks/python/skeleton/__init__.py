@@ -57,7 +57,7 @@ class Python(Dialect):
             imports = [f"from {self.module(homes[name])} import {name}" for name in sorted(wanted & homes.keys())]
             imports += [_IMPORTS[name] for name in sorted(wanted - homes.keys()) if name in _IMPORTS]
             own = sorted({self.module(other).partition(".")[0] for other in files})
-            isort = ["check", "--fix-only", "--select=I", f"--config=lint.isort.known-first-party={own!r}"]
+            isort = ["check", "--fix-only", "--unsafe-fixes", "--select=I,RET504", f"--config=lint.isort.known-first-party={own!r}"]
             linked[path] = self.tidy(_ruff(isort, self.with_imports(files[path], imports)))
         return linked
 
