@@ -57,7 +57,8 @@ def serve(context: Context, entry: Entry) -> StageResult:
             message = f"The server listens on port {server.port}, but the description asks for {spec.port}."
             holders = [path for path, text in context.sources_of(entry.file).items() if str(server.port) in text]
             problems.append(Problem(check="server", file=next(iter(holders), entry.file), message=message))
-        step = probe(context, entry, server)
+        # A skeleton has its routes by construction, and the scenarios try them.
+        step = StageResult(detail="it listens") if context.project.plan.has_skeleton else probe(context, entry, server)
     return StageResult(problems + step.problems, entry.command, step.detail, step.passed + 1, "server")
 
 

@@ -50,7 +50,8 @@ def _record(create: Operation, operations: list[Operation], answers: Answers, te
     fields = {field.name: field for field in fields_of(answer.get("sent"), text)}
     for field in fields_of(answer.get("answer"), text):
         is_wrapper = field.name in ("error", "message", "data", create.record, singular(create.record))
-        if field.name not in fields and not is_wrapper:
+        is_id = split_name(field.name) == [singular(create.record), "id"]
+        if field.name not in fields and not (is_wrapper or is_id):
             fields[field.name] = field.model_copy(update={"source": "computed", "editable": False})
     owner = create.path.partition("/{")[0] if create.parameters else None
     parent = next((it.record for it in operations if it.kind == "create" and it.path == owner), "")

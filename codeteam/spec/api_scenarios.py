@@ -27,6 +27,7 @@ class _Writer:
 
     def __init__(self, application: Application) -> None:
         self.application = application
+        self._used: Any = []
 
     def create(self, operation: Operation) -> Iterator[Scenario]:
         record, story = self._begin(operation)
@@ -36,14 +37,14 @@ class _Writer:
         yield self._scenario(operation, f"creates one {record.singular}", story)
         for field in record.fields:
             if field.default_quote:
-                story = Requests(self.application)
+                story = Requests(self.application, self._used)
                 story.create(record, {field.name: ABSENT}, holds=[{field.name: field.default}])
                 yield self._scenario(operation, f"gives {field.name} its default", story, field.default_quote)
             for rule in field.rules.values() if field.source == "given" else ():
                 if rule.quote:
                     yield self._record_rule(operation, record, field, rule)
         if operation.unread:
-            story = Requests(self.application)
+            story = Requests(self.application, self._used)
             story.create(record, keys=[field.name for field in record.fields if field.source == "computed"])
             yield self._scenario(operation, "fills in its fields", story, shows="guess")
             for values in [{}, *_variations([it for it in record.editable if not it.refers])]:
@@ -61,7 +62,7 @@ class _Writer:
         yield self._scenario(operation, f"lists the {record.name}", story, fresh=True)
         shows = "result" if is_array else "guess"
         if operation.order and (field := record.field(operation.order.field) or _first_given(record)).source == "given":
-            story = Requests(self.application)
+            story = Requests(self.application, self._used)
             values = [sound_value(field, turn) for turn in (1, 2, 0)]
             parent = [story.create(record, {field.name: value}) for value in values][0].parent
             ordered = sorted(values) if field.name == operation.order.field else values
@@ -71,7 +72,7 @@ class _Writer:
         for name in operation.filters:
             yield from self._filter(operation, record, name, shows)
         if operation.unread:
-            story = Requests(self.application)
+            story = Requests(self.application, self._used)
             made = [story.create(record, values) for values in [{}, *_variations(record.editable)[:2]]][0]
             word = str(self._likeness(made).popitem()[1])[:4]
             for query in [{}, *({it.name: value} for it in operation.inputs for value in ("2", word))]:
@@ -120,23 +121,23 @@ class _Writer:
         is_certain = wanted and set(Clause(operation.quote).errors) <= known
         yield self._scenario(operation, "does its work", story, shows="result" if is_certain else "guess")
         yield from self._input_rules(operation, record)
-        story = Requests(self.application)
+        story = Requests(self.application, self._used)
         made = story.create(record)
         for values in [{}, {}, *_variations(operation.inputs)]:
             story.call(operation, made, values, status=_NO_CRASH)
         yield self._scenario(operation, "can be repeated", story, shows="probe", fresh=True)
 
     def constant(self, operation: Operation) -> Iterator[Scenario]:
-        story = Requests(self.application)
+        story = Requests(self.application, self._used)
         story.send(operation, json=operation.answer)
         yield self._scenario(operation, "gives its answer", story)
 
     def function(self, operation: Operation) -> Iterator[Scenario]:
-        story = Requests(self.application)
+        story = Requests(self.application, self._used)
         story.call(operation, None, {}, keys=sorted(operation.answer) if isinstance(operation.answer, dict) else [])
         yield self._scenario(operation, "answers", story, shows="guess")
         yield from self._input_rules(operation, None)
-        story = Requests(self.application)
+        story = Requests(self.application, self._used)
         story.call(operation, None, {}, status=_NO_CRASH)
         for record in self.application.records:
             for values in [{}, {}, *_variations([it for it in record.editable if not it.refers])[:3]]:
@@ -154,14 +155,14 @@ class _Writer:
         return self._scenario(operation, "refuses an unknown id", story, quote, "refusal" if quote else "guess")
 
     def restart(self, record: Record) -> Iterator[Scenario]:
-        story = Requests(self.application)
+        story = Requests(self.application, self._used)
         made = story.create(record)
         story.steps.append(Action(restart=True))
         if operation := self._look(story, made, holds=[self._likeness(made)]):
             yield self._scenario(operation, "outlasts a restart", story, self.application.storage_quote)
 
     def _record_rule(self, operation: Operation, record: Record, field: Field, rule: Rule) -> Scenario:
-        story, status = Requests(self.application), self._refusal(rule)
+        story, status = Requests(self.application, self._used), self._refusal(rule)
         if rule.kind == "unique":
             story.create(record, {field.name: story.create(record).sent[field.name]}, status=status)
             story.create(record)
@@ -176,7 +177,7 @@ class _Writer:
     def _input_rules(self, operation: Operation, record: Record | None) -> Iterator[Scenario]:
         for field in operation.inputs:
             for rule in field.rules.values():
-                story = Requests(self.application)
+                story = Requests(self.application, self._used)
                 made = story.create(record) if record else None
                 allowed, refused = both_sides(field, rule)
                 for value in refused if field.name not in operation.parameters or rule.kind != "required" else ():
@@ -187,7 +188,7 @@ class _Writer:
                 yield self._scenario(operation, name, story, rule.quote, "refusal")
 
     def _filter(self, operation: Operation, record: Record, name: str, shows: Any) -> Iterator[Scenario]:
-        story, field = Requests(self.application), record.field(name)
+        story, field = Requests(self.application, self._used), record.field(name)
         assert field
         setters = [(it, e.value) for it in self.application.operations for e in it.effects if e.field == name]
         setters = [(it, value) for it, value in setters if value not in (None, field.default)]
@@ -230,14 +231,13 @@ class _Writer:
         return stated or list(dict.fromkeys([self.application.refusal(rule), 400, 404, 409, 422]))
 
     def _begin(self, operation: Operation) -> tuple[Record, Requests]:
-        return self.application.record(operation.record), Requests(self.application)
+        return self.application.record(operation.record), Requests(self.application, self._used)
 
     def _scenario(
         self, operation: Operation, does: str, story: Requests, quote: str = "", shows: Any = "result", fresh: bool = False
     ) -> Scenario:
         makers = [self.application.operation("create", made.record.name) for made in story.made]
         is_touchy = [bool(maker and maker.unread) for maker in makers]
-        has_unique = any("unique" in field.rules for made in story.made for field in made.record.fields)
         # A rule that was not read may rightly refuse a second record, or an edge value.
         is_doubtful = sum(is_touchy) > 1 or (any(is_touchy) and shows == "refusal")
         return Scenario(
@@ -245,7 +245,7 @@ class _Writer:
             quote=quote or operation.quote,
             operations=[operation.name],
             checks=list(story.steps),
-            fresh=fresh or has_unique or any(is_touchy),
+            fresh=fresh or story.repeats or any(is_touchy),
             shows="guess" if is_doubtful and shows != "probe" else shows,
         )
 

@@ -19,6 +19,13 @@ _HEADER = re.compile(r"\b[a-z_]+(?:,[a-z_]+)+\b", re.I)
 _ABSENT = re.compile(r"\b(?:file|archivo|fichero)\b.{0,25}(?:exist|missing|found|read|opened)|missing file", re.I)
 _EXIT_CODE = re.compile(r"(?:exits?|code|status|salida|c[oó]digo)\D{0,12}([1-9]\d?)\b", re.I)
 _SUBCOMMANDS = re.compile(r"\b(?:sub-?commands?|commands|[oó]rdenes|subcomandos?|(?<!de )comandos)\b", re.I)
+_NAMED_COMMAND = re.compile(
+    r"\b(?:(?:sub)?command|orden|(?:sub)?comando) [`\"']?([a-z][a-z-]+)"
+    r"|\b[Tt]he [`\"']?([a-z][a-z-]+)[`\"']? (?:sub)?command\b(?!.line)"
+    r"|(?:\.py|\.js|run \.|\./\w+) ([a-z][a-z-]+)(?= [A-Z<\[\"-]|[`:])"
+    r"|^[`\"]?([a-z][a-z-]+)(?: [A-Z<\[]\S*)*[`\"]?(?::| -|(?<=[A-Z>\]`]) )"
+)
+_NO_COMMAND = frozenset("and are de en is line lines must prints que same should takes that to which with".split())
 
 
 def question_about(clauses: Sequence[Clause], has_storage: bool) -> Question:
@@ -27,7 +34,13 @@ def question_about(clauses: Sequence[Clause], has_storage: bool) -> Question:
     reads = not has_storage and (_STDIN.search(text) or _FILE.search(text))
     parts: list[Any] = ["input"] if reads else []
     parts += ["commands"] if not reads or _SUBCOMMANDS.search(text) else []
-    return Question(PROGRAM, (*parts, *["options"] * bool(options), *["record"] * has_storage), options)  # type: ignore[arg-type]
+    return Question(PROGRAM, (*parts, *["options"] * bool(options), *["record"] * has_storage), options, _subcommands(clauses))  # type: ignore[arg-type]
+
+
+def _subcommands(clauses: Sequence[Clause]) -> tuple[str, ...]:
+    found = [name for clause in clauses for groups in _NAMED_COMMAND.findall(clause.text) for name in groups if name]
+    names = tuple(name for name in dict.fromkeys(found) if name not in _NO_COMMAND)
+    return names if len(names) > 1 else ()
 
 
 def read_commands(application: Application, clauses: Sequence[Clause], answers: Answers) -> Application | None:
@@ -53,6 +66,9 @@ def read_commands(application: Application, clauses: Sequence[Clause], answers: 
             _complete_option(option, clause, given)
             for command in topic or commands:
                 command.inputs = [*(it for it in command.inputs if it.name != option.name), option]
+    flags = {option.name for option, _ in options}
+    for command in commands:  # a model also lists an option among the arguments
+        command.inputs = [it for it in command.inputs if it.flag or it.name not in flags]
     application.operations = commands
     return application
 
@@ -88,13 +104,11 @@ def _complete_option(option: Field, clause: Clause, examples: Any) -> None:
 
 
 def _commands(entries: object, text: str) -> list[Operation]:
-    commands: dict[str, Operation] = {}
-    for entry in entries if isinstance(entries, list) else []:
-        name = str(entry.get("subcommand", "")) if isinstance(entry, dict) else "?"
-        if re.fullmatch(r"[a-z][a-z-]{0,30}", name) and re.search(rf"(?<![\w.-]){name}(?![\w-]|\.\w)", text):
-            commands.setdefault(name, _command(name, entry.get("arguments")))
+    given = entries.items() if isinstance(entries, dict) else []
+    commands = [_command(name, arguments) for name, arguments in given if re.fullmatch(r"[a-z][a-z-]{0,30}", name)]
+    named = [it for it in commands if re.search(rf"(?<![\w.-]){it.name}(?![\w-]|\.\w)", text)]
     # One alone is the program's own name, or a word from the text.
-    return list(commands.values()) if len(commands) > 1 else [it.model_copy(update={"name": ""}) for it in commands.values()]
+    return named if len(named) > 1 else [it.model_copy(update={"name": ""}) for it in (named or commands)[:1]]
 
 
 def _command(name: str, arguments: object) -> Operation:

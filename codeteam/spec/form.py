@@ -20,6 +20,7 @@ class Question:
     subject: str  # a route, or "the program"
     parts: tuple[Literal["sent", "query", "answer", "commands", "options", "input", "record"], ...]
     names: tuple[str, ...] = ()  # of the query's parameters, or of the options
+    commands: tuple[str, ...] = ()  # the subcommands, where the description marks them
 
 
 def fields_of(example: object, text: str) -> list[Field]:

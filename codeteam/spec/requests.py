@@ -23,9 +23,11 @@ class Made:
 @dataclass
 class Requests:
     application: Application
+    # The values that unique fields have had, shared by an application's scenarios so that they can share a server.
+    used: list[tuple[str, Any]]
+    repeats: bool = False  # whether it needs one of those again
     steps: list[Action] = field(default_factory=list)
     made: list[Made] = field(default_factory=list)
-    _turn: int = 0
 
     def create(self, record: Record, values: dict[str, Any] | None = None, **expected: Any) -> Made:
         """Makes first whatever the record belongs or refers to. With a `status`, the record is to be refused."""
@@ -35,7 +37,9 @@ class Requests:
         given = [it for it in record.editable if it.source == "given"]
         references = {it.name: self._one(it.refers).value("id") for it in given if it.refers and self._is_earlier(it, record)}
         body = self.body(given, references | (values or {}))
-        self._turn += 1
+        unique = [(it.name, body[it.name]) for it in given if "unique" in it.rules and it.name in body]
+        self.repeats |= "status" not in expected and any(value in self.used for value in unique)
+        self.used += unique
         made = Made(record, f"{record.singular}{len(self.made) + 1}", body, parent)
         if "status" not in expected:
             keys = {it.key for it in self.application.operations if it.record == record.name and it.key}
@@ -46,7 +50,7 @@ class Requests:
         return made
 
     def body(self, fields: list[Field], values: dict[str, Any]) -> dict[str, Any]:
-        body = {it.name: sound_value(it, self._turn if "unique" in it.rules else 0) for it in fields} | values
+        body = {it.name: sound_value(it, len(self.used) if "unique" in it.rules else 0) for it in fields} | values
         return {name: value for name, value in body.items() if value is not ABSENT}
 
     def send(self, operation: Operation, target: Made | None = None, query: Any = None, **expected: Any) -> None:

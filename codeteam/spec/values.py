@@ -72,6 +72,6 @@ def _sound_text(field: Field, turn: int) -> str:
     text = text.ljust(limits.get("shortest", 0), "x")[: limits.get("longest")]
     if turn and "@" in text:
         return text.replace("@", f"{turn}@", 1)
-    if turn and text[-1:].isdigit():
-        return f"{text[:-1]}{(int(text[-1]) + turn) % 10}"
-    return f"{text[: limits.get('longest', len(text) + 1) - 1]}{chr(ord('a') + turn % 26)}" if turn else text
+    if turn and (digits := re.search(r"\d{1,4}$", text)):
+        return text[: digits.start()] + str(int(digits[0]) + turn).zfill(len(digits[0]))
+    return f"{text[: limits.get('longest', len(text) + 9) - len(str(turn))]}{turn}" if turn else text

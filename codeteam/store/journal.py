@@ -16,7 +16,8 @@ from codeteam.report import Mend, Problem, Report, Status
 from codeteam.settings import Role, data_home
 from codeteam.store.workspace import Snapshot
 
-FORMAT_VERSION = 1
+# Version 2 adds the tester's calls and a plan's units, so version 1 reads as it is.
+FORMAT_VERSION = 2
 
 
 class _Event(BaseModel):

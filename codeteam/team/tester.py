@@ -9,6 +9,7 @@ from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.prompting import render
 from codeteam.team.replies import json_object, without_reasoning
 
+_MOST_TOKENS = 450
 _ANY_OBJECT = {"type": "object"}
 
 
@@ -23,27 +24,26 @@ class Tester(Assignment[dict[str, Any]]):
         self._question = question
 
     def prompt(self) -> Prompt:
-        question = self._question
+        question, model = self._question, self.run.model(self.role)
+        text = render("form", description=self.run.spec.text, question=question)
+        # Under a schema a model indents its answer, which doubles the tokens. So that is the second try.
+        if model.continues and not model.thinks and not self.complaints:
+            first = question.commands[:1] if question.parts[0] == "commands" else ()
+            opening = "".join(f'{{"{key}": ' for key in (question.parts[0], *first))
+            opening += '["' if question.parts[0] == "input" else '{"'
+            return Prompt(text, prefill=opening, stop=("\n\n",), temperature=0, max_tokens=_MOST_TOKENS)
         named = schemas.record(dict.fromkeys(question.names, schemas.text(40)))
-        command = schemas.record({"subcommand": schemas.text(30), "arguments": _ANY_OBJECT})
-        shapes = {
-            "query": named,
-            "options": named,
-            "commands": schemas.array(command, 8, least=1),
-            "input": schemas.array(schemas.text(100), 7, least=5),
-        }
-        return Prompt(
-            render("form", description=self.run.spec.text, question=question),
-            schema=schemas.record({part: shapes.get(part, _ANY_OBJECT) for part in question.parts}),
-            temperature=0.6 if self.complaints else 0,
-            max_tokens=450,
-        )
+        shapes = {"query": named, "options": named, "input": schemas.array(schemas.text(100), 7, least=5)}
+        shapes |= {"commands": schemas.record(dict.fromkeys(question.commands, _ANY_OBJECT))} if question.commands else {}
+        schema = schemas.record({part: shapes.get(part, _ANY_OBJECT) for part in question.parts})
+        return Prompt(text, schema=schema, temperature=0, max_tokens=_MOST_TOKENS)
 
     def read(self, text: str, prompt: Prompt) -> dict[str, Any]:
-        answer = json_object(without_reasoning(text))
-        if not answer or self._question.parts[0] not in answer:
-            raise Complaint("it is not the form that was asked for")
-        return answer
+        for attempt in (prompt.prefill + text, without_reasoning(text)):
+            answer = json_object(attempt) or {}
+            if answer.keys() >= set(self._question.parts) - {"answer", "options"}:
+                return answer
+        raise Complaint("it is not the form that was asked for")
 
     def fallback(self) -> dict[str, Any]:
         return {}

@@ -139,7 +139,7 @@ player and points, and prints "Saved". The command top prints each score in the 
 """
 SCORES_FORMS = {
     "the program": {
-        "commands": [{"subcommand": "add", "arguments": {"player": "Ada", "points": "7"}}, {"subcommand": "top"}],
+        "commands": {"add": {"player": "Ada", "points": "7"}, "top": {}},
         "options": {"least": "5"},
         "record": {"player": "Ada", "points": 7},
     }
