@@ -1,15 +1,17 @@
 """A command-line program, from its description and the tester's examples."""
 
 import re
+import shlex
+from itertools import pairwise
 from collections.abc import Sequence
 from typing import Any
 
 from codeteam.spec.application import Application, Field, Operation, Record, Source
 from codeteam.spec.clauses import Clause, mentions, split_name
-from codeteam.spec.form import Answers, Question, fields_of
+from codeteam.spec.form import Answers, Question, fields_of, tame
 from codeteam.spec.rules import kind_of, literal, read_rules
 
-PROGRAM = "the program"
+_PROGRAM, _ITEM = "the program", "a stored item"
 
 _OPTION = re.compile(r"(?<![\w-])(--?[a-z][a-z-]*)(?:[ =](?:[A-Z<]\S*|(?:followed by|seguid[oa] de) ))?")
 _BUILD_COMMAND = re.compile(r"\b(?:go build|npm|pip|pytest|python3? -m)\b[^.,;]*")
@@ -28,13 +30,15 @@ _NAMED_COMMAND = re.compile(
 _NO_COMMAND = frozenset("and are de en is line lines must prints que same should takes that to which with".split())
 
 
-def question_about(clauses: Sequence[Clause], has_storage: bool) -> Question:
+def questions_about(clauses: Sequence[Clause], has_storage: bool) -> list[Question]:
     text = " ".join(clause.text for clause in clauses)
     options = tuple(option.name for option, _ in _options(clauses) if option.kind != "boolean")
     reads = not has_storage and (_STDIN.search(text) or _FILE.search(text))
     parts: list[Any] = ["input"] if reads else []
-    parts += ["commands"] if not reads or _SUBCOMMANDS.search(text) else []
-    return Question(PROGRAM, (*parts, *["options"] * bool(options), *["record"] * has_storage), options, _subcommands(clauses))  # type: ignore[arg-type]
+    parts += ["uses"] if not reads or _SUBCOMMANDS.search(text) else []
+    parts += ["options"] if options else []
+    program = Question(_PROGRAM, tuple(parts), options, _subcommands(clauses))
+    return [program, Question(_ITEM, ("record",))] if has_storage else [program]
 
 
 def _subcommands(clauses: Sequence[Clause]) -> tuple[str, ...]:
@@ -44,13 +48,13 @@ def _subcommands(clauses: Sequence[Clause]) -> tuple[str, ...]:
 
 
 def read_commands(application: Application, clauses: Sequence[Clause], answers: Answers) -> Application | None:
-    answer = answers.get(PROGRAM, {})
+    answer = answers.get(_PROGRAM, {})
     text = " ".join(clause.text for clause in clauses)
     application.source = _source(answer.get("input"), clauses, text)
-    commands = _commands(answer.get("commands"), text) or ([_command("", {})] if application.source else [])
-    if application.storage != "memory":
-        fields = _arguments(answer.get("record"))
-        application.records = [Record(name="records", singular="record", fields=fields)] if fields else []
+    fields = _stored_fields(answers.get(_ITEM, {}).get("record"))
+    application.records = [Record(name="records", singular="record", fields=fields)] if fields else []
+    commands = _commands(answer.get("uses"), clauses, fields, bool(application.source and application.source.kind == "file"))
+    commands = commands or [Operation(name="", kind="command")] * bool(application.source)
     if not commands or (application.storage != "memory" and not application.records):
         return None
     topic = commands
@@ -66,9 +70,6 @@ def read_commands(application: Application, clauses: Sequence[Clause], answers: 
             _complete_option(option, clause, given)
             for command in topic or commands:
                 command.inputs = [*(it for it in command.inputs if it.name != option.name), option]
-    flags = {option.name for option, _ in options}
-    for command in commands:  # a model also lists an option among the arguments
-        command.inputs = [it for it in command.inputs if it.flag or it.name not in flags]
     application.operations = commands
     return application
 
@@ -91,7 +92,7 @@ def _options(clauses: Sequence[Clause]) -> list[tuple[Field, Clause]]:
 def _complete_option(option: Field, clause: Clause, examples: Any) -> None:
     if option.kind == "boolean":
         return
-    example = _typed(examples.get(option.name, "1"))
+    example = _typed(tame(str(examples.get(option.name, "1"))))
     option.kind, option.example = _kind(example), example
     # The clause may speak of several options, and each one's words run up to the next.
     own = re.split(r" --?[a-z]", clause.words.partition(option.flag)[2])[0]
@@ -103,24 +104,54 @@ def _complete_option(option: Field, clause: Clause, examples: Any) -> None:
             return
 
 
-def _commands(entries: object, text: str) -> list[Operation]:
-    given = entries.items() if isinstance(entries, dict) else []
-    commands = [_command(name, arguments) for name, arguments in given if re.fullmatch(r"[a-z][a-z-]{0,30}", name)]
-    named = [it for it in commands if re.search(rf"(?<![\w.-]){it.name}(?![\w-]|\.\w)", text)]
-    # One alone is the program's own name, or a word from the text.
-    return named if len(named) > 1 else [it.model_copy(update={"name": ""}) for it in (named or commands)[:1]]
+def _commands(uses: object, clauses: Sequence[Clause], stored: list[Field], reads_file: bool) -> list[Operation]:
+    """From example command lines. A subcommand that the description lacks is left out."""
+    text, marked = " ".join(clause.text for clause in clauses), _subcommands(clauses)
+    takes_value = {option.flag for option, _ in _options(clauses) if option.kind != "boolean"}
+    lines = [_positionals(str(use), takes_value) for use in uses] if isinstance(uses, list) else []
+    named: dict[str, list[str]] = {}
+    for first, *rest in filter(None, lines):
+        if re.fullmatch(r"[a-z][a-z-]{0,30}", first) and re.search(rf"(?<![\w.-]){first}(?![\w-]|\.\w)", text):
+            named.setdefault(first, rest)
+    if not named.keys() >= set(marked):
+        return []
+    if len(named) < 2 or not (marked or stored or _SUBCOMMANDS.search(text)):
+        named = {"": words for words in lines[:1]}
+    return [Operation(name=name, kind="command", inputs=_arguments(words[reads_file:], stored)) for name, words in named.items()]
 
 
-def _command(name: str, arguments: object) -> Operation:
-    return Operation(name=name, kind="command", inputs=_arguments(arguments))
+def _positionals(use: str, takes_value: set[str]) -> list[str]:
+    try:
+        words = shlex.split(use)
+    except ValueError:
+        return []
+    program = [index for index, word in enumerate(words[:3]) if re.search(r"\.(?:py|[jt]s|go)$|^\.", word)]
+    words = words[program[0] + 1 :] if program else words
+    return [word for before, word in pairwise(["", *words]) if before not in takes_value and not re.match(r"--?[a-z]", word)]
 
 
-def _arguments(example: object) -> list[Field]:
+def _arguments(words: list[str], stored: list[Field]) -> list[Field]:
+    """Each is named after the stored field that it fits, so that a unit can tell what it is for."""
+    fields: list[Field] = []
+    for word in words[:6]:
+        value = _typed(tame(word))
+        free = [it for it in stored if kind_of(it.example) == kind_of(value) and it.name not in [f.name for f in fields]]
+        free.sort(key=lambda it: (_is_date(it.example) != _is_date(value), (it.name == "id") != (len(words) == 1)))
+        name = free[0].name if free else f"{'text' if isinstance(value, str) else 'number'}_{len(fields) + 1}"
+        kind = "number" if free and free[0].kind == "number" else _kind(value)
+        fields.append(Field(name=name, kind=kind, example=value, required=True))
+    return fields
+
+
+def _is_date(value: object) -> bool:
+    return bool(re.match(r"\d{4}-\d\d", str(value)))
+
+
+def _stored_fields(example: object) -> list[Field]:
     """Their names show only in the code, so the description need not have them."""
     values = {"_".join(split_name(str(k))): _typed(v) for k, v in example.items()} if isinstance(example, dict) else {}
-    fields = fields_of({**values, "id_": values.get("id")}, " ".join(values))
-    fields = [Field(name="id", kind="integer", example=1, required=True)] * ("id" in values) + fields
-    return [it.model_copy(update={"kind": _kind(it.example)}) for it in fields if it.name != "id_" and it.kind != "list"]
+    fields = [Field(name="id", example=1)] * ("id" in values) + fields_of(values, " ".join(values))
+    return [it.model_copy(update={"kind": _kind(it.example)}) for it in fields if it.kind != "list"]
 
 
 def _typed(value: Any) -> Any:

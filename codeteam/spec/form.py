@@ -17,8 +17,8 @@ _MOST_FIELDS = 16
 
 @dataclass(frozen=True)
 class Question:
-    subject: str  # a route, or "the program"
-    parts: tuple[Literal["sent", "query", "answer", "commands", "options", "input", "record"], ...]
+    subject: str  # a route, or a part of a command-line program
+    parts: tuple[Literal["sent", "query", "answer", "uses", "options", "input", "record"], ...]
     names: tuple[str, ...] = ()  # of the query's parameters, or of the options
     commands: tuple[str, ...] = ()  # the subcommands, where the description marks them
 
@@ -31,7 +31,7 @@ def fields_of(example: object, text: str) -> list[Field]:
         if name and kind and name != "id":
             is_reference = split_name(name)[-1] == "id" and isinstance(value, int)
             kind = "integer" if is_reference else kind
-            fields[name] = Field(name=name, kind=cast(Kind, kind), example=_tame(value), required=True)
+            fields[name] = Field(name=name, kind=cast(Kind, kind), example=tame(value), required=True)
     return list(fields.values())
 
 
@@ -47,12 +47,12 @@ def spelling(name: str, text: str) -> str | None:
     return name if re.search(rf"\b{' '.join(parts)}\b", text, re.I) else None
 
 
-def _tame(value: Any) -> Any:
+def tame(value: Any) -> Any:
     """Short, on one line, and with nothing that a scenario would take for a kept value."""
     if isinstance(value, list):
-        return [_tame(item) for item in value[:4]]
+        return [tame(item) for item in value[:4]]
     if isinstance(value, dict):
-        return {key: _tame(item) for key, item in value.items()}
+        return {key: tame(item) for key, item in value.items()}
     if isinstance(value, str):
         return "".join(filter(str.isprintable, value.replace("{{", "")))[:80].strip() or "example"
     return value if abs(value or 0) < 1e12 else 1

@@ -6,11 +6,11 @@ from codeteam.spec import Spec
 from codeteam.spec.api import read_api
 from codeteam.spec.application import Application
 from codeteam.spec.clauses import Clause, split_clauses
-from codeteam.spec.commands import question_about, read_commands
+from codeteam.spec import commands, routes
 from codeteam.spec.examples import split_examples
 from codeteam.spec.form import Answers, Question
 from codeteam.spec.languages import language_of
-from codeteam.spec.routes import find_operations, questions_about
+from codeteam.spec.routes import find_operations
 from codeteam.spec.storage import read_storage
 from codeteam.spec.text import affirms
 
@@ -39,9 +39,9 @@ _FRAMEWORKS = {
 def questions(spec: Spec) -> list[Question]:
     clauses = _clauses(spec)
     if _is_api(spec, clauses):
-        return questions_about(find_operations(spec.endpoints, clauses))[:_MOST_QUESTIONS]
+        return routes.questions_about(find_operations(spec.endpoints, clauses))[:_MOST_QUESTIONS]
     if _is_command(spec, clauses):
-        return [question_about(clauses, _stored(clauses).storage != "memory")]
+        return commands.questions_about(clauses, _stored(clauses).storage != "memory")
     return []
 
 
@@ -53,7 +53,7 @@ def read_application(spec: Spec, answers: Answers) -> Application | None:
         names = _FRAMEWORKS.get(spec.language or "", {})
         framework: Any = next((name for name, words in names.items() if affirms(spec.text, words)), None)
         application.framework = framework if _fits_skeleton(spec, application) else None
-    elif _is_command(spec, clauses) and (application := read_commands(_stored(clauses), clauses, answers)):
+    elif _is_command(spec, clauses) and (application := commands.read_commands(_stored(clauses), clauses, answers)):
         application.framework = "command" if _fits_skeleton(spec, application) else None
     else:
         return None

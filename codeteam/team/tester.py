@@ -28,13 +28,11 @@ class Tester(Assignment[dict[str, Any]]):
         text = render("form", description=self.run.spec.text, question=question)
         # Under a schema a model indents its answer, which doubles the tokens. So that is the second try.
         if model.continues and not model.thinks and not self.complaints:
-            first = question.commands[:1] if question.parts[0] == "commands" else ()
-            opening = "".join(f'{{"{key}": ' for key in (question.parts[0], *first))
-            opening += '["' if question.parts[0] == "input" else '{"'
+            opening = f'{{"{question.parts[0]}": ' + ('["' if question.parts[0] in ("input", "uses") else '{"')
             return Prompt(text, prefill=opening, stop=("\n\n",), temperature=0, max_tokens=_MOST_TOKENS)
         named = schemas.record(dict.fromkeys(question.names, schemas.text(40)))
-        shapes = {"query": named, "options": named, "input": schemas.array(schemas.text(100), 7, least=5)}
-        shapes |= {"commands": schemas.record(dict.fromkeys(question.commands, _ANY_OBJECT))} if question.commands else {}
+        shapes = {"query": named, "options": named, "input": schemas.array(schemas.text(100), 6, least=4)}
+        shapes["uses"] = schemas.array(schemas.text(100), 8, least=max(1, len(question.commands)))
         schema = schemas.record({part: shapes.get(part, _ANY_OBJECT) for part in question.parts})
         return Prompt(text, schema=schema, temperature=0, max_tokens=_MOST_TOKENS)
 

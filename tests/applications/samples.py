@@ -139,10 +139,10 @@ player and points, and prints "Saved". The command top prints each score in the 
 """
 SCORES_FORMS = {
     "the program": {
-        "commands": {"add": {"player": "Ada", "points": "7"}, "top": {}},
+        "uses": ["./scores add Ada 7", "./scores top --least 5"],
         "options": {"least": "5"},
-        "record": {"player": "Ada", "points": 7},
-    }
+    },
+    "a stored item": {"record": {"player": "Ada", "points": 7}},
 }
 SCORES_UNITS = {
     "Python": {
