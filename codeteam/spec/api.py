@@ -125,6 +125,9 @@ def _read_clause(clause: Clause, paragraph: Sequence[Clause], application: Appli
         _read_for(operation, clause, application)
     if special and len(special) == len(topic):
         return
+    if [it.kind for it in topic] == ["delete"] and (set(clause.errors) - {400, 404, 422} or topic[0].name.split()[0] in clause.text):
+        topic[0].unread += [clause.text] if set(clause.errors) - {404} else []
+        return
     named = [it for it in application.records if mentions(clause.words, [it.singular])]
     owners = [application.record(it.record) for it in topic if it.record]
     owners = owners or sorted(named, key=lambda it: mentions(clause.words, [it.singular]))[:1] or application.records

@@ -35,6 +35,7 @@ _OPPOSITE: dict[RuleKind, RuleKind] = {"minimum": "below", "maximum": "above", "
 _RANGE = rf"(?:between|entre|from|de|del|\() ?{_NUMBER} (?:and|y|to|a|al) {_NUMBER}|(?<![\w-])(\d+) ?(?:-|–|to|\.\.) ?(\d+)(?![\w-])"
 _NEGATION = r"\b(?:not|no|non|never|cannot|nunca|ni)\b|n't"
 _DEMAND = r"\b(?:must|should|has to|have to|needs? to|may|can|cannot|debe\w*|tienen? que|han? de|pueden?)\b"
+_CONDITION = r"\b(?:if|when|si|cuando)\b"
 _OTHERWISE = r"\b(?:otherwise|else|or (?:a |it |you )?\D{0,12}4\d\d|si no[,;]|de lo contrario|en otro caso|o 4\d\d)"
 _REQUIRED = (
     r"\b(?:required|mandatory|missing|empty|blank|without|obligatori[oa]s?|requerid[oa]s?|faltan?|vaci[oa]s?|sin)\b"
@@ -92,7 +93,7 @@ class _Reading:
 
     def subjects(self, match: re.Match[str]) -> list[Field]:
         """All that are listed with the subject, as in "title and author are required"."""
-        adjacent = [it for it in self.named if re.fullmatch(r"(?: or \w+| an?| el| la)? ", self.text[match.end() : it[0]])]
+        adjacent = [it for it in self.named if re.fullmatch(r"(?: or (?:empty|blank|missing|invalid)| an?| el| la)? ", self.text[match.end() : it[0]])]
         before = [it for it in self.named if it[0] < match.start()]
         after = [it for it in self.named if it[0] >= match.start()]
         run = after if adjacent or not before else before[::-1]
@@ -117,12 +118,21 @@ class _Reading:
             field.rules[kind] = Rule(kind=kind, value=value, status=status, quote=self.clause.text)
         return bool(field)
 
+    def is_limit(self, match: re.Match[str]) -> bool:
+        """Unlike the comparison in "orders over 100 ship for free"."""
+        if self.clause.errors or re.search(_DEMAND, self.text, re.I):
+            return True
+        ends = [end for _, end, _ in self.named if end <= match.start()]
+        is_about_field = ends and re.match(r" ?[(,:]| (?:is|are|has|goes|es|son|tiene|va)\b", self.text[ends[-1] :])
+        is_adjective = any(start == match.end() + 1 for start, _, _ in self.named)
+        return bool(is_about_field or is_adjective) and not re.search(_CONDITION, self.text, re.I)
+
     def tells_fault(self, match: re.Match[str]) -> bool:
         """Whether the words describe the values to refuse, as in "a negative price is a 400"."""
         part = re.split("[;:]", self.text[: match.start()])[-1]
         negated = re.search(_NEGATION, re.split(r",| and | y ", part)[-1], re.I)
         is_demand = re.search(_DEMAND, part, re.I) or re.search(_OTHERWISE, self.text[match.end() :], re.I)
-        is_condition = re.search(r"\b(?:if|when|si|cuando)\b", part, re.I) or (
+        is_condition = re.search(_CONDITION, part, re.I) or (
             self.clause.errors and not re.search("[;)]", self.text[match.end() :])
         )
         return bool(negated) != bool(is_condition and not is_demand)
@@ -195,13 +205,15 @@ def fits(value: JsonValue, field: Field) -> bool:
 
 def _read_choices(reading: _Reading) -> Iterator[bool]:
     quoted = rf"(?:(?:{_QUOTED}),? )+(?:or|o|u|and|y) (?:{_QUOTED})|(?:(?:{_QUOTED}), )+(?:{_QUOTED})"
-    bare = r"(?:one of|either|un[oa] de|\(|\bbe|\bis|\bser|\bes):? ?((?:[a-z_-]+, )*[a-z_-]+,? (?:or|o|u) [a-z_-]+)(?=[.,;)]|$)"
+    bare = r"(?:one of|either|un[oa] de|\(|\bbe|\bis|\bser|\bes):? ?((?:[a-z_-]+(?:,? (?:or|o|u) |, ))+[a-z_-]+)(?=[.,;)]|$)"
     for match in reading.find(f"{quoted}|{bare}"):
         words = reading.original[match.start(match.lastindex or 0) : match.end()]
         values = [it[1:-1] for it in re.findall(_QUOTED, words)] or re.split(r",? (?:or|o|u) |, ", words)
         is_other = set(values) & set(reading.fields) or re.search(f"{_REQUIRED}|://|true|false", words)
-        if not is_other:
-            yield reading.add(reading.subject(match, "text"), "choices", match, list(values))
+        field = reading.subject(match, "text")
+        # Bare words may be any prose, unless the tester's example is among them.
+        if field and not is_other and (not match.lastindex or field.example in values):
+            yield reading.add(field, "choices", match, list(values))
 
 
 def _read_defaults(reading: _Reading) -> Iterator[bool]:
@@ -230,6 +242,8 @@ def _read_bounds(reading: _Reading) -> Iterator[bool]:
             value = reading.value(match) if match.lastindex else 0
             bounds.append((_OPPOSITE[kind] if reading.tells_fault(match) else kind, value, match))
     for kind, value, match in bounds:
+        if match.re.pattern != _RANGE and not reading.is_limit(match):
+            continue
         if not re.match(_LENGTH, reading.text[match.end() :]):
             yield reading.add(reading.subject(match, "integer", "number"), kind, match, value)
         elif isinstance(value, int):

@@ -13,7 +13,7 @@ from tests.applications.samples import LAMPS, LAMPS_FORMS, NURSERY, NURSERY_FORM
 
 
 def read(sentence):
-    fields = [Field(name=name, example="x") for name in ("title", "email", "size", "nombre")]
+    fields = [Field(name=name, example="small") for name in ("title", "email", "size", "nombre")]
     fields += [Field(name=name, kind="number", example=1) for name in ("price", "rating", "edad")]
     read_rules(Clause(sentence), fields)
     found = {f"{field.name} {kind}": rule.value for field in fields for kind, rule in field.rules.items()}
