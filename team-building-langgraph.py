@@ -60,7 +60,9 @@ class Team:
         step = self.steps.next(state)
         if NODES[step.kind] != name:
             return {}  # a resumed step, whose work had reached the disk before the checkpoint
-        take: Callable[[Step, State], State] = self.steps.take if name not in ("approve_plan", "feedback") else self._ask
+        take: Callable[[Step, State], State] = (
+            self.steps.take if name not in ("approve_plan", "feedback") else self._ask
+        )
         return take(step, state).but(version=STATE_VERSION).model_dump(mode="json")
 
     def _ask(self, step: Step, state: State) -> State:

@@ -56,7 +56,7 @@ class Scenario(BaseModel, extra="forbid", frozen=True):
     operations: list[str] = []  # those that it is about, and not those that only set it up
     checks: list[Action]
     fresh: bool = True  # whether it needs a store with nothing in it
-    # "result" and "refusal" can fail a project. A "guess" only chooses among samples, and a "probe" only must not crash.
+    # A "result" or a "refusal" can fail a project. A "guess" only ranks samples, and a "probe" only must not crash.
     shows: Literal["result", "refusal", "guess", "probe"] = "result"
 
     def uses(self, kept: str) -> bool:

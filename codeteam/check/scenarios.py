@@ -27,7 +27,11 @@ class Played:
 
 def play(context: Context, wanted: Callable[[Scenario], bool] = lambda scenario: True) -> list[Played]:
     project, scratch = context.project, context.scratch
-    application, entry, dialect = project.spec.application, next(iter(context.entries), None), dialect_of(project.spec.language)
+    application, entry, dialect = (
+        project.spec.application,
+        next(iter(context.entries), None),
+        dialect_of(project.spec.language),
+    )
     if not application or not entry:
         return []
     if project.spec.wants_server:
@@ -56,7 +60,10 @@ def play(context: Context, wanted: Callable[[Scenario], bool] = lambda scenario:
                         runner.start(server)
                 played.append(_play(context, runner, scenario, entry.file))
             except NotStarted as failure:
-                return [*played, Played(scenario, "", start_failure(context, "scenarios", server, entry.file, failure.server))]
+                return [
+                    *played,
+                    Played(scenario, "", start_failure(context, "scenarios", server, entry.file, failure.server)),
+                ]
             if played[-1].hung:
                 break  # each further one would wait as long
     scratch.reset()

@@ -165,7 +165,9 @@ class Stages:
         stated = [it for it in played if it.scenario.shows in ("result", "refusal")]
         passed = [it.scenario for it in stated if not it.problem]
         problems = [it.problem for it in played if it.problem]
-        self._note("scenarios", problems, f"{len(passed)} of {len(stated)} scenarios" if stated else "it does not crash")
+        self._note(
+            "scenarios", problems, f"{len(passed)} of {len(stated)} scenarios" if stated else "it does not crash"
+        )
         self._points += _POINTS["passed"] * sum(not it.problem for it in played)
         self.report.problems += dict.fromkeys(scenarios.not_tried(application, played))
         if not (self.report.errors or has_examples or any(scenario.shows == "result" for scenario in passed)):

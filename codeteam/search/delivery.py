@@ -1,6 +1,5 @@
 """The end of a run: the best state goes on disk."""
 
-
 from codeteam.errors import TimeUp
 from codeteam.plan import Plan
 from codeteam.report import Problem, Report
@@ -53,5 +52,3 @@ def _last_look(run: Run) -> Report:
     except TimeUp:
         reason = "The time limit came before the check was over"
         return Report(problems=[Problem(check="time", severity="unverified", message=reason)])
-
-

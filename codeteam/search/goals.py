@@ -75,7 +75,9 @@ class NewProject:
         if ours := written_paths(run.journal.events):
             write_readme(run, report)
         files = run.workspace.snapshot(run.journal.store)
-        run.journal.record(Saved(label="after", files={path: files[path] for path in files if path in (*ours, "README.md")}))
+        run.journal.record(
+            Saved(label="after", files={path: files[path] for path in files if path in (*ours, "README.md")})
+        )
         return report
 
 

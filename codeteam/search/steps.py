@@ -65,14 +65,22 @@ class Steps:
             case Step("sample", unit) if unit:
                 earlier = state.samples.get(unit.name, [])
                 samples = [*earlier, units.take_sample(self.run, plan, unit, earlier, self.worker.complete)]
-                return state.but(samples=state.samples | {unit.name: samples}, iterations=state.iterations + bool(earlier))
+                return state.but(
+                    samples=state.samples | {unit.name: samples}, iterations=state.iterations + bool(earlier)
+                )
             case Step("keep", unit) if unit:
                 units.keep_best(self.run, unit, state.samples[unit.name])
-                return state.but(given_up=[*state.given_up, unit.name] if unit in units.open_units(self.run, plan) else state.given_up)
+                return state.but(
+                    given_up=[*state.given_up, unit.name]
+                    if unit in units.open_units(self.run, plan)
+                    else state.given_up
+                )
             case Step("draft"):
                 plan, taken = self.worker.draft(plan, step.tasks)
                 undrafted = self.goal.undrafted(plan)
-                return state.but(plan=plan, given_up=[*state.given_up, *(it.path for it in taken if it.path in undrafted)])
+                return state.but(
+                    plan=plan, given_up=[*state.given_up, *(it.path for it in taken if it.path in undrafted)]
+                )
             case Step("repair"):
                 self.worker.write(Coder(self.run, plan, step.tasks[0], state.report))
                 return state.but(repairs=[*state.repairs, step.tasks[0]], iterations=state.iterations + 1)
@@ -89,7 +97,9 @@ class Steps:
         self.goal.clear()
         self.run.journal.record(Planned(plan=plan))
         self.run.checker.prefetch(plan)
-        return state.but(plan=plan, plan_accepted=accepted, comment="", samples={}, given_up=[], repairs=[], revisions=[], checked="")
+        return state.but(
+            plan=plan, plan_accepted=accepted, comment="", samples={}, given_up=[], repairs=[], revisions=[], checked=""
+        )
 
     def with_feedback(self, state: State, comment: str) -> State:
         tasks = revisions(self._files(state.plan or Plan()), comment)
@@ -124,7 +134,9 @@ class Steps:
         reviews = state.reviews + 1
         may_revise = reviews < self.worker.most_reviews and state.iterations < self.run.settings.max_iterations
         tasks = revisions(texts, changes) if may_revise and not plan.has_skeleton else []
-        return state.but(reviewed=state.checked, reviews=reviews, revisions=tasks, iterations=state.iterations + bool(tasks))
+        return state.but(
+            reviewed=state.checked, reviews=reviews, revisions=tasks, iterations=state.iterations + bool(tasks)
+        )
 
     def _files(self, plan: Plan) -> dict[str, str]:
         scaffolded = self.goal.scaffolded(plan)

@@ -30,13 +30,19 @@ def take_sample(
     began, faulty = time.monotonic(), to_repair(earlier)
     shown = Earlier(faulty.code, faulty.errors or faulty.doubts) if faulty else None
     given = complete(UnitCoder(run, unit, _names_beside(run, plan, unit), len(earlier), shown))
-    sample = Sample(code=given.text, imports=given.imports) if isinstance(given, Code) else Sample(code=given or "", whole_file=True)
+    sample = (
+        Sample(code=given.text, imports=given.imports)
+        if isinstance(given, Code)
+        else Sample(code=given or "", whole_file=True)
+    )
     if same := next((it for it in earlier if it.code == sample.code), None):
         sample = same.model_copy()
     elif sample.code:
         _try(run, plan, unit, sample)
     faults = [*sample.errors, *sample.doubts]
-    run.note(f"{unit.name}: {' '.join(faults[0].split())[:200] if faults else 'it passes' if sample.code else 'no code'}")
+    run.note(
+        f"{unit.name}: {' '.join(faults[0].split())[:200] if faults else 'it passes' if sample.code else 'no code'}"
+    )
     return sample.model_copy(update={"seconds": time.monotonic() - began})
 
 
@@ -59,7 +65,9 @@ def _try(run: Run, plan: Plan, unit: Unit, sample: Sample) -> None:
     sample.errors = [it.message for it in problems if it.severity == "error"]
     sample.doubts = [it.message for it in problems if it.severity == "warning"] + _left_out(run, unit, sample)
     sample.is_proven = _is_fixed_by_scenarios(run, unit) and any(it.scenario.shows == "result" for it in played)
-    sample.behaviour = hashlib.sha256("\n".join(it.transcript for it in played).encode(errors="replace")).hexdigest()[:16]
+    sample.behaviour = hashlib.sha256("\n".join(it.transcript for it in played).encode(errors="replace")).hexdigest()[
+        :16
+    ]
 
 
 def _is_fixed_by_scenarios(run: Run, unit: Unit) -> bool:
@@ -75,12 +83,16 @@ def _left_out(run: Run, unit: Unit, sample: Sample) -> list[str]:
     arguments = [] if sample.whole_file else Views(application, _dialect(run)(run.spec, unit.path)).arguments(operation)
     unused = [it.name for it in arguments if it.field and len(re.findall(rf"\b{it.name}\b", sample.code)) < 2]
     absent = [literal for literal in literals_of(operation, application) if literal not in sample.code]
-    return [f"It never uses {name}." for name in unused] + [f"It lacks {it!r}, which the description gives." for it in absent]
+    return [f"It never uses {name}." for name in unused] + [
+        f"It lacks {it!r}, which the description gives." for it in absent
+    ]
 
 
 def _file_with(run: Run, unit: Unit, sample: Sample) -> str:
     source = run.workspace.read(unit.path) or ""
-    return sample.code if sample.whole_file else fill(_dialect(run), source, unit.name, Code(sample.code, sample.imports))
+    return (
+        sample.code if sample.whole_file else fill(_dialect(run), source, unit.name, Code(sample.code, sample.imports))
+    )
 
 
 def _names_beside(run: Run, plan: Plan, unit: Unit) -> set[str]:

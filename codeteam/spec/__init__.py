@@ -99,7 +99,9 @@ class Spec:
     def stores_in(self, path: str) -> bool:
         """Whether the words beside a file's name say that it holds the data."""
         name, holds = re.escape(PurePosixPath(path).name), r"(?:sqlite|stor(?:age|e)|database|datos|persist)"
-        return bool(re.search(rf"{name}[^.;\n]{{0,30}}{holds}|{holds}[^.,;\n]{{0,15}} (?:in|en) `?{name}", self.text, re.I))
+        return bool(
+            re.search(rf"{name}[^.;\n]{{0,30}}{holds}|{holds}[^.,;\n]{{0,15}} (?:in|en) `?{name}", self.text, re.I)
+        )
 
     @property
     def forbids_packages(self) -> bool:

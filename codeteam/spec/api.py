@@ -15,7 +15,9 @@ _COMPUTED = re.compile(r"\b(?:comput|calcula|genera(?!l)|derive|random|aleatori)
 _DEMAND = re.compile(r"\b(?:must|cannot|can't|may not|only|never|debe|tiene que|no (?:se )?puede|solo|nunca)", re.I)
 _INVALID = re.compile(r"valid|\b(?:bad|wrong|incorrect\w*|else|otherwise|these|those|rules?|reglas?)\b", re.I)
 _ABSENT = re.compile(r"exist|unknown|desconocid|refer", re.I)
-_ERROR_KEY = re.compile(r"\b(?:an?|the) \W?(error|message|detail)\W? (?:field|key)|\bcampo \W?(error|mensaje|message)\b")
+_ERROR_KEY = re.compile(
+    r"\b(?:an?|the) \W?(error|message|detail)\W? (?:field|key)|\bcampo \W?(error|mensaje|message)\b"
+)
 _TIES = re.compile(r"\b(?:ties?|tied|then|equal|empat\w+|luego|despu[eé]s|igualdad)\b", re.I)
 _FOR_EVERY = {"create": r"\bcrea", "delete": r"\b(?:delet|borra|elimina)", "update": r"\b(?:updat|actualiza)"}
 
@@ -62,7 +64,9 @@ def _record(create: Operation, operations: list[Operation], answers: Answers, te
 
 def _link(record: Record, application: Application) -> None:
     for other in application.records:
-        holder = next((it for it in record.fields if sorted(split_name(it.name)) == sorted([other.singular, "id"])), None)
+        holder = next(
+            (it for it in record.fields if sorted(split_name(it.name)) == sorted([other.singular, "id"])), None
+        )
         if other.name == record.parent:
             is_snake = any("_" in field.name for it in application.records for field in it.fields)
             record.parent_field = holder.name if holder else other.singular + ("_id" if is_snake else "Id")
@@ -78,7 +82,9 @@ def _complete(operation: Operation, application: Application, answers: Answers, 
     parameter = next(reversed(operation.parameters), "")
     if operation.kind == "function" and len(operation.parameters) == 1:
         owners = [record for record in application.records if record.field(parameter) and not record.parent]
-        is_key = any(it.record == owners[0].name and parameter in it.parameters for it in application.operations if owners)
+        is_key = any(
+            it.record == owners[0].name and parameter in it.parameters for it in application.operations if owners
+        )
         if owners and (is_key or "404" in operation.quote or _redirects(operation)):
             operation.kind, operation.record = "action", owners[0].name
     if operation.kind == "function":
@@ -125,7 +131,9 @@ def _read_clause(clause: Clause, paragraph: Sequence[Clause], application: Appli
         _read_for(operation, clause, application)
     if special and len(special) == len(topic):
         return
-    if [it.kind for it in topic] == ["delete"] and (set(clause.errors) - {400, 404, 422} or topic[0].name.split()[0] in clause.text):
+    if [it.kind for it in topic] == ["delete"] and (
+        set(clause.errors) - {400, 404, 422} or topic[0].name.split()[0] in clause.text
+    ):
         topic[0].unread += [clause.text] if set(clause.errors) - {404} else []
         return
     named = [it for it in application.records if mentions(clause.words, [it.singular])]
@@ -179,7 +187,9 @@ def _by_verb(clause: Clause, application: Application) -> list[Operation]:
     """ "Borrowing a book twice is a 409" is about the route that ends in /borrow."""
     actions = [it for it in application.operations if it.kind == "action" and not it.path.endswith("}")]
     stems = {it.name: re.sub("(?:e|ar|er|ir)$", "", it.path.rpartition("/")[2]) for it in actions}
-    return [it for it in actions if re.search(rf"\b{re.escape(stems[it.name])}(?:e|ing|ar|er|ir)?\b", clause.words, re.I)]
+    return [
+        it for it in actions if re.search(rf"\b{re.escape(stems[it.name])}(?:e|ing|ar|er|ir)?\b", clause.words, re.I)
+    ]
 
 
 def _read_references(clause: Clause, fields: list[Field]) -> bool:
@@ -253,6 +263,10 @@ def _is_computed(name: str, names: list[str], text: str) -> bool:
         return False
     named = mentions(text, names)
     before = [it for _, end, it in named if 0 <= word.start() - end < 30]
-    after = [it for start, _, it in named if re.fullmatch(r"\w*(?: (?!as|from|by|como|con)\w+){0,3} ", text[word.end() : start])]
+    after = [
+        it
+        for start, _, it in named
+        if re.fullmatch(r"\w*(?: (?!as|from|by|como|con)\w+){0,3} ", text[word.end() : start])
+    ]
     is_passive = re.match(r"\w*(?:ed|ad[oa])\b", text[word.end() :]) or text[: word.start()].endswith("se ")
     return name in (before[-1:] if is_passive and before else after[:1])

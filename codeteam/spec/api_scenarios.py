@@ -64,7 +64,7 @@ class _Writer:
         if operation.order and (field := record.field(operation.order.field) or _first_given(record)).source == "given":
             story = Requests(self.application, self._used)
             values = [sound_value(field, turn) for turn in (1, 2, 0)]
-            parent = [story.create(record, {field.name: value}) for value in values][0].parent
+            parent = [story.create(record, {field.name: value}) for value in values][-1].parent
             ordered = sorted(values) if field.name == operation.order.field else values
             rows = [{field.name: value} for value in ordered[:: -1 if operation.order.descending else 1]]
             story.send(operation, parent, json=rows)
@@ -73,10 +73,12 @@ class _Writer:
             yield from self._filter(operation, record, name, shows)
         if operation.unread:
             story = Requests(self.application, self._used)
-            made = [story.create(record, values) for values in [{}, *_variations(record.editable)[:2]]][0]
+            made = [story.create(record, values) for values in [{}, *_variations(record.editable)[:2]]][-1]
             word = str(self._likeness(made).popitem()[1])[:4]
             for query in [{}, *({it.name: value} for it in operation.inputs for value in ("2", word))]:
-                story.send(operation, made.parent, query, status=_NO_CRASH if word not in query.values() else [*_NO_CRASH, 500])
+                story.send(
+                    operation, made.parent, query, status=_NO_CRASH if word not in query.values() else [*_NO_CRASH, 500]
+                )
             yield self._scenario(operation, "takes its parameters", story, shows="probe", fresh=True)
 
     def read(self, operation: Operation) -> Iterator[Scenario]:
@@ -93,7 +95,9 @@ class _Writer:
         change = {field.name: sound_value(field, 1) for field in named[:1]}
         story.send(operation, made, send=made.sent | change if operation.method == "PUT" else change)
         self._look(story, made, holds=[change])
-        yield self._scenario(operation, f"changes one {record.singular}", story, shows="guess" if operation.unread else "result")
+        yield self._scenario(
+            operation, f"changes one {record.singular}", story, shows="guess" if operation.unread else "result"
+        )
 
     def delete(self, operation: Operation) -> Iterator[Scenario]:
         record, story = self._begin(operation)
@@ -101,7 +105,9 @@ class _Writer:
         story.send(operation, made)
         if self.application.missing_quote:
             story.send(self.application.operation("read", record.name) or operation, made, status=404)
-        yield self._scenario(operation, f"deletes one {record.singular}", story, shows="guess" if operation.unread else "result")
+        yield self._scenario(
+            operation, f"deletes one {record.singular}", story, shows="guess" if operation.unread else "result"
+        )
 
     def action(self, operation: Operation) -> Iterator[Scenario]:
         record, story = self._begin(operation)
@@ -203,7 +209,11 @@ class _Writer:
         story.send(operation, made.parent, {name: value}, json=[{name: value}])
         scenario = self._scenario(operation, f"filters by {name}", story, shows=shows, fresh=True)
         # It cannot pass before the action is written, so it is the action that it tries.
-        yield scenario if field.source == "given" else scenario.model_copy(update={"operations": [operation.name, setters[0][0].name]})
+        yield (
+            scenario
+            if field.source == "given"
+            else scenario.model_copy(update={"operations": [operation.name, setters[0][0].name]})
+        )
 
     def _ready(self, story: Requests, record: Record, operation: Operation) -> Made:
         """A record on which the action will show: one that is returned has first been borrowed."""
@@ -234,7 +244,13 @@ class _Writer:
         return self.application.record(operation.record), Requests(self.application, self._used)
 
     def _scenario(
-        self, operation: Operation, does: str, story: Requests, quote: str = "", shows: Any = "result", fresh: bool = False
+        self,
+        operation: Operation,
+        does: str,
+        story: Requests,
+        quote: str = "",
+        shows: Any = "result",
+        fresh: bool = False,
     ) -> Scenario:
         makers = [self.application.operation("create", made.record.name) for made in story.made]
         is_touchy = [bool(maker and maker.unread) for maker in makers]

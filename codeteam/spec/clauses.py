@@ -32,6 +32,11 @@ class Clause:
         return _ROUTE.sub(" ", self.text).replace("`", "")
 
     @property
+    def with_values_quoted(self) -> str:
+        """A word in backticks is as good as one in quotes."""
+        return Clause(re.sub(r"`(?!true`|false`)([^\W\d][\w-]*)`", r'"\1"', self.text)).words
+
+    @property
     def statuses(self) -> list[int]:
         return [status for _, status in find_statuses(self.words)]
 

@@ -1,4 +1,4 @@
-"""Scenarios for a command-line program. Prose seldom fixes what it prints, so most of them only choose among samples."""
+"""Scenarios for a command-line program. Prose seldom fixes what it prints, so most only choose among samples."""
 
 import re
 import shlex
@@ -63,9 +63,16 @@ def _arguments(command: Operation, turn: int) -> list[str]:
 
 def _patterns(command: Operation, application: Application) -> list[str]:
     """In a format such as "name: total", a word in lower case stands for a value."""
-    quotes = command.quote if FORMAT.search(command.quote) or not re.search("format", command.quote) else " ".join(it.quote for it in application.operations)
+    quotes = (
+        command.quote
+        if FORMAT.search(command.quote) or not re.search("format", command.quote)
+        else " ".join(it.quote for it in application.operations)
+    )
     pieces = [re.split(r"(\b[a-záéíóúñ]+\b|\b[A-Z]+\b)", shown) for shown in FORMAT.findall(quotes)]
-    lines = ["^" + "".join(r"\S.*" if index % 2 else re.escape(it) for index, it in enumerate(parts)) + "$" for parts in pieces]
+    lines = [
+        "^" + "".join(r"\S.*" if index % 2 else re.escape(it) for index, it in enumerate(parts)) + "$"
+        for parts in pieces
+    ]
     if places := _DECIMALS.search(command.quote):
         lines.append(rf"\d\.\d{{{_DIGITS.get(places[1].lower(), places[1])}}}\b")
     return lines

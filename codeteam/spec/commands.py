@@ -2,8 +2,8 @@
 
 import re
 import shlex
-from itertools import pairwise
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from codeteam.spec.application import Application, Field, Operation, Record, Source
@@ -16,7 +16,9 @@ _PROGRAM, _ITEM = "the program", "a stored item"
 _OPTION = re.compile(r"(?<![\w-])(--?[a-z][a-z-]*)(?:[ =](?:[A-Z<]\S*|(?:followed by|seguid[oa] de) ))?")
 _BUILD_COMMAND = re.compile(r"\b(?:go build|npm|pip|pytest|python3? -m)\b[^.,;]*")
 _STDIN = re.compile(r"stdin|standard input|entrada est[aá]ndar", re.I)
-_FILE = re.compile(r"\b(?:path|ruta|file ?name|name of (?:a|the) \w* ?file|nombre del? (?:un )?(?:archivo|fichero))\b", re.I)
+_FILE = re.compile(
+    r"\b(?:path|ruta|file ?name|name of (?:a|the) \w* ?file|nombre del? (?:un )?(?:archivo|fichero))\b", re.I
+)
 _HEADER = re.compile(r"\b[a-z_]+(?:,[a-z_]+)+\b", re.I)
 _ABSENT = re.compile(r"\b(?:file|archivo|fichero)\b.{0,25}(?:exist|missing|found|read|opened)|missing file", re.I)
 _EXIT_CODE = re.compile(r"(?:exits?|code|status|salida|c[oó]digo)\D{0,12}([1-9]\d?)\b", re.I)
@@ -27,7 +29,7 @@ _NAMED_COMMAND = re.compile(
     r"|(?:\.py|\.js|run \.|\./\w+) ([a-z][a-z-]+)(?= [A-Z<\[\"-]|[`:])"
     r"|^[`\"]?([a-z][a-z-]+)(?: [A-Z<\[]\S*)*[`\"]?(?::| -|(?<=[A-Z>\]`]) )"
 )
-_NO_COMMAND = frozenset("and are de en is line lines must prints que same should takes that to which with".split())
+_NO_COMMAND = re.compile("and|are|de|en|is|lines?|must|prints|que|same|should|takes|that|to|which|with")
 
 
 def questions_about(clauses: Sequence[Clause], has_storage: bool) -> list[Question]:
@@ -43,7 +45,7 @@ def questions_about(clauses: Sequence[Clause], has_storage: bool) -> list[Questi
 
 def _subcommands(clauses: Sequence[Clause]) -> tuple[str, ...]:
     found = [name for clause in clauses for groups in _NAMED_COMMAND.findall(clause.text) for name in groups if name]
-    names = tuple(name for name in dict.fromkeys(found) if name not in _NO_COMMAND)
+    names = tuple(name for name in dict.fromkeys(found) if not _NO_COMMAND.fullmatch(name))
     return names if len(names) > 1 else ()
 
 
@@ -53,7 +55,9 @@ def read_commands(application: Application, clauses: Sequence[Clause], answers: 
     application.source = _source(answer.get("input"), clauses, text)
     fields = _stored_fields(answers.get(_ITEM, {}).get("record"))
     application.records = [Record(name="records", singular="record", fields=fields)] if fields else []
-    commands = _commands(answer.get("uses"), clauses, fields, bool(application.source and application.source.kind == "file"))
+    commands = _commands(
+        answer.get("uses"), clauses, fields, bool(application.source and application.source.kind == "file")
+    )
     commands = commands or [Operation(name="", kind="command")] * bool(application.source)
     if not commands or (application.storage != "memory" and not application.records):
         return None
@@ -116,8 +120,11 @@ def _commands(uses: object, clauses: Sequence[Clause], stored: list[Field], read
     if not named.keys() >= set(marked):
         return []
     if len(named) < 2 or not (marked or stored or _SUBCOMMANDS.search(text)):
-        named = {"": words for words in lines[:1]}
-    return [Operation(name=name, kind="command", inputs=_arguments(words[reads_file:], stored)) for name, words in named.items()]
+        named = {"": lines[0]} if lines else {}
+    return [
+        Operation(name=name, kind="command", inputs=_arguments(words[reads_file:], stored))
+        for name, words in named.items()
+    ]
 
 
 def _positionals(use: str, takes_value: set[str]) -> list[str]:
@@ -127,7 +134,9 @@ def _positionals(use: str, takes_value: set[str]) -> list[str]:
         return []
     program = [index for index, word in enumerate(words[:3]) if re.search(r"\.(?:py|[jt]s|go)$|^\.", word)]
     words = words[program[0] + 1 :] if program else words
-    return [word for before, word in pairwise(["", *words]) if before not in takes_value and not re.match(r"--?[a-z]", word)]
+    return [
+        word for before, word in pairwise(["", *words]) if before not in takes_value and not re.match(r"--?[a-z]", word)
+    ]
 
 
 def _arguments(words: list[str], stored: list[Field]) -> list[Field]:
@@ -135,10 +144,12 @@ def _arguments(words: list[str], stored: list[Field]) -> list[Field]:
     fields: list[Field] = []
     for word in words[:6]:
         value = _typed(tame(word))
-        free = [it for it in stored if kind_of(it.example) == kind_of(value) and it.name not in [f.name for f in fields]]
+        free = [
+            it for it in stored if kind_of(it.example) == kind_of(value) and it.name not in [f.name for f in fields]
+        ]
         free.sort(key=lambda it: (_is_date(it.example) != _is_date(value), (it.name == "id") != (len(words) == 1)))
         name = free[0].name if free else f"{'text' if isinstance(value, str) else 'number'}_{len(fields) + 1}"
-        kind = "number" if free and free[0].kind == "number" else _kind(value)
+        kind: Any = "number" if free and free[0].kind == "number" else _kind(value)
         fields.append(Field(name=name, kind=kind, example=value, required=True))
     return fields
 

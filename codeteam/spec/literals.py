@@ -10,7 +10,11 @@ from codeteam.spec.command_scenarios import FORMAT
 def literals_of(operation: Operation, application: Application) -> list[str]:
     quote = Clause(" ".join(operation.unread) if operation.kind != "list" and operation.unread else operation.quote)
     read = [rule.quote for field in operation.inputs for rule in field.rules.values() if rule.kind != "exists"]
-    read += [field.default_quote for field in operation.inputs] + [application.source.missing_quote] if application.source else []
+    read += (
+        [field.default_quote for field in operation.inputs] + [application.source.missing_quote]
+        if application.source
+        else []
+    )
     text = quote.words
     for sentence in filter(None, read):
         text = text.replace(Clause(sentence).words, "")

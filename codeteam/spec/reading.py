@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from codeteam.spec import Spec
+from codeteam.spec import Spec, commands, routes
 from codeteam.spec.api import read_api
 from codeteam.spec.application import Application
 from codeteam.spec.clauses import Clause, split_clauses
-from codeteam.spec import commands, routes
 from codeteam.spec.examples import split_examples
 from codeteam.spec.form import Answers, Question
 from codeteam.spec.languages import language_of
@@ -88,7 +87,9 @@ def _is_command(spec: Spec, clauses: list[Clause]) -> bool:
     if spec.examples or spec.endpoints or spec.sam or spec.services or spec.behaviour.may_not_end:
         return False
     is_large = _has_several_files(spec) or _stored(clauses).storage != "memory"
-    return spec.behaviour.is_command and not affirms(spec.text, _CONVERSES) and spec.language in _FRAMEWORKS and is_large
+    return (
+        spec.behaviour.is_command and not affirms(spec.text, _CONVERSES) and spec.language in _FRAMEWORKS and is_large
+    )
 
 
 def _fits_skeleton(spec: Spec, application: Application) -> bool:
@@ -99,5 +100,8 @@ def _fits_skeleton(spec: Spec, application: Application) -> bool:
     functions = [it for it in application.operations if it.kind == "function"]
     changes = any(it.method not in ("GET", "POST") or (it.method == "POST" and keeps_state) for it in functions)
     is_unknown = any(it.method == "POST" and not it.inputs for it in functions)
-    orphans = any(it.kind == "create" and it.parameters and not application.record(it.record).parent for it in application.operations)
+    orphans = any(
+        it.kind == "create" and it.parameters and not application.record(it.record).parent
+        for it in application.operations
+    )
     return not (changes or is_unknown or orphans or (keeps_state and not application.records))

@@ -35,7 +35,9 @@ class Requests:
         assert operation
         parent = self._one(record.parent) if record.parent else None
         given = [it for it in record.editable if it.source == "given"]
-        references = {it.name: self._one(it.refers).value("id") for it in given if it.refers and self._is_earlier(it, record)}
+        references = {
+            it.name: self._one(it.refers).value("id") for it in given if it.refers and self._is_earlier(it, record)
+        }
         body = self.body(given, references | (values or {}))
         unique = [(it.name, body[it.name]) for it in given if "unique" in it.rules and it.name in body]
         self.repeats |= "status" not in expected and any(value in self.used for value in unique)
@@ -43,7 +45,11 @@ class Requests:
         made = Made(record, f"{record.singular}{len(self.made) + 1}", body, parent)
         if "status" not in expected:
             keys = {it.key for it in self.application.operations if it.record == record.name and it.key}
-            keys |= {"id"} if any(record.name in (it.parent, *(f.refers for f in it.fields)) for it in self.application.records) else set()
+            keys |= (
+                {"id"}
+                if any(record.name in (it.parent, *(f.refers for f in it.fields)) for it in self.application.records)
+                else set()
+            )
             expected["keep"] = {f"{made.name}_{key}": key for key in sorted(keys) if key not in body}
             self.made.append(made)
         self.send(operation, parent, send=body, **expected)
@@ -80,10 +86,14 @@ class Requests:
         unstated = [301, 302, 303, 307, 308] if operation.redirects_to else [200, 201, 204]
         expected.setdefault("status", operation.status or list(dict.fromkeys([operation.success, *unstated])))
         words = {name: str(it).lower() if isinstance(it, bool) else it for name, it in (query or {}).items()}
-        self.steps.append(Action(request=f"{operation.method} {path}" + f"?{urlencode(words)}" * bool(words), **expected))
+        self.steps.append(
+            Action(request=f"{operation.method} {path}" + f"?{urlencode(words)}" * bool(words), **expected)
+        )
 
     def _one(self, name: str) -> Made:
-        return next((it for it in self.made if it.record.name == name), None) or self.create(self.application.record(name))
+        return next((it for it in self.made if it.record.name == name), None) or self.create(
+            self.application.record(name)
+        )
 
     def _is_earlier(self, reference: Field, record: Record) -> bool:
         """Two records may refer to each other, and one of them has to come first."""

@@ -11,7 +11,9 @@ from codeteam.spec.endpoints import Endpoint
 from codeteam.spec.form import Question
 
 _QUERY = re.compile(r"[?&](\w+)=|\bquery (?:string )?param\w* (?:called |named )?`?(\w+)|`?(\w+)`? query param", re.I)
-_HAS_BODY = re.compile(r"\b(?:body|cuerpo|takes|accepts|recibe|given|sends?|with an? (?!\d)|con una? (?!\d))|\{\"", re.I)
+_HAS_BODY = re.compile(
+    r"\b(?:body|cuerpo|takes|accepts|recibe|given|sends?|with an? (?!\d)|con una? (?!\d))|\{\"", re.I
+)
 _ON_ONE = {"GET": "read", "PUT": "update", "PATCH": "update", "DELETE": "delete"}
 
 

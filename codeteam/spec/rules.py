@@ -22,17 +22,20 @@ _WORDS: dict[str, JsonValue] = {
     **{"zero": 0, "cero": 0, "empty": "", "vacio": "", "vacia": ""},
 }
 _BOUNDS: dict[RuleKind, str] = {
-    "minimum": rf"(?:at least|minimum(?: of| is)?|al menos|como minimo|minimo(?: de)?|mayor o igual (?:que|a)|>=) ?{_NUMBER}"
-    rf"|{_NUMBER} (?:or (?:more|greater|above|higher)|o mas)",
+    "minimum": rf"(?:at least|minimum(?: of| is)?|al menos|como minimo|minimo(?: de)?"
+    rf"|mayor o igual (?:que|a)|>=) ?{_NUMBER}|{_NUMBER} (?:or (?:more|greater|above|higher)|o mas)",
     "maximum": rf"(?:at most|up to|maximum(?: of| is)?|max\.?|como (?:maximo|mucho)|maximo(?: de)?|hasta"
     rf"|menor o igual (?:que|a)|<=) ?{_NUMBER}|{_NUMBER} (?:or (?:less|fewer)|o menos)",
-    "above": rf"(?:above|over|exceeds?|(?:greater|more|longer|higher) than|mayor (?:que|de|a)|mas de|superar?|>) ?{_NUMBER}"
-    r"|(?<!-)\bpositiv[eoa]\b",
+    "above": rf"(?:above|over|exceeds?|(?:greater|more|longer|higher) than|mayor (?:que|de|a)"
+    rf"|mas de|superar?|>) ?{_NUMBER}|(?<!-)\bpositiv[eoa]\b",
     "below": rf"(?:below|under|(?:less|fewer|shorter|lower) than|menor (?:que|de|a)|menos de|<) ?{_NUMBER}"
     r"|\bnegativ[eoa]s?\b",
 }
 _OPPOSITE: dict[RuleKind, RuleKind] = {"minimum": "below", "maximum": "above", "above": "maximum", "below": "minimum"}
-_RANGE = rf"(?:between|entre|from|de|del|\() ?{_NUMBER} (?:and|y|to|a|al) {_NUMBER}|(?<![\w-])(\d+) ?(?:-|–|to|\.\.) ?(\d+)(?![\w-])"
+_RANGE = (
+    rf"(?:between|entre|from|de|del|\() ?{_NUMBER} (?:and|y|to|a|al) {_NUMBER}"
+    r"|(?<![\w-])(\d+) ?(?:-|–|to|\.\.) ?(\d+)(?![\w-])"
+)
 _NEGATION = r"\b(?:not|no|non|never|cannot|nunca|ni)\b|n't"
 _DEMAND = r"\b(?:must|should|has to|have to|needs? to|may|can|cannot|debe\w*|tienen? que|han? de|pueden?)\b"
 _CONDITION = r"\b(?:if|when|si|cuando)\b"
@@ -76,7 +79,7 @@ class _Reading:
     def __post_init__(self) -> None:
         # What is said of the id must not fall on the field beside it.
         self.fields.setdefault("id", Field(name="id", kind="integer", source="computed"))
-        self.original = self.clause.words
+        self.original = self.clause.with_values_quoted
         self.text = unaccented(self.original)
         blanked = re.sub(_QUOTED, lambda it: it[0] if it[0][1:-1] in self.fields else " " * len(it[0]), self.text)
         self.named = mentions(blanked, self.fields)
@@ -93,7 +96,11 @@ class _Reading:
 
     def subjects(self, match: re.Match[str]) -> list[Field]:
         """All that are listed with the subject, as in "title and author are required"."""
-        adjacent = [it for it in self.named if re.fullmatch(r"(?: or (?:empty|blank|missing|invalid)| an?| el| la)? ", self.text[match.end() : it[0]])]
+        adjacent = [
+            it
+            for it in self.named
+            if re.fullmatch(r"(?: or (?:empty|blank|missing|invalid)| an?| el| la)? ", self.text[match.end() : it[0]])
+        ]
         before = [it for it in self.named if it[0] < match.start()]
         after = [it for it in self.named if it[0] >= match.start()]
         run = after if adjacent or not before else before[::-1]
@@ -205,7 +212,8 @@ def fits(value: JsonValue, field: Field) -> bool:
 
 def _read_choices(reading: _Reading) -> Iterator[bool]:
     quoted = rf"(?:(?:{_QUOTED}),? )+(?:or|o|u|and|y) (?:{_QUOTED})|(?:(?:{_QUOTED}), )+(?:{_QUOTED})"
-    bare = r"(?:one of|either|un[oa] de|\(|\bbe|\bis|\bser|\bes):? ?((?:[a-z_-]+(?:,? (?:or|o|u) |, ))+[a-z_-]+)(?=[.,;)]|$)"
+    opening = r"(?:one of|either|un[oa] de|\(|\bbe|\bis|\bser|\bes):? ?"
+    bare = opening + r"((?:[a-z_-]+(?:,? (?:or|o|u) |, ))+[a-z_-]+)(?=[.,;)]|$)"
     for match in reading.find(f"{quoted}|{bare}"):
         words = reading.original[match.start(match.lastindex or 0) : match.end()]
         values = [it[1:-1] for it in re.findall(_QUOTED, words)] or re.split(r",? (?:or|o|u) |, ", words)
@@ -274,7 +282,9 @@ def _read_shapes(reading: _Reading) -> Iterator[bool]:
     for match in reading.find(_UNIQUE):
         near = [(abs(start - match.start()), name) for start, _, name in reading.named]
         # The same two values together, as a room on a date, is another rule.
-        if near and not re.search(r"\b(?:same|mism[oa]) \w+.{0,20} (?:same|mism[oa]|and \w+[,.]|y \w+[,.])", reading.text):
+        if near and not re.search(
+            r"\b(?:same|mism[oa]) \w+.{0,20} (?:same|mism[oa]|and \w+[,.]|y \w+[,.])", reading.text
+        ):
             yield reading.add(reading.fields[min(near)[1]], "unique", match)
     for match in reading.find(r"(?:starts?|begins?|empezar|empieza|comenzar) (?:with|por|con) (\S+(?: (?:or|o) \S+)*)"):
         prefixes = [word.strip("\"',.;") for word in re.split(" or | o ", reading.original[slice(*match.span(1))])]

@@ -14,7 +14,9 @@ _LASTS = r"persist\w*|restarts?|reboots?|reinici\w+|between runs|entre ejecucion
 
 def read_storage(application: Application, clauses: Sequence[Clause]) -> None:
     text = " ".join(clause.text for clause in clauses)
-    kept = [it.text for it in clauses if affirms(it.text, _KEEPS) and re.search(r"\.json\b|JSON file|\w+ JSON", it.text)]
+    kept = [
+        it.text for it in clauses if affirms(it.text, _KEEPS) and re.search(r"\.json\b|JSON file|\w+ JSON", it.text)
+    ]
     if quote := next((clause.text for clause in clauses if affirms(clause.text, "sqlite3?")), ""):
         application.storage, suffixes, default = "sqlite", "db|sqlite3?", "data.db"
     elif affirms(text, "(?:in|en)[- ]memor(?:y|ia)"):

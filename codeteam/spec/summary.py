@@ -16,7 +16,9 @@ def summarise(application: Application) -> Iterator[str]:
         facts += [f"filtered by {name}" for name in operation.filters]
         if order := operation.order:
             facts.append(f"ordered by {order.field}{', descending' * order.descending}")
-        facts += [f"counts {it.field}" if it.counts else f"sets {it.field} to {_shown(it.value)}" for it in operation.effects]
+        facts += [
+            f"counts {it.field}" if it.counts else f"sets {it.field} to {_shown(it.value)}" for it in operation.effects
+        ]
         yield f"{operation.name or 'the program'}: {', '.join(facts)}"
         yield from (f"  {_field(field)}" for field in operation.inputs)
         yield from (f"  left to the coder: {sentence}" for sentence in operation.unread)

@@ -27,7 +27,10 @@ def both_sides(field: Field, rule: Rule) -> tuple[list[Any], list[Any]]:
     sound = sound_value(field)
     match rule.kind:
         case "required":
-            return [sound], [ABSENT, *[""] * bool(field.kind == "text" and re.search("empty|blank|vac[ií]", rule.quote))]
+            return [sound], [
+                ABSENT,
+                *[""] * bool(field.kind == "text" and re.search("empty|blank|vac[ií]", rule.quote)),
+            ]
         case "choices":
             return limit, ["unheard-of"]
         case "minimum":
@@ -57,7 +60,7 @@ def _sound_number(field: Field, turn: int) -> float:
     value = min(max(int(example) if field.kind == "integer" else example, low), high) + turn
     if value > high:
         value = value - 2 * turn if low == -math.inf else low + (value - low) % (int(high - low) + 1)
-    return round(value, 6)  # type: ignore[no-any-return]
+    return round(value, 6)
 
 
 def _sound_text(field: Field, turn: int) -> str:

@@ -59,7 +59,13 @@ class UnitCoder(Assignment[Code | str | None]):
             return Prompt(text, temperature=temperature)
         prefill = f"```{fence_name(unit.path)}\n{unit.signature}\n"
         stop = ("\n```", *self._dialect.stops)
-        return Prompt(text, prefill, stop, temperature=temperature, max_tokens=min(_MOST_TOKENS, self.run.settings.max_output_tokens))
+        return Prompt(
+            text,
+            prefill,
+            stop,
+            temperature=temperature,
+            max_tokens=min(_MOST_TOKENS, self.run.settings.max_output_tokens),
+        )
 
     def read(self, text: str, prompt: Prompt) -> Code | str:
         unit = self.unit

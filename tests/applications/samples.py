@@ -20,7 +20,8 @@ An API for a plant nursery.
 
 A plant has a name, a sku, a price, a stock, a light and tags. name and sku are required. The name has at most 40
 characters. The sku must be unique, or it is a 409. The price must be greater than 0. The stock is a whole number and
-cannot be negative. light is "sun" or "shade", "sun" by default. A plant's featured starts as false. Invalid data is a 400.
+cannot be negative. light is "sun" or "shade", "sun" by default. A plant's featured starts as false.
+Invalid data is a 400.
 
 - POST /plants adds a plant, 201.
 - GET /plants lists them, sorted by price, highest first. ?light=shade gives only those.
@@ -152,7 +153,8 @@ SCORES_UNITS = {
         '            print(it["player"], "=", it["points"])\n',
     },
     "JavaScript": {
-        "runAdd": 'function runAdd(records, player, points) {\n  records.push({ player, points });\n  console.log("Saved");\n}\n',
+        "runAdd": "function runAdd(records, player, points) {\n  records.push({ player, points });\n"
+        '  console.log("Saved");\n}\n',
         "runTop": "function runTop(records, least) {\n"
         "  for (const it of records) if (it.points >= least) console.log(`${it.player} = ${it.points}`);\n}\n",
     },

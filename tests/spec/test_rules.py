@@ -89,7 +89,10 @@ def test_no_wording_and_no_answer_breaks_the_reading(seed):
         words[chance.randrange(len(words))] = chance.choice(words)
     values = [None, "", "x", 0, -2.5, True, [], [{}], {}, "2031-01-01"]
     forms = {
-        subject: {part: {key: chance.choice([it, it, chance.choice(values)]) for key, it in example.items()} for part, example in form.items()}
+        subject: {
+            part: {key: chance.choice([it, it, chance.choice(values)]) for key, it in example.items()}
+            for part, example in form.items()
+        }
         for subject, form in (NURSERY_FORMS | LAMPS_FORMS).items()
     }
     spec = spec_of(" ".join(words).replace("Flask", "") + STACKS[chance.choice(["express", "go"])], forms)

@@ -84,11 +84,22 @@ def build_skeleton(spec: Spec) -> Skeleton | None:
     files |= {path: "\n" for path in spec.files if PurePosixPath(path).name in ("__init__.py", "conftest.py")}
     purposes = {path: ", ".join(dict.fromkeys(_PURPOSES[role] for role, _ in it)) for path, it in sections.items()}
     planned = [
-        PlannedFile(path=path, purpose=purposes.get(path, ""), depends_on=[] if path in files or not language_of(path) else paths)
-        for path in dict.fromkeys([*sorted(files, key=lambda path: (is_test(path), path == entry)), *tests, *spec.files])
+        PlannedFile(
+            path=path,
+            purpose=purposes.get(path, ""),
+            depends_on=[] if path in files or not language_of(path) else paths,
+        )
+        for path in dict.fromkeys(
+            [*sorted(files, key=lambda path: (is_test(path), path == entry)), *tests, *spec.files]
+        )
     ]
     order = [operation.name for operation in application.operations]
-    units.sort(key=lambda unit: (application.operations[order.index(unit.operation)].kind != "create", order.index(unit.operation)))
+    units.sort(
+        key=lambda unit: (
+            application.operations[order.index(unit.operation)].kind != "create",
+            order.index(unit.operation),
+        )
+    )
     return Skeleton(Plan(files=planned, units=units, has_skeleton=True), files)
 
 
@@ -104,7 +115,7 @@ def _is_circular(dialect: type[Dialect], files: dict[str, str]) -> bool:
 
 
 def _default_files(kind: type[Dialect], application: Application) -> list[str]:
-    roles = ["command" if application.framework == "command" else application.framework or ""]
+    roles: list[str] = ["command" if application.framework == "command" else application.framework or ""]
     roles += ["store"] * bool(application.records) + ["model"] * bool(application.records and roles[0] != "command")
     roles += ["logic"] * any(operation.needs_unit for operation in application.operations)
     return [kind.default_files[role] for role in roles]
@@ -115,7 +126,15 @@ def _render(spec: Spec, views: Views, placement: Placement, units: list[Unit], t
 
     def leave_unit(operation: Operation, signature: str, context: str = "") -> str:
         path = placement.file("logic", views.owner(operation))
-        units.append(Unit(name=views.unit(operation), path=path, operation=operation.name, signature=signature.strip(), context=context.strip()))
+        units.append(
+            Unit(
+                name=views.unit(operation),
+                path=path,
+                operation=operation.name,
+                signature=signature.strip(),
+                context=context.strip(),
+            )
+        )
         return signature.strip()
 
     templates = Environment(
@@ -136,7 +155,9 @@ def _render(spec: Spec, views: Views, placement: Placement, units: list[Unit], t
         "placement": placement,
         "test_file": test_file,
         "leave_unit": leave_unit,
-        "scenarios": [it for it in tested if it.shows in ("result", "refusal") and not any(step.restart for step in it.checks)],
+        "scenarios": [
+            it for it in tested if it.shows in ("result", "refusal") and not any(step.restart for step in it.checks)
+        ],
     }
     templates.globals |= values
     return templates.get_template(f"{(application.framework or '').replace('/', '_')}.j2").render()

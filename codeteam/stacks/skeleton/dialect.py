@@ -11,11 +11,11 @@ from codeteam.spec import Spec
 from codeteam.spec.clauses import split_name
 
 # The skeletons' own variables, and words that some language reserves.
-_TAKEN = frozenset(
+_TAKEN = (
     "and app args async await body break case catch class const continue data def default del delete do else enum err"
     " error export fields finally for from func function global go if import in input interface is json lambda let list"
     " map new next not options or package pass query r raise range req request res return router select store string"
-    " struct switch this time try type var w while with yield".split()
+    " struct switch this time try type var w while with yield"
 )
 
 
@@ -72,7 +72,7 @@ class Dialect(ABC):
 
     def name(self, *words: str) -> str:
         parts = [part for word in words for part in split_name(word)]
-        if " ".join(parts) in _TAKEN or not parts or parts[0][0].isdigit():
+        if " ".join(parts) in _TAKEN.split() or not parts or parts[0][0].isdigit():
             parts.insert(0, "the")
         return self.joined(parts)
 

@@ -38,7 +38,9 @@ class Placement:
     parents: dict[str, str]  # by record
 
     @classmethod
-    def of(cls, spec: Spec, paths: Sequence[str], entry: str, owners: Sequence[str], parents: dict[str, str]) -> "Placement":
+    def of(
+        cls, spec: Spec, paths: Sequence[str], entry: str, owners: Sequence[str], parents: dict[str, str]
+    ) -> "Placement":
         return cls(entry, {path: _role(spec, path, owners) for path in paths if path != entry}, owners, parents)
 
     def has(self, role: str) -> bool:
@@ -81,7 +83,9 @@ def _role(spec: Spec, path: str, owners: Sequence[str]) -> str:
                 return role
     if spec.stores_in(path):
         return "store"
-    return "routes" if spec.endpoints and any(_names(path, owner) for owner in owners if owner.endswith("s")) else "logic"
+    return (
+        "routes" if spec.endpoints and any(_names(path, owner) for owner in owners if owner.endswith("s")) else "logic"
+    )
 
 
 def _names(path: str, owner: str) -> bool:

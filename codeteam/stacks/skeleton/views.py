@@ -10,7 +10,13 @@ from codeteam.stacks.skeleton.dialect import Dialect
 
 _VERBS = {"create": "create", "list": "list", "read": "get", "update": "update", "delete": "delete"}
 _UNIT_VERBS = {"create": "prepare", "list": "select", "update": "check_changed", "delete": "check_deleted"}
-_KINDS = {"text": "text", "integer": "a whole number", "number": "a number", "boolean": "true or false", "list": "a list"}
+_KINDS = {
+    "text": "text",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+    "list": "a list",
+}
 _DEMANDS = {
     "choices": "must be one of: {}",
     "minimum": "must be at least {}",
@@ -66,12 +72,18 @@ class Views:
         if operation.kind == "command":
             return self.dialect.name("run", operation.name)
         if not operation.record:
-            return self.dialect.name("compute", *self._words(operation) or ["root"], operation.method * self._has_twin(operation))
+            return self.dialect.name(
+                "compute", *self._words(operation) or ["root"], operation.method * self._has_twin(operation)
+            )
         record = self.application.record(operation.record)
         if operation.kind == "action":
-            return self.dialect.name("apply", self._verb(operation), record.singular * (len(self.application.records) > 1))
+            return self.dialect.name(
+                "apply", self._verb(operation), record.singular * (len(self.application.records) > 1)
+            )
         twin = operation.method * self._has_twin(operation)
-        return self.dialect.name(_UNIT_VERBS[operation.kind], record.name if operation.kind == "list" else record.singular, twin)
+        return self.dialect.name(
+            _UNIT_VERBS[operation.kind], record.name if operation.kind == "list" else record.singular, twin
+        )
 
     def routes(self, owner: str | None = None) -> list[Operation]:
         """Fixed paths come before those with a parameter, which would swallow them."""
@@ -93,14 +105,18 @@ class Views:
 
     def record_type(self, record: Record) -> str:
         name = self.dialect.type_name(record.singular)
-        return f"{name}Item" if name in ("Record", "Request", "Response", "Store", "Error", "Date", "Map", "Set") else name
+        return (
+            f"{name}Item" if name in ("Record", "Request", "Response", "Store", "Error", "Date", "Map", "Set") else name
+        )
 
     def is_looked_up(self, record: Record) -> bool:
         return any(found is record for it in self.application.operations for _, found, _ in self.lookups(it))
 
     @property
     def options(self) -> list[Field]:
-        return list({it.flag: it for command in self.application.operations for it in command.inputs if it.flag}.values())
+        return list(
+            {it.flag: it for command in self.application.operations for it in command.inputs if it.flag}.values()
+        )
 
     @property
     def takes_numbers(self) -> bool:
@@ -118,7 +134,9 @@ class Views:
 
     def is_listing(self, request: str) -> bool:
         lists = (it for it in self.application.operations if it.kind == "list")
-        return request.startswith("GET") and any(request.partition("?")[0].endswith(it.path.rpartition("}")[2]) for it in lists)
+        return request.startswith("GET") and any(
+            request.partition("?")[0].endswith(it.path.rpartition("}")[2]) for it in lists
+        )
 
     def path(self, operation: Operation, parameter: str, whole_number: str = "") -> str:
         """With each parameter in a framework's own form, such as "<{}>"."""
@@ -162,12 +180,16 @@ class Views:
         status = application.refusal(field.rules["required"]) if "required" in field.rules else application.invalid
         is_filled = field.kind == "text" and field.required
         wanted = "is required, and must be" if field.required else "must be"
-        yield self._demand("filled" if is_filled else field.kind, None, status, f"{field.name} {wanted} {_KINDS[field.kind]}")
+        yield self._demand(
+            "filled" if is_filled else field.kind, None, status, f"{field.name} {wanted} {_KINDS[field.kind]}"
+        )
         for kind, rule in field.rules.items():
             if kind in _DEMANDS:
                 shown = ", ".join(map(str, rule.value)) if isinstance(rule.value, list) else rule.value
                 message = f"{field.name} {_DEMANDS[kind].format(shown)}"
-                yield self._demand(str(shown) if kind == "format" else kind, rule.value, application.refusal(rule), message)
+                yield self._demand(
+                    str(shown) if kind == "format" else kind, rule.value, application.refusal(rule), message
+                )
 
     def message(self, status: int, otherwise: str) -> str:
         return self.application.error_messages.get(status, otherwise)
@@ -178,7 +200,10 @@ class Views:
         given = {field.name: sound_value(field) for field in operation.inputs}
         data = [Argument("data", "data", given)] if given else []
         if operation.kind == "command":
-            return [*self._command_input(), *(Argument(name(it.name), it.kind, given[it.name], field=it) for it in operation.inputs)]
+            return [
+                *self._command_input(),
+                *(Argument(name(it.name), it.kind, given[it.name], field=it) for it in operation.inputs),
+            ]
         if operation.kind == "function":
             return [*map(self._many, application.records), *data]
         record = application.record(operation.record)
@@ -200,10 +225,15 @@ class Views:
             return [Argument("rows", "rows", rows)]
         if source:
             return [Argument("text", "text", "\n".join(source.lines[:2]))]
-        return [Argument("records", "records", [{it.name: it.example for it in record.fields}], record) for record in self.application.records]
+        return [
+            Argument("records", "records", [{it.name: it.example for it in record.fields}], record)
+            for record in self.application.records
+        ]
 
     def _one(self, record: Record) -> Argument:
-        example = {"id": 1} | {it.name: sound_value(it) if it.source != "initial" else it.default for it in record.fields}
+        example = {"id": 1} | {
+            it.name: sound_value(it) if it.source != "initial" else it.default for it in record.fields
+        }
         example |= {record.parent_field: 1} if record.parent else {}
         return Argument(self.dialect.name(record.singular), "record", example, record)
 

@@ -49,7 +49,10 @@ class Go(Dialect):
     @classmethod
     def tidy(cls, source: str) -> str:
         file = GoFile(source)
-        selected = (it.child_by_field_name("operand") or it.child_by_field_name("package") for it in find(file.root, "selector_expression", "qualified_type"))
+        selected = (
+            it.child_by_field_name("operand") or it.child_by_field_name("package")
+            for it in find(file.root, "selector_expression", "qualified_type")
+        )
         paths = sorted({_BY_NAME[name] for name in map(text, selected) if name in _BY_NAME})
         for declaration in file.top("import_declaration"):
             source = source.replace(f"{text(declaration)}\n\n", "", 1)
@@ -74,7 +77,9 @@ class Go(Dialect):
     def literal(self, value: object) -> str:
         """A value that a scenario keeps is a variable in a test."""
         if isinstance(value, dict):
-            return "map[string]any{" + ", ".join(f"{self.literal(k)}: {self.literal(v)}" for k, v in value.items()) + "}"
+            return (
+                "map[string]any{" + ", ".join(f"{self.literal(k)}: {self.literal(v)}" for k, v in value.items()) + "}"
+            )
         if isinstance(value, list):
             kind = "string" if all(isinstance(item, str) for item in value) else "any"
             return f"[]{kind}{{{', '.join(map(self.literal, value))}}}"

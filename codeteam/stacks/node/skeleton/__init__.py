@@ -55,7 +55,11 @@ class JavaScript(Dialect):
         """A value that a scenario keeps is a variable in a test."""
         if isinstance(value, dict):
             keys = {key: key if key.isidentifier() else self.literal(key) for key in value}
-            return "{ " + ", ".join(f"{keys[key]}: {self.literal(it)}" for key, it in value.items()) + " }" if value else "{}"
+            return (
+                "{ " + ", ".join(f"{keys[key]}: {self.literal(it)}" for key, it in value.items()) + " }"
+                if value
+                else "{}"
+            )
         if isinstance(value, list):
             return f"[{', '.join(map(self.literal, value))}]"
         if isinstance(value, str) and (whole := re.fullmatch(r"\{\{(\w+)\}\}", value)):
@@ -99,7 +103,9 @@ def _definition(node: Node) -> Definition:
     for inner in nodes:
         nodes += inner.named_children
     uses = frozenset(text(it) for it in nodes if it.type in _USES)
-    if node.type == "import_statement" or (node.type.endswith("_declaration") and re.match(r"[^\n(]*= require\(", text(node))):
+    if node.type == "import_statement" or (
+        node.type.endswith("_declaration") and re.match(r"[^\n(]*= require\(", text(node))
+    ):
         patterns = (text(it) for it in nodes if it.type == "shorthand_property_identifier_pattern")
         return Definition("", text(node), uses.union(patterns) - {"require"}, is_import=True)
     declared = node.named_children[0] if node.type in ("lexical_declaration", "variable_declaration") else node

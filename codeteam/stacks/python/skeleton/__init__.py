@@ -5,10 +5,9 @@ import keyword
 import re
 import shlex
 import subprocess
+import sys
 from pathlib import PurePosixPath
 from typing import ClassVar
-
-from ruff.__main__ import find_ruff_bin
 
 from codeteam.stacks.skeleton.dialect import Definition, Dialect
 
@@ -57,7 +56,13 @@ class Python(Dialect):
             imports = [f"from {self.module(homes[name])} import {name}" for name in sorted(wanted & homes.keys())]
             imports += [_IMPORTS[name] for name in sorted(wanted - homes.keys()) if name in _IMPORTS]
             own = sorted({self.module(other).partition(".")[0] for other in files})
-            isort = ["check", "--fix-only", "--unsafe-fixes", "--select=I,RET504", f"--config=lint.isort.known-first-party={own!r}"]
+            isort = [
+                "check",
+                "--fix-only",
+                "--unsafe-fixes",
+                "--select=I,RET504",
+                f"--config=lint.isort.known-first-party={own!r}",
+            ]
             linked[path] = self.tidy(_ruff(isort, self.with_imports(files[path], imports)))
         return linked
 
@@ -112,7 +117,17 @@ def _definition(statement: ast.stmt, code: str) -> Definition:
 
 
 def _ruff(arguments: list[str], source: str) -> str:
-    argv = [find_ruff_bin(), *arguments, "--isolated", "--no-cache", "--quiet", "--stdin-filename=unit.py"]
+    argv = [
+        sys.executable,
+        "-I",
+        "-m",
+        "ruff",
+        *arguments,
+        "--isolated",
+        "--no-cache",
+        "--quiet",
+        "--stdin-filename=unit.py",
+    ]
     done = subprocess.run(argv, input=source, capture_output=True, encoding="utf-8", check=False)
     return done.stdout if done.returncode == 0 else source
 
