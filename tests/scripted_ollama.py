@@ -35,7 +35,8 @@ def fenced(content):
 class ScriptedOllama:
     """`script` maps a subject ("plan", "review", a path, a form or a unit) to a reply, or to a list of them.
 
-    A list's last reply repeats. Aider's editor asks for the subject "files", which by default is each path's next reply under its name.
+    A list's last reply repeats.
+    Aider's editor asks for the subject "files", which by default is each path's next reply under its name.
     """
 
     def __init__(self):

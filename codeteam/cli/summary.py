@@ -15,7 +15,7 @@ from codeteam.store.journal import Finished, Journal
 _MEANINGS = {
     "verified": "every check above ran and passed",
     "failed": "problems remain; the best state is on disk",
-    "unverified": "written, but not everything could be run",
+    "unverified": "written, but not everything could be run or checked",
 }
 
 

@@ -1,4 +1,4 @@
-"""Ruff's rules for code that cannot work, and its removal of unused imports. It only reads, so it needs no sandbox."""
+"""Ruff's rules for code that cannot work, its fixes and its formatter. It only reads, so it needs no sandbox."""
 
 import json
 import re
@@ -37,6 +37,20 @@ def without_unused_imports(source: str, spared: set[int]) -> str:
     return _check(marked, f"--select={UNUSED_IMPORT}", "--fix-only").replace(_KEEP, "")
 
 
+def tidied(source: str, own_modules: list[str]) -> str:
+    """With its imports in order, and no variable that is only returned."""
+    own = f"--config=lint.isort.known-first-party={own_modules!r}"
+    return _check(source, "--select=I,RET504", "--fix-only", "--unsafe-fixes", own) or source
+
+
+def formatted(source: str) -> str:
+    return _run(source, "format", "--line-length=100") or source
+
+
 def _check(source: str, *options: str) -> str:
-    command = [find_ruff_bin(), "check", "--isolated", "--no-cache", "--target-version=py313", *options, "-"]
+    return _run(source, "check", *options)
+
+
+def _run(source: str, *arguments: str) -> str:
+    command = [find_ruff_bin(), *arguments, "--isolated", "--no-cache", "--target-version=py313", "-"]
     return subprocess.run(command, input=source.encode(), env={}, capture_output=True).stdout.decode()

@@ -4,11 +4,10 @@ import ast
 import keyword
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import PurePosixPath
 from typing import ClassVar
 
+from codeteam.stacks.python import ruff
 from codeteam.stacks.skeleton.dialect import Definition, Dialect
 
 _MODULES = "argparse copy csv json os re sqlite3 sys threading pytest uvicorn"
@@ -56,19 +55,12 @@ class Python(Dialect):
             imports = [f"from {self.module(homes[name])} import {name}" for name in sorted(wanted & homes.keys())]
             imports += [_IMPORTS[name] for name in sorted(wanted - homes.keys()) if name in _IMPORTS]
             own = sorted({self.module(other).partition(".")[0] for other in files})
-            isort = [
-                "check",
-                "--fix-only",
-                "--unsafe-fixes",
-                "--select=I,RET504",
-                f"--config=lint.isort.known-first-party={own!r}",
-            ]
-            linked[path] = self.tidy(_ruff(isort, self.with_imports(files[path], imports)))
+            linked[path] = self.tidy(ruff.tidied(self.with_imports(files[path], imports), own))
         return linked
 
     @classmethod
     def tidy(cls, source: str) -> str:
-        return _ruff(["format", "--line-length=100"], source)
+        return ruff.formatted(source)
 
     @property
     def start(self) -> str:
@@ -114,22 +106,6 @@ def _definition(statement: ast.stmt, code: str) -> Definition:
     uses = frozenset(it.id for it in nodes if isinstance(it, ast.Name)) - local
     name = getattr(statement, "name", "") or (getattr(target, "id", "") if not isinstance(statement, ast.For) else "")
     return Definition(str(name), code, uses)
-
-
-def _ruff(arguments: list[str], source: str) -> str:
-    argv = [
-        sys.executable,
-        "-I",
-        "-m",
-        "ruff",
-        *arguments,
-        "--isolated",
-        "--no-cache",
-        "--quiet",
-        "--stdin-filename=unit.py",
-    ]
-    done = subprocess.run(argv, input=source, capture_output=True, encoding="utf-8", check=False)
-    return done.stdout if done.returncode == 0 else source
 
 
 DIALECTS = {"python": Python}
