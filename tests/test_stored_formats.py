@@ -6,20 +6,25 @@ from pathlib import Path
 
 import pytest
 
+from tests.applications.samples import LIGHT, script
 from tests.in_process import assert_refused
 from tests.scripts import MAIN, MATHS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-@pytest.fixture(params=["version-1"])
-def stored(request, home, tmp_path):
-    """The run `changed` added half() to changed/. The thread `stopped` ended at Ctrl-C, after one of two files."""
-    fixture = FIXTURES / request.param
+def unpack(version, home, tmp_path):
+    fixture = FIXTURES / version
     shutil.copytree(fixture / "runs", home / "runs")
     shutil.copytree(fixture / "directory", tmp_path, dirs_exist_ok=True)
     for journal in home.glob("runs/*/journal.jsonl"):
         journal.write_text(journal.read_text().replace("DIRECTORY", json.dumps(str(tmp_path))[1:-1]))
+
+
+@pytest.fixture
+def stored(home, tmp_path):
+    """The run `changed` added half() to changed/. The thread `stopped` ended at Ctrl-C, after one of two files."""
+    unpack("version-1", home, tmp_path)
     return {run: home / "runs" / run / "journal.jsonl" for run in ("changed", "stopped")}
 
 
@@ -43,6 +48,15 @@ def test_a_thread_goes_on_where_it_stopped(stored, team, ollama):
     ollama.project({"main.py": MAIN})
     assert team("--resume", "stopped").json["status"] == "verified"
     assert set(ollama.asked) == {"main.py", "review"}
+
+
+def test_a_version_2_thread_goes_on_with_its_spec_and_its_sample(home, tmp_path, team, command, ollama):
+    """It ended at Ctrl-C, after one wrong sample of its unit."""
+    unpack("version-2", home, tmp_path)
+    assert '"room": "hall"' in command("show", "sampling", "--call", 1).stdout
+    script(ollama, {}, {"apply_light": LIGHT})
+    assert team("--resume", "sampling").json["status"] == "verified"
+    assert ollama.asked == {"apply_light": 1} and "This version is wrong" in ollama.prompts("apply_light")[0]
 
 
 def test_a_later_format_is_refused_and_left_alone(stored, command):

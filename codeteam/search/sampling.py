@@ -7,13 +7,16 @@ from codeteam.search.state import Sample
 
 MOST_SAMPLES = 10
 _MOST_SOUND_SAMPLES = 5  # where they keep disagreeing, as samples that make random codes always will
+_SAMPLES_TO_DISMISS_A_DOUBT = 4
 _CHECK_SECONDS = 30
 
 
 def is_settled(samples: Sequence[Sample], later_units: int, seconds_left: float) -> bool:
     """A sample that no scenario can prove needs a second one that gives the same answers."""
     sound = [it for it in samples if it.runs and not it.errors]
-    votes = Counter(it.behaviour for it in sound if not it.doubts)
+    # A doubt that four samples share is more likely ours than theirs.
+    fewest = min(len(it.doubts) for it in sound) if len(sound) >= _SAMPLES_TO_DISMISS_A_DOUBT else 0
+    votes = Counter(it.behaviour for it in sound if len(it.doubts) == fewest)
     if any(it.is_proven and not it.doubts for it in sound) or max(votes.values(), default=0) > 1:
         return True
     if len(samples) >= MOST_SAMPLES or votes.total() >= _MOST_SOUND_SAMPLES or sum(not it.code for it in samples) > 1:

@@ -3,21 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from urllib.parse import parse_qsl
 
-from codeteam.spec.application import Application, Field, Operation, Record, Rule
-from codeteam.spec.clauses import Clause, mentions, singular, split_name, unaccented
+from codeteam.spec.application import Application, Field, Operation, Rule
+from codeteam.spec.clauses import Clause, mentions, unaccented
+from codeteam.spec.endpoints import find_endpoints
 from codeteam.spec.form import Answers, fields_of
+from codeteam.spec.records import link_record, record_of, settle_record
 from codeteam.spec.routes import json_literals, query_names
-from codeteam.spec.rules import read_effects, read_order, read_repeat, read_rules, speaks_of_order
+from codeteam.spec.rules import kind_of, read_effects, read_order, read_repeat, read_rules, speaks_of_order
 
-_CLOCK = re.compile(r"created|creado|creada|creacion|timestamp")
-_COMPUTED = re.compile(r"\b(?:comput|calcula|genera(?!l)|derive|random|aleatori)", re.I)
 _DEMAND = re.compile(r"\b(?:must|cannot|can't|may not|only|never|debe|tiene que|no (?:se )?puede|solo|nunca)", re.I)
 _INVALID = re.compile(r"valid|\b(?:bad|wrong|incorrect\w*|else|otherwise|these|those|rules?|reglas?)\b", re.I)
 _ABSENT = re.compile(r"exist|unknown|desconocid|refer", re.I)
 _ERROR_KEY = re.compile(
     r"\b(?:an?|the) \W?(error|message|detail)\W? (?:field|key)|\bcampo \W?(error|mensaje|message)\b"
 )
+_DERIVED = re.compile(r"\b(?:average|total|sum|count|number of|per|promedio|media|suma|n[uú]mero de)\b", re.I)
+_DEFINES = re.compile(r"\b(?:has|have|with|fields?|consists?|tienen?|con|campos?|files?|archivos?)\b|\(\w+:", re.I)
+_TRANSFORMS = re.compile(r"lower.?case|upper.?case|\btrim|\bround|min[uú]scula|may[uú]scula|redonde|\bignor", re.I)
 _TIES = re.compile(r"\b(?:ties?|tied|then|equal|empat\w+|luego|despu[eé]s|igualdad)\b", re.I)
 _FOR_EVERY = {"create": r"\bcrea", "delete": r"\b(?:delet|borra|elimina)", "update": r"\b(?:updat|actualiza)"}
 
@@ -26,55 +30,26 @@ def read_api(operations: list[Operation], clauses: Sequence[Clause], answers: An
     """None where a record's fields are unknown."""
     text = " ".join(clause.text for clause in clauses)
     creates = [operation for operation in operations if operation.kind == "create"]
-    records = [_record(operation, operations, answers, text) for operation in creates]
+    records = [record_of(operation, operations, answers, text) for operation in creates]
     if not all(record.editable for record in records) or len({it.name for it in records}) < len(records):
         return None
     application = Application(records=records, operations=operations)
     for record in records:
-        _link(record, application)
+        link_record(record, application)
     for operation in operations:
         _complete(operation, application, answers, text)
     for clause in clauses:
         _read_clause(clause, [it for it in clauses if it.paragraph == clause.paragraph], application)
     for record in records:
-        _settle(record, application, clauses)
+        settle_record(record, application, clauses)
     fields = [field for owner in records for field in owner.fields] + [f for it in operations for f in it.inputs]
     stated = Counter(rule.status for it in fields for rule in it.rules.values() if rule.status in (400, 422))
+    stated = stated or Counter(status for it in clauses for status in it.errors if status in (400, 422) and not records)
     application.invalid_status = application.invalid_status or max(stated, key=stated.__getitem__, default=None)
     for operation in operations:
         for field in operation.inputs:
             field.required &= field.default is None and field.kind != "boolean"
     return application
-
-
-def _record(create: Operation, operations: list[Operation], answers: Answers, text: str) -> Record:
-    answer = answers.get(create.name, {})
-    fields = {field.name: field for field in fields_of(answer.get("sent"), text)}
-    for field in fields_of(answer.get("answer"), text):
-        is_wrapper = field.name in ("error", "message", "data", create.record, singular(create.record))
-        is_id = split_name(field.name) == [singular(create.record), "id"]
-        if field.name not in fields and not (is_wrapper or is_id):
-            fields[field.name] = field.model_copy(update={"source": "computed", "editable": False})
-    owner = create.path.partition("/{")[0] if create.parameters else None
-    parent = next((it.record for it in operations if it.kind == "create" and it.path == owner), "")
-    name = singular(create.record)
-    name = name if name != create.record else "entry"
-    return Record(name=create.record, singular=name, fields=list(fields.values()), parent=parent)
-
-
-def _link(record: Record, application: Application) -> None:
-    for other in application.records:
-        holder = next(
-            (it for it in record.fields if sorted(split_name(it.name)) == sorted([other.singular, "id"])), None
-        )
-        if other.name == record.parent:
-            is_snake = any("_" in field.name for it in application.records for field in it.fields)
-            record.parent_field = holder.name if holder else other.singular + ("_id" if is_snake else "Id")
-            record.fields = [field for field in record.fields if field is not holder]
-        elif holder and other is not record and not other.parent:
-            holder.refers, holder.kind, holder.example = other.name, "integer", 1
-    # A model tends to show what belongs to a record as a list inside it.
-    record.fields = [it for it in record.fields if it.name not in [other.name for other in application.records]]
 
 
 def _complete(operation: Operation, application: Application, answers: Answers, text: str) -> None:
@@ -87,12 +62,17 @@ def _complete(operation: Operation, application: Application, answers: Answers, 
         )
         if owners and (is_key or "404" in operation.quote or _redirects(operation)):
             operation.kind, operation.record = "action", owners[0].name
+            # A number that only this answer shows, such as the hits of a link, is a counter of the record.
+            counters = [it for it in fields_of(answer.get("answer"), text) if it.kind == "number"]
+            start = {"source": "initial", "default": 0}
+            owners[0].fields += [it.model_copy(update=start) for it in counters if not owners[0].field(it.name)]
     if operation.kind == "function":
         named = [*query_names(operation), *operation.parameters]
         given = {it.name: it for it in fields_of(answer.get("sent") or answer.get("query"), f"{text} {named}")}
         operation.inputs = list((given | {n: _query(n, given.get(n)) for n in named}).values())
         keys = fields_of(answer.get("answer"), text) if operation.method == "POST" or named else []
         operation.answer = {field.name: field.example for field in keys} or None
+        _read_example(operation)
     if not operation.record:
         return
     record = application.record(operation.record)
@@ -105,12 +85,30 @@ def _complete(operation: Operation, application: Application, answers: Answers, 
     if operation.kind in ("action", "read") and _redirects(operation):
         links = [field.name for field in record.fields if str(field.example).startswith("http")]
         operation.kind, operation.redirects_to = "action", next(iter(links), "")
+    derived = [word for word in _DERIVED.findall(operation.quote) if not record.field(word.lower())]
+    if operation.kind == "read" and derived:
+        operation.kind = "action"
     if operation.kind == "list":
         names = query_names(operation)
         operation.filters = [name for name in names if (it := record.field(name)) and it.kind != "list"]
         operation.inputs = [Field(name=name, example="1") for name in names if name not in operation.filters]
         operation.unread = [operation.quote] if operation.inputs else []
     operation.replaces = operation.method == "PUT" and bool(re.search("replac|reemplaz|sustitu", operation.quote))
+
+
+def _read_example(operation: Operation) -> None:
+    """A request and its answer in the description itself are better than the tester's."""
+    shown = [it for it in json_literals(operation.quote) if isinstance(it, dict) and "error" not in it]
+    query = re.search(r"\?(\S+)", operation.quote)
+    sent = dict(parse_qsl(query[1].rstrip(".,`"))) if query else shown.pop(0) if operation.inputs and shown[1:] else {}
+    values = {it.name: _query(it.name, it).example if query else it.example for it in fields_of(sent, operation.quote)}
+    is_real = all(
+        kind_of(values.get(it.name)) == it.kind and ".." not in str(values[it.name]) for it in operation.inputs
+    )
+    if shown and operation.inputs and is_real:
+        operation.answer, operation.answer_is_stated = shown[0], True
+        for field in operation.inputs:
+            field.example = values[field.name]
 
 
 def _query(name: str, given: Field | None) -> Field:
@@ -154,14 +152,21 @@ def _read_clause(clause: Clause, paragraph: Sequence[Clause], application: Appli
             function.quote += f" {clause.text}"
     is_about_fields = bool(mentions(clause.words, [field.name for field in fields]))
     errors = set(clause.errors) - {404}
-    if errors & {400, 422} and _INVALID.search(unaccented(clause.words)) and not is_about_fields:
+    is_specific = named or _DEMAND.search(clause.words) or find_endpoints(clause.text)
+    if errors & {400, 422} and (_INVALID.search(unaccented(clause.words)) or not is_specific) and not is_about_fields:
         application.invalid_status = min(errors & {400, 422})
         return
     explained = {rule.status for field in fields for rule in field.rules.values() if rule.quote == clause.text}
-    if (errors - explained and fields) or (is_about_fields and not was_read and _DEMAND.search(clause.words)):
+    only_describes = _DEFINES.search(clause.words) or find_endpoints(clause.text) or clause.errors
+    is_unread = not was_read and (_DEMAND.search(clause.words) or not only_describes) and _names_given(clause, fields)
+    if (errors - explained and fields) or is_unread or (is_about_fields and _TRANSFORMS.search(clause.words)):
         plain = [it for it in topic if it.kind in ("create", "update", "delete")]
         for target in plain or filter(None, [application.operation("create", owners[0].name)]):
             target.unread.append(clause.text)
+
+
+def _names_given(clause: Clause, fields: list[Field]) -> bool:
+    return bool(mentions(clause.words, [field.name for field in fields if field.source == "given"]))
 
 
 def _read_for(operation: Operation, clause: Clause, application: Application) -> None:
@@ -174,7 +179,8 @@ def _read_for(operation: Operation, clause: Clause, application: Application) ->
         set_here = {effect.field for effect in operation.effects}
         operation.inputs = [field for field in operation.inputs if field.name not in {*set_here, operation.key}]
     if operation.kind != "list":
-        read_rules(clause, operation.inputs)
+        # What is said of the record's own fields must not fall on an input.
+        read_rules(clause, [*(field.model_copy(deep=True) for field in fields), *operation.inputs])
         _read_references(clause, [it for it in operation.inputs if it.kind == "text"])
     elif order := read_order(clause, fields):
         operation.order = order
@@ -216,57 +222,3 @@ def _read_conventions(clause: Clause, application: Application) -> None:
         if stated := re.search(rf"{verb}[^,;]*?\b(20[014])\b", clause.words, re.I):
             for operation in application.operations:
                 operation.status = operation.status or (int(stated[1]) if operation.kind == kind else None)
-
-
-def _settle(record: Record, application: Application, clauses: Sequence[Clause]) -> None:
-    """Decides, once all is read, who gives each field and whether it may be left out."""
-    create, update = application.operation("create", record.name), application.operation("update", record.name)
-    assert create
-    names = [field.name for field in record.fields]
-    changed = {name for _, _, name in mentions(update.quote, names)} if update else set()
-    asked = {name for _, _, name in mentions(create.quote, names)}
-    listing = application.operation("list", record.name)
-    # "high" and "low" have an order, but not that of the alphabet.
-    if listing and listing.order and (ranked := record.field(listing.order.field)) and "choices" in ranked.rules:
-        listing.unread, listing.order = [*listing.unread, listing.order.quote], None
-    others = {it.name for it in application.operations if it.record != record.name}
-    has_required = any("required" in field.rules for field in record.fields)
-    for field in record.fields:
-        about = [it for it in clauses if mentions(it.words, [field.name]) and others.isdisjoint(it.routes)]
-        computing = [it.text for it in about if _is_computed(field.name, names, it.words)]
-        if _CLOCK.search(unaccented(field.name).lower()):
-            field.source, field.kind = "clock", "text"
-        elif field.default is None and computing:
-            field.source = "computed"
-        elif field.source == "computed" and ("required" in field.rules or not field.required):
-            field.source = "given"
-        if field.source == "computed" and not about:
-            record.fields = [it for it in record.fields if it is not field]
-        elif field.source == "computed":
-            create.unread += [it for it in computing or [about[-1].text] if it not in create.unread]
-        is_switch = field.kind in ("boolean", "text") and update is not None and not changed
-        field.editable = field.source == "given" or (field.source == "initial" and (field.name in changed or is_switch))
-        if field.source == "given" and field.default is None and field.kind in ("boolean", "list"):
-            field.default = None if "required" in field.rules else False if field.kind == "boolean" else []
-        is_needed = bool(field.rules) or (not has_required and (field.name in asked or len(asked) < 2))
-        field.required &= field.source == "given" and field.default is None and is_needed
-        bounds = [field.example, field.limit("minimum"), field.limit("maximum")]
-        if field.kind == "number" and (all(isinstance(it, int) for it in bounds) or field.source == "initial"):
-            is_counted = any(it.counts and it.field == field.name for op in application.operations for it in op.effects)
-            field.kind = "integer" if field.source != "initial" or is_counted else "number"
-
-
-def _is_computed(name: str, names: list[str], text: str) -> bool:
-    """As in "the total is calculated", or "it generates a code"."""
-    word = _COMPUTED.search(text)
-    if not word:
-        return False
-    named = mentions(text, names)
-    before = [it for _, end, it in named if 0 <= word.start() - end < 30]
-    after = [
-        it
-        for start, _, it in named
-        if re.fullmatch(r"\w*(?: (?!as|from|by|como|con)\w+){0,3} ", text[word.end() : start])
-    ]
-    is_passive = re.match(r"\w*(?:ed|ad[oa])\b", text[word.end() :]) or text[: word.start()].endswith("se ")
-    return name in (before[-1:] if is_passive and before else after[:1])

@@ -1,6 +1,7 @@
 """Scenarios for a JSON API: each operation, each stated status, each rule on both sides, and a restart."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from codeteam.scenario import Action, Scenario
@@ -74,11 +75,11 @@ class _Writer:
         if operation.unread:
             story = Requests(self.application, self._used)
             made = [story.create(record, values) for values in [{}, *_variations(record.editable)[:2]]][-1]
-            word = str(self._likeness(made).popitem()[1])[:4]
-            for query in [{}, *({it.name: value} for it in operation.inputs for value in ("2", word))]:
-                story.send(
-                    operation, made.parent, query, status=_NO_CRASH if word not in query.values() else [*_NO_CRASH, 500]
-                )
+            story.send(operation, made.parent, status=_NO_CRASH)
+            # Nothing says what these parameters take, so a wrong guess may even crash it.
+            held = [it[0] if isinstance(it, list) and it else it for it in made.sent.values()]
+            for field, value in product(operation.inputs, ["2", "true", *held[:4]]):
+                story.send(operation, made.parent, {field.name: value}, status=[*_NO_CRASH, 500])
             yield self._scenario(operation, "takes its parameters", story, shows="probe", fresh=True)
 
     def read(self, operation: Operation) -> Iterator[Scenario]:
@@ -129,6 +130,10 @@ class _Writer:
         yield from self._input_rules(operation, record)
         story = Requests(self.application, self._used)
         made = story.create(record)
+        for child in (it for it in self.application.records if it.parent == record.name and operation.gives_result):
+            story.call(operation, made, {}, status=_NO_CRASH)
+            for values in [{}, *_variations([it for it in child.editable if not it.refers])[:3]]:
+                story.create(child, values, status=_NO_CRASH)
         for values in [{}, {}, *_variations(operation.inputs)]:
             story.call(operation, made, values, status=_NO_CRASH)
         yield self._scenario(operation, "can be repeated", story, shows="probe", fresh=True)
@@ -141,6 +146,8 @@ class _Writer:
     def function(self, operation: Operation) -> Iterator[Scenario]:
         story = Requests(self.application, self._used)
         story.call(operation, None, {}, keys=sorted(operation.answer) if isinstance(operation.answer, dict) else [])
+        if operation.answer_is_stated:
+            story.call(operation, None, {}, json=operation.answer)
         yield self._scenario(operation, "answers", story, shows="guess")
         yield from self._input_rules(operation, None)
         story = Requests(self.application, self._used)

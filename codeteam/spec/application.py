@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, JsonValue
 
-Kind = Literal["text", "integer", "number", "boolean", "list"]
+Kind = Literal["text", "integer", "number", "boolean", "list", "object"]
 Bound = Literal["minimum", "maximum", "above", "below", "shortest", "longest"]
 RuleKind = Bound | Literal["required", "unique", "exists", "choices", "prefixes", "format"]
 
@@ -84,6 +84,7 @@ class Operation(BaseModel):
     redirects_to: str = ""  # a field
     replaces: bool = False  # an update that needs every field
     answer: JsonValue = None  # the whole of a constant answer, or an example of a computed one
+    answer_is_stated: bool = False  # for the inputs' examples
     # Sentences that no rule stands for. A unit has to carry them out, and no scenario can try them.
     unread: list[str] = []
 
@@ -94,6 +95,12 @@ class Operation(BaseModel):
     @property
     def parameters(self) -> list[str]:
         return [part[1:-1] for part in self.path.split("/") if part.startswith("{")]
+
+    @property
+    def gives_result(self) -> bool:
+        """Whether its unit answers with a result, and not with a changed record."""
+        only_looks = self.kind == "action" and self.method == "GET" and not (self.effects or self.redirects_to)
+        return only_looks or self.kind in ("list", "function")
 
     @property
     def needs_unit(self) -> bool:

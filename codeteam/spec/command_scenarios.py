@@ -1,17 +1,14 @@
 """Scenarios for a command-line program. Prose seldom fixes what it prints, so most only choose among samples."""
 
-import re
 import shlex
 from collections.abc import Iterator
 from typing import Any
 
 from codeteam.scenario import Action, Scenario
 from codeteam.spec.application import Application, Operation
+from codeteam.spec.literals import printed_patterns
 from codeteam.spec.values import sound_value
 
-FORMAT = re.compile(r"\b(?:form|format|formato|forma|line is|l[ií]nea es)\W{1,3}\"([^\"]+)\"", re.I)
-_DECIMALS = re.compile(r"\b(one|two|three|[1-4]|un|dos|tres) decimal", re.I)
-_DIGITS = {"one": 1, "un": 1, "two": 2, "dos": 2, "three": 3, "tres": 3}
 # What a language prints for a value that was never there.
 _NO_VALUE = ["undefined", "NaN", "[object Object]", "%!", "None"]
 _SAMPLE = "sample.txt"
@@ -31,8 +28,8 @@ def command_scenarios(application: Application, start: str) -> Iterator[Scenario
             uses += [_step(application, start, command, 0, [option.flag, *value]) for value in values]
         empty = [_step(application, start, command, 0, lines=source.lines[: bool(source.columns)] if source else None)]
         yield Scenario(name=f"{title} runs", checks=[*empty, *filling, *uses], shows="probe", **about)  # type: ignore[arg-type]
-        for matches in [[r"\S"], *([it] for it in _patterns(command, application))]:
-            shown = uses[0].model_copy(update={"exit_code": 0, "matches": matches, "lacks": _NO_VALUE})
+        for pattern in printed_patterns(command, application):
+            shown = uses[0].model_copy(update={"exit_code": 0, "matches": [pattern], "lacks": _NO_VALUE})
             yield Scenario(name=f"{title} prints its result", checks=[*filling, shown], shows="guess", **about)  # type: ignore[arg-type]
         if source and source.kind == "file" and source.missing_quote:
             words = shlex.join([*filter(None, [command.name]), "no-such-file", *_arguments(command, 0)])
@@ -59,20 +56,3 @@ def _arguments(command: Operation, turn: int) -> list[str]:
     """The last turn asks for far more of what the first one named."""
     fields = [field for field in command.inputs if not field.flag]
     return [str(sound_value(it, turn if turn < 9 else 0 if it.kind == "text" else 99)) for it in fields]
-
-
-def _patterns(command: Operation, application: Application) -> list[str]:
-    """In a format such as "name: total", a word in lower case stands for a value."""
-    quotes = (
-        command.quote
-        if FORMAT.search(command.quote) or not re.search("format", command.quote)
-        else " ".join(it.quote for it in application.operations)
-    )
-    pieces = [re.split(r"(\b[a-záéíóúñ]+\b|\b[A-Z]+\b)", shown) for shown in FORMAT.findall(quotes)]
-    lines = [
-        "^" + "".join(r"\S.*" if index % 2 else re.escape(it) for index, it in enumerate(parts)) + "$"
-        for parts in pieces
-    ]
-    if places := _DECIMALS.search(command.quote):
-        lines.append(rf"\d\.\d{{{_DIGITS.get(places[1].lower(), places[1])}}}\b")
-    return lines

@@ -162,7 +162,7 @@ def _stored_fields(example: object) -> list[Field]:
     """Their names show only in the code, so the description need not have them."""
     values = {"_".join(split_name(str(k))): _typed(v) for k, v in example.items()} if isinstance(example, dict) else {}
     fields = [Field(name="id", example=1)] * ("id" in values) + fields_of(values, " ".join(values))
-    return [it.model_copy(update={"kind": _kind(it.example)}) for it in fields if it.kind != "list"]
+    return [it.model_copy(update={"kind": _kind(it.example)}) for it in fields if it.kind not in ("list", "object")]
 
 
 def _typed(value: Any) -> Any:

@@ -11,11 +11,13 @@ _PATH = re.compile(
     r"(?P<path>/(?:[\w{<:][\w{}<>:./-]*)?)(?:\?(?P<query>[^\s`\"')]+))?"
 )
 _METHODS_BEFORE = re.compile(
-    rf"\b({_METHOD}(?:(?:[,/| ]|and|y|or|o){{1,8}}{_METHOD})*)"
+    rf"\b({_METHOD}(?:(?:[,/| ]|and|y|or|o){{1,8}}{_METHOD})*)(?:ing)?"
     r"[\s`*|:]+(?:(?:requests?|on|to|at|en|a|sobre) ){0,2}[`\"']?$",
     re.I,
 )
-_ABOUT_ROUTES = re.compile(r"\b(?:end-?points?|routes?|rutas?|crud|api|http|servers?|servidor|expos\w+|expone)\b", re.I)
+_ABOUT_ROUTES = re.compile(
+    r"\b(?:end-?points?|routes?|rutas?|crud|api|backend|http|servers?|servidor|expos\w+|expone)\b", re.I
+)
 _CRUD_BEFORE = re.compile(r"\bCRUD\b[^/.;:\n]{0,40}:?\s*(?:`?/[\w/-]+`?(?:,| and| y| e)+ )*`?$", re.I)
 _DISK_FOLDER = re.compile(r"/(?:tmp|usr|etc|var|dev|opt|bin|mnt|proc|Users)(?:/|$)|/home/")
 _PARAMETER = re.compile(r"(?<=/)(?::(\w+)|<(?:\w+:)?(\w+)>|\{(\w+)(?::\w+)?\})")

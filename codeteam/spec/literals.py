@@ -1,25 +1,56 @@
-"""The numbers and messages that an operation's sentences give, and that its code should therefore hold."""
+"""The numbers, messages and formats that an operation's sentences give, and that its code should therefore hold."""
 
 import re
 
 from codeteam.spec.application import Application, Operation
 from codeteam.spec.clauses import Clause
-from codeteam.spec.command_scenarios import FORMAT
+
+_QUOTED = re.compile(r"(\b(?:form|format|formato|forma|line is|l[ií]nea es)\W{1,3})?\"([^\"]+)\"", re.I)
+_PLACEHOLDER = r"\b[A-Z]+\b|<[^<>]+>|\{[^{}]+\}|\d+(?:\.\d+)?"
+_PRINTS = re.compile(r"\b(?:prints?|shows?|lists?|outputs?|imprim\w+|muestran?)\b", re.I)
+_FAILS = re.compile(r"\b(?:if|when|unknown|exits?|error|si|salida)\b", re.I)
+_DECIMALS = re.compile(r"\b(one|two|three|[1-4]|un|dos|tres) decimal", re.I)
+_DIGITS = {"one": 1, "un": 1, "two": 2, "dos": 2, "three": 3, "tres": 3}
 
 
 def literals_of(operation: Operation, application: Application) -> list[str]:
-    quote = Clause(" ".join(operation.unread) if operation.kind != "list" and operation.unread else operation.quote)
-    read = [rule.quote for field in operation.inputs for rule in field.rules.values() if rule.kind != "exists"]
-    read += (
-        [field.default_quote for field in operation.inputs] + [application.source.missing_quote]
-        if application.source
-        else []
-    )
-    text = quote.words
-    for sentence in filter(None, read):
+    if operation.kind == "list":
+        return [field.name for field in operation.inputs]
+    text = Clause(" ".join(operation.unread) or operation.quote).words
+    handled = [rule.quote for field in operation.inputs for rule in field.rules.values() if rule.kind != "exists"]
+    for sentence in filter(None, [*handled, application.source.missing_quote if application.source else ""]):
         text = text.replace(Clause(sentence).words, "")
     if operation.kind == "command":
-        return re.findall(r"\"([^\"]+)\"", FORMAT.sub("", text))
-    numbers = re.findall(r"(?<![\w.,-])\d{2,}(?![\w%-]|[.,]\d| ?(?:%|per ?cent|por ciento))", text)
-    handled = [str(status) for status in (*quote.statuses, 404) if status not in set(quote.errors) - {404}]
-    return list(dict.fromkeys(number for number in numbers if number not in handled))
+        fixed = [piece.strip() for quoted in _QUOTED.finditer(text) for piece in _pieces(quoted)[::2]]
+        return [piece for piece in fixed if re.search(r"\w{3}", piece)]
+    numbers = re.findall(
+        r"(?<![\w.,=-])\d{2,}(?![\w%-]|[.,]\d| ?(?:%|per ?cent|por ciento))", re.sub(r"\{.*?\}", "", text)
+    )
+    by_skeleton = [str(status) for status in Clause(text).statuses if status < 400 or status == 404]
+    return list(dict.fromkeys(number for number in numbers if number not in by_skeleton))
+
+
+def printed_patterns(command: Operation, application: Application) -> list[str]:
+    """For lines that the command prints when all goes well."""
+    text = _when_all_is_well(command.quote)
+    if not _PRINTS.search(text):
+        return []
+    if "format" in text and not _QUOTED.search(text):  # "in the same format"
+        text += " ".join(_when_all_is_well(other.quote) for other in application.operations)
+    shown = [_pieces(quoted) for quoted in _QUOTED.finditer(text)]
+    lines = ["".join(r"\S.*" if index % 2 else re.escape(it) for index, it in enumerate(parts)) for parts in shown]
+    patterns = [r"\S", *(f"^{line}$" for line in dict.fromkeys(lines))]
+    if places := _DECIMALS.search(text):
+        patterns.append(rf"\d\.\d{{{_DIGITS.get(places[1].lower(), places[1])}}}\b")
+    return patterns
+
+
+def _when_all_is_well(quote: str) -> str:
+    parts = re.findall(r"(?:\"[^\"]*\"|[^.;\"]|\.(?! ))+", quote)
+    return ". ".join(part for part in parts if not _FAILS.search(part))
+
+
+def _pieces(quoted: re.Match[str]) -> list[str]:
+    """Fixed text and values, in turn. In a format such as "name: total", a word in lower case is a value too."""
+    words = r"|\b[a-záéíóúñ]+\b" if quoted[1] else ""
+    return re.split(f"({_PLACEHOLDER}{words})", quoted[2])

@@ -203,7 +203,7 @@ def literal(word: str) -> JsonValue:
 
 
 def kind_of(value: JsonValue) -> str | None:
-    return {bool: "boolean", int: "number", float: "number", str: "text", list: "list"}.get(type(value))
+    return {bool: "boolean", int: "number", float: "number", str: "text", list: "list", dict: "object"}.get(type(value))
 
 
 def fits(value: JsonValue, field: Field) -> bool:

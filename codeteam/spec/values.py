@@ -16,7 +16,7 @@ def sound_value(field: Field, turn: int = 0) -> Any:
         return choices[((choices.index(field.example) if field.example in choices else 0) + turn) % len(choices)]
     if field.kind == "boolean":
         return bool(field.example) != bool(turn % 2)
-    if field.kind == "list":
+    if field.kind in ("list", "object"):
         return field.example
     return _sound_text(field, turn) if field.kind == "text" else _sound_number(field, turn)
 

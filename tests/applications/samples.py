@@ -29,6 +29,7 @@ Invalid data is a 400.
 - DELETE /plants/{id} removes it, 204.
 - POST /plants/{id}/feature sets featured to true, or answers 409 if it is already featured.
 - POST /plants/{id}/notes adds a note with a text, 201. GET /plants/{id}/notes lists them.
+- GET /plants/{id}/summary gives how many notes it has.
 - POST /orders takes plantId, quantity and pickup (a date, YYYY-MM-DD), 201. An unknown plantId is a 404.
   An order for more than the stock gets a 422. Its total is calculated as price times quantity.
 - GET /orders lists the orders.
@@ -58,6 +59,7 @@ def apply_feature_plant(plant):
         raise ApiError(409, "featured")
     return {**plant, "featured": True}
 """,
+    "apply_summary_plant": 'def apply_summary_plant(plant, notes):\n    return {"notes": len(notes)}\n',
     "compute_pots": """\
 import math
 FACTOR = 12
@@ -79,6 +81,7 @@ function applyFeaturePlant(plant: Plant) {
   return { ...plant, featured: true };
 }
 """,
+    "applySummaryPlant": "function applySummaryPlant(plant: Plant, notes: Note[]) {\n  return [notes.length];\n}\n",
     "computePots": """\
 export function computePots(plants: Plant[], notes: Note[], orders: Order[], data: GetPotsInput) {
   return { diameter: data.litres * 12 };
@@ -93,6 +96,7 @@ function prepareOrder(order, plant) {
 }
 """,
     "applyFeaturePlant": _TYPESCRIPT["applyFeaturePlant"].replace(": Plant", ""),
+    "applySummaryPlant": "function applySummaryPlant(plant, notes) {\n  return [notes.length];\n}\n",
     "computePots": "const computePots = (plants, notes, orders, data) => ({ diameter: data.litres * 12 });\n",
 }
 _GO = {
@@ -114,6 +118,7 @@ func applyFeaturePlant(plant *Plant) error {
 	return nil
 }
 """,
+    "applySummaryPlant": "func applySummaryPlant(plant *Plant, notes []Note) (any, error) { return len(notes), nil }\n",
     "computePots": """\
 package main
 

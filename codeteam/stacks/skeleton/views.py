@@ -16,6 +16,7 @@ _KINDS = {
     "number": "a number",
     "boolean": "true or false",
     "list": "a list",
+    "object": "an object",
 }
 _DEMANDS = {
     "choices": "must be one of: {}",
@@ -210,7 +211,7 @@ class Views:
         if operation.kind == "list":
             return [self._many(record), Argument("query", "query", dict.fromkeys(given, "..."))]
         if operation.kind == "action":
-            return [self._one(record), *data]
+            return [self._one(record), *map(self._many, self.children(record) if operation.gives_result else []), *data]
         if operation.kind == "delete":
             return [self._one(record), *(self._many(other) for other in application.records if other is not record)]
         owners = [application.record(record.parent)] if record.parent else []

@@ -69,6 +69,8 @@ class Go(Dialect):
         return ["go", "build", "-o", program, f"./{posixpath.dirname(self.entry)}"], shlex.quote(program)
 
     def type_of(self, field: Field) -> str:
+        if isinstance(field.example, dict):
+            return "map[string]int" if all(type(it) is int for it in field.example.values()) else "map[string]any"
         if field.kind != "list":
             return _TYPES[field.kind]
         kinds = {type(item) for item in field.example} if isinstance(field.example, list) else set()
