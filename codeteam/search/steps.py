@@ -3,7 +3,8 @@
 import time
 from dataclasses import replace
 
-from codeteam.plan import Plan
+from codeteam.errors import TimeUp
+from codeteam.plan import Plan, Unit
 from codeteam.search import units
 from codeteam.search.checking import fingerprint
 from codeteam.search.goals import goal_of
@@ -63,11 +64,7 @@ class Steps:
             case Step("plan"):
                 return self._plan(state)
             case Step("sample", unit) if unit:
-                earlier = state.samples.get(unit.name, [])
-                samples = [*earlier, units.take_sample(self.run, plan, unit, earlier, self.worker.complete)]
-                return state.but(
-                    samples=state.samples | {unit.name: samples}, iterations=state.iterations + bool(earlier)
-                )
+                return self._sample(state, plan, unit)
             case Step("keep", unit) if unit:
                 units.keep_best(self.run, unit, state.samples[unit.name])
                 return state.but(
@@ -125,6 +122,16 @@ class Steps:
         for path, content in skeleton.files.items() if skeleton else ():
             self.run.write(path, content)
         return state
+
+    def _sample(self, state: State, plan: Plan, unit: Unit) -> State:
+        earlier = state.samples.get(unit.name, [])
+        try:
+            sample = units.take_sample(self.run, plan, unit, earlier, self.worker.complete)
+        except TimeUp:
+            units.keep_best(self.run, unit, [it for it in earlier if it.runs and not it.errors])
+            raise
+        samples = state.samples | {unit.name: [*earlier, sample]}
+        return state.but(samples=samples, iterations=state.iterations + bool(earlier))
 
     def _review(self, state: State, plan: Plan) -> State:
         """Of a skeleton, only the units are read. They have been tried and compared, so the verdict is only shown."""

@@ -48,7 +48,9 @@ def read_api(operations: list[Operation], clauses: Sequence[Clause], answers: An
     application.invalid_status = application.invalid_status or max(stated, key=stated.__getitem__, default=None)
     for operation in operations:
         for field in operation.inputs:
-            field.required &= field.default is None and field.kind != "boolean"
+            # A query's parameter may have a fallback in words that were not read.
+            is_free = field.name in query_names(operation) and not (field.rules or Clause(operation.quote).errors)
+            field.required &= field.default is None and field.kind != "boolean" and not is_free
     return application
 
 

@@ -279,6 +279,7 @@ def _variations(fields: "list[Field]") -> "list[dict[str, Any]]":
     for field in fields:
         choices: Any = field.limit("choices")
         varied += [{field.name: sound_value(field, turn)} for turn in range(1, len(choices) if choices else 2)]
+        varied += [] if field.required else [{field.name: ABSENT}]
         if field.kind == "number" and not field.refers:
             varied.append({field.name: round(sound_value(field) - 0.7, 2)})
     return [*varied[:8], {field.name: sound_value(field, 1) for field in fields}] if fields else []
