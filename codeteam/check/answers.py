@@ -19,7 +19,7 @@ def mismatch(action: Action, text: str, outcome: Outcome | None = None, response
         return f"Expected {action.output!r}, got {clip(text)!r}"
     value = parsed(text)
     # A server may escape accents and slashes.
-    plain = text if value is None else f"{text}\n{_shown(value)}"
+    plain = text if value is None else f"{_shown(value)}\n{text}"
     if absent := [part for part in [*action.contains, *action.in_order] if part not in plain]:
         return f"Expected to find {absent[0]!r} in {clip(text)!r}"
     if present := [part for part in action.lacks if part in plain]:

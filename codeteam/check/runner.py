@@ -12,6 +12,7 @@ from codeteam.sandbox import Outcome, Response, Server
 from codeteam.scenario import Action
 
 _KEPT = re.compile(r"\{\{(\w+)\}\}")
+_HOLD_JSON = ("send", "json", "holds")
 
 
 class NotStarted(Exception):
@@ -91,7 +92,8 @@ class Runner:
 
     def perform(self, action: Action, seconds: float = 10) -> Exchange:
         if self._kept:
-            action = Action.model_validate(self._filled(action.model_dump(by_alias=True, exclude_defaults=True)))
+            parts = action.model_dump(by_alias=True, exclude_defaults=True).items()
+            action = Action.model_validate({key: self._filled(it, key in _HOLD_JSON) for key, it in parts})
         if action.restart:
             if self.server:
                 self.start(self._command)
@@ -124,17 +126,19 @@ class Runner:
             self.server.wait(0.15)  # the traceback is logged after the answer
         return response
 
-    def _filled(self, value: Any) -> Any:
+    def _filled(self, value: Any, keeps_numbers: bool) -> Any:
         if isinstance(value, dict):
-            return {key: self._filled(item) for key, item in value.items()}
+            return {key: self._filled(item, keeps_numbers) for key, item in value.items()}
         if isinstance(value, list):
-            return [self._filled(item) for item in value]
+            return [self._filled(item, keeps_numbers) for item in value]
         if not isinstance(value, str):
             return value
-        if (whole := _KEPT.fullmatch(value)) and isinstance(number := self._kept.get(whole[1]), int | float):
+        whole = _KEPT.fullmatch(value) if keeps_numbers else None
+        if whole and isinstance(number := self._kept.get(whole[1]), int | float):
             return number
         # The project chose these values, so nothing in one may end a path or steer a shell.
-        return _KEPT.sub(lambda name: re.sub(r"[^\w.:/=+-]", "_", str(self._kept.get(name[1], name[0]))), value)
+        safe = {name: re.sub(r"[^\w.:/=+-]", "_", str(kept)) for name, kept in self._kept.items()}
+        return _KEPT.sub(lambda name: safe.get(name[1], name[0]), value)
 
 
 def without_slash(path: str) -> str:

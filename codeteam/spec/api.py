@@ -49,7 +49,8 @@ def read_api(operations: list[Operation], clauses: Sequence[Clause], answers: An
     for operation in operations:
         for field in operation.inputs:
             # A query's parameter may have a fallback in words that were not read.
-            is_free = field.name in query_names(operation) and not (field.rules or Clause(operation.quote).errors)
+            is_text = field.kind == "text" and field.name in query_names(operation)
+            is_free = is_text and not (field.rules or Clause(operation.quote).errors)
             field.required &= field.default is None and field.kind != "boolean" and not is_free
     return application
 

@@ -153,7 +153,7 @@ def read_rules(clause: Clause, fields: list[Field]) -> bool:
 
 
 def read_order(clause: Clause, fields: list[Field]) -> Order | None:
-    reading = _Reading(clause, {field.name: field for field in fields})
+    reading = _Reading(clause, {field.name: field for field in fields if field.kind not in ("list", "object")})
     for match in reading.find(_ORDER):
         near = [(abs(start - match.start()), name) for start, _, name in reading.named]
         if near and min(near)[0] < 35:

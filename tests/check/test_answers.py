@@ -39,7 +39,6 @@ def test_text(wanted, text, accepted):
     assert (mismatch(Action(run="x", **wanted), text) is None) == accepted
 
 
-@pytest.mark.xfail(reason="The order is taken from the raw text, where an escaped word is not found")
 def test_order_does_not_depend_on_escapes():
     text = r'["\u00c1lvaro", "Bea"]'
     assert mismatch(Action(run="x", in_order=["Álvaro", "Bea"]), text) is None

@@ -110,7 +110,6 @@ def test_kept_values_fill_what_is_sent_and_what_is_expected(runner, server):
     )
 
 
-@pytest.mark.xfail(reason="Its braces are replaced as if the project had chosen them")
 def test_a_name_that_was_never_kept_is_sent_as_it_is(runner, server):
     runner.start("serve")
     keep = {"request": "POST /", "send": '{"id": 7}', "keep": {"user": "id"}}
@@ -118,7 +117,6 @@ def test_a_name_that_was_never_kept_is_sent_as_it_is(runner, server):
     assert server.events[2][1] == "Dear {{name}}"
 
 
-@pytest.mark.xfail(reason="It is filled in as a number, which only `send`, `json` and `holds` can take")
 def test_a_kept_number_may_stand_alone_where_text_is_needed(runner, server):
     runner.start("serve")
     assert (
