@@ -24,7 +24,7 @@ _ABSENT = re.compile(r"\b(?:file|archivo|fichero)\b.{0,25}(?:exist|missing|found
 _EXIT_CODE = re.compile(r"(?:exits?|code|status|salida|c[oó]digo)\D{0,12}([1-9]\d?)\b", re.I)
 _SUBCOMMANDS = re.compile(r"\b(?:sub-?commands?|commands|[oó]rdenes|subcomandos?|(?<!de )comandos)\b", re.I)
 _NAMED_COMMAND = re.compile(
-    r"\b(?:(?:sub)?command|orden|(?:sub)?comando) [`\"']?([a-z][a-z-]+)"
+    r"\b(?:(?:sub)?command|[Ll]a orden|(?:sub)?comando) [`\"']?([a-z][a-z-]+)\b"
     r"|\b[Tt]he [`\"']?([a-z][a-z-]+)[`\"']? (?:sub)?command\b(?!.line)"
     r"|(?:\.py|\.js|run \.|\./\w+) ([a-z][a-z-]+)(?= [A-Z<\[\"-]|[`:])"
     r"|^[`\"]?([a-z][a-z-]+)(?: [A-Z<\[]\S*)*[`\"]?(?::| -|(?<=[A-Z>\]`]) )"
@@ -117,7 +117,7 @@ def _commands(uses: object, clauses: Sequence[Clause], stored: list[Field], read
     for first, *rest in filter(None, lines):
         if re.fullmatch(r"[a-z][a-z-]{0,30}", first) and re.search(rf"(?<![\w.-]){first}(?![\w-]|\.\w)", text):
             named.setdefault(first, rest)
-    if not named.keys() >= set(marked):
+    if len(named.keys() & set(marked)) < len(marked) - 1:  # one of them may be a word of prose
         return []
     if len(named) < 2 or not (marked or stored or _SUBCOMMANDS.search(text)):
         named = {"": lines[0]} if lines else {}

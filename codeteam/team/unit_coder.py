@@ -43,6 +43,7 @@ class UnitCoder(Assignment[Code | str | None]):
     def prompt(self) -> Prompt:
         unit, application, model = self.unit, self._views.application, self.run.model(self.role)
         operation = next(it for it in application.operations if it.name == unit.operation)
+        is_begun = model.continues and not model.thinks
         text = render(
             "unit",
             description=self.run.spec.text,
@@ -51,13 +52,14 @@ class UnitCoder(Assignment[Code | str | None]):
             application=application,
             arguments=[(it, json.dumps(it.example, ensure_ascii=False)) for it in self._views.arguments(operation)],
             language=self.run.spec.language,
+            is_begun=is_begun,
             earlier=self._earlier,
             complaint=self.complaints[-1] if self.complaints else "",
         )
         temperature = 0.2 if self._turn == 0 and not self.complaints else min(0.9, 0.5 + self._turn / 10)
-        if not model.continues or model.thinks:
+        if not is_begun:
             return Prompt(text, temperature=temperature)
-        prefill = f"```{fence_name(unit.path)}\n{unit.signature}\n"
+        prefill = f"```{fence_name(unit.path)}\n{unit.signature}"
         stop = ("\n```", *self._dialect.stops)
         return Prompt(
             text,
