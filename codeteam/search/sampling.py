@@ -1,7 +1,7 @@
 """When a unit has been sampled enough, and which sample stays."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from codeteam.search.state import Sample
 
@@ -35,7 +35,10 @@ def best_sample(samples: Sequence[Sample]) -> Sample | None:
     return max(usable, key=lambda it: (it.runs, -len(it.errors), -len(it.doubts), votes[it.behaviour]), default=None)
 
 
-def to_repair(samples: Sequence[Sample]) -> Sample | None:
-    """A faulty sample is shown to the model once. A model repeats what it is shown, so then comes a fresh one."""
-    last = samples[-1] if len(samples) % 2 else None
-    return last if last and last.code and not last.whole_file and (last.errors or last.doubts) else None
+def to_repair(samples: Mapping[str, Sequence[Sample]], unit: str) -> Sample | None:
+    """A faulty sample is shown to the model once, for as long as this run's repairs succeed more often than not."""
+    repairs = [not it.errors for versions in samples.values() for it in versions if it.is_repair]
+    last = next(reversed(samples.get(unit, [])), None)
+    if not last or not last.errors or last.is_repair or last.whole_file:
+        return None
+    return last if repairs.count(False) <= repairs.count(True) else None

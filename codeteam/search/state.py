@@ -16,6 +16,7 @@ class Sample(BaseModel):
     code: str = ""  # empty where no reply could be used
     imports: list[str] = []
     whole_file: bool = False  # the model gave the unit's whole file instead
+    is_repair: bool = False
     runs: bool = False
     errors: list[str] = []
     doubts: list[str] = []  # guesses that did not hold, which can only count against it beside another sample

@@ -126,7 +126,7 @@ class Steps:
     def _sample(self, state: State, plan: Plan, unit: Unit) -> State:
         earlier = state.samples.get(unit.name, [])
         try:
-            sample = units.take_sample(self.run, plan, unit, earlier, self.worker.complete)
+            sample = units.take_sample(self.run, plan, unit, state.samples, self.worker.complete)
         except TimeUp:
             units.keep_best(self.run, unit, [it for it in earlier if it.runs and not it.errors])
             raise

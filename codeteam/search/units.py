@@ -4,7 +4,7 @@ import hashlib
 import re
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from codeteam.plan import Plan, Unit
@@ -25,10 +25,14 @@ def open_units(run: Run, plan: Plan) -> list[Unit]:
 
 
 def take_sample(
-    run: Run, plan: Plan, unit: Unit, earlier: Sequence[Sample], complete: Callable[[UnitCoder], Code | str | None]
+    run: Run,
+    plan: Plan,
+    unit: Unit,
+    samples: Mapping[str, Sequence[Sample]],
+    complete: Callable[[UnitCoder], Code | str | None],
 ) -> Sample:
-    began, faulty = time.monotonic(), to_repair(earlier)
-    shown = Earlier(faulty.code, faulty.errors or faulty.doubts) if faulty else None
+    began, earlier, faulty = time.monotonic(), samples.get(unit.name, []), to_repair(samples, unit.name)
+    shown = Earlier(faulty.code, faulty.errors) if faulty else None
     given = complete(UnitCoder(run, unit, _names_beside(run, plan, unit), len(earlier), shown))
     sample = (
         Sample(code=given.text, imports=given.imports)
@@ -43,7 +47,7 @@ def take_sample(
     run.note(
         f"{unit.name}: {' '.join(faults[0].split())[:200] if faults else 'it passes' if sample.code else 'no code'}"
     )
-    return sample.model_copy(update={"seconds": time.monotonic() - began})
+    return sample.model_copy(update={"seconds": time.monotonic() - began, "is_repair": bool(faulty)})
 
 
 def keep_best(run: Run, unit: Unit, samples: Sequence[Sample]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from codeteam.scenario import Action, Scenario
 from codeteam.spec.application import Application, Operation
-from codeteam.spec.literals import printed_patterns
+from codeteam.spec.literals import printed_patterns, refusal_of
 from codeteam.spec.values import sound_value
 
 # What a language prints for a value that was never there.
@@ -28,14 +28,33 @@ def command_scenarios(application: Application, start: str) -> Iterator[Scenario
             uses += [_step(application, start, command, 0, [option.flag, *value]) for value in values]
         empty = [_step(application, start, command, 0, lines=source.lines[: bool(source.columns)] if source else None)]
         yield Scenario(name=f"{title} runs", checks=[*empty, *filling, *uses], shows="probe", **about)  # type: ignore[arg-type]
-        for pattern in printed_patterns(command, application):
-            shown = uses[0].model_copy(update={"exit_code": 0, "matches": [pattern], "lacks": _NO_VALUE})
-            yield Scenario(name=f"{title} prints its result", checks=[*filling, shown], shows="guess", **about)  # type: ignore[arg-type]
+        for does, checks in _guesses(application, command, filling, uses):
+            yield Scenario(name=f"{title} {does}", checks=checks, shows="guess", **about)  # type: ignore[arg-type]
         if source and source.kind == "file" and source.missing_quote:
             words = shlex.join([*filter(None, [command.name]), "no-such-file", *_arguments(command, 0)])
             said = [source.missing_message] if source.missing_message else []
             step = Action(run=f"{start} {words}", exit_code=source.missing_code, contains=said)
             yield Scenario(name="a missing file is refused", quote=source.missing_quote, checks=[step], shows="refusal")
+
+
+def _guesses(
+    application: Application, command: Operation, filling: list[Action], uses: list[Action]
+) -> Iterator[tuple[str, list[Action]]]:
+    def expecting(step: Action, **wanted: Any) -> Action:
+        return step.model_copy(update={"exit_code": 0} | wanted)
+
+    said, code = refusal_of(command) if application.records else ([], None)
+    for pattern in printed_patterns(command, application):
+        yield "prints its result", [*filling, expecting(uses[0], matches=[pattern], lacks=[*_NO_VALUE, *said])]
+    words = [str(sound_value(it)) for it in command.inputs if it.kind == "text" and not it.flag]
+    if application.records and not filling and words and words[0].isascii():
+        finding = Action(run=shlex.join(["grep", "-qiF", "--", words[0], application.storage_file]))
+        yield "stores what it is given", [expecting(uses[0]), finding]
+    if filling and (said or code) and _arguments(command, 0):
+        refusal = {"exit_code": code or "any", "contains": said[:1] if len(said) == 1 else []}
+        yield "refuses what is not there", [expecting(uses[0], **refusal)]
+        if any(it.kind != "text" for it in command.inputs if not it.flag):
+            yield "refuses too much", [*filling, expecting(uses[3], **refusal)]
 
 
 def _step(

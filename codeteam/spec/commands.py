@@ -29,6 +29,7 @@ _NAMED_COMMAND = re.compile(
     r"|(?:\.py|\.js|run \.|\./\w+) ([a-z][a-z-]+)(?= [A-Z<\[\"-]|[`:])"
     r"|^[`\"]?([a-z][a-z-]+)(?: [A-Z<\[]\S*)*[`\"]?(?::| -|(?<=[A-Z>\]`]) )"
 )
+_ALL_OF_THEM = re.compile(r"(?:both|each|all|amb[oa]s|l[oa]s (?:dos|tres)|cada|tod[oa]s)\b", re.I)
 _NO_COMMAND = re.compile("and|are|de|en|is|lines?|must|prints|que|same|should|takes|that|to|which|with")
 
 
@@ -68,6 +69,8 @@ def read_commands(application: Application, clauses: Sequence[Clause], answers: 
         named = [it for it in commands if it.name and mentions(clause.words, [it.name])]
         # After the commands are introduced, a sentence goes on about those before it.
         topic = named or (topic if len(commands) == 1 or topic is not commands else [])
+        if not named and _ALL_OF_THEM.match(clause.text):
+            topic = [command for command in commands if command.quote]
         for command in topic:
             command.quote = f"{command.quote} {clause.text}".strip()
         for option in (it for it, source in options if source is clause):

@@ -4,6 +4,7 @@ import re
 
 from codeteam.spec.application import Application, Operation
 from codeteam.spec.clauses import Clause
+from codeteam.spec.commands import exit_code_in
 
 _QUOTED = re.compile(r"(\b(?:form|format|formato|forma|line is|l[ií]nea es)\W{1,3})?\"([^\"]+)\"", re.I)
 _PLACEHOLDER = r"\b[A-Z]+\b|<[^<>]+>|\{[^{}]+\}|\d+(?:\.\d+)?"
@@ -45,9 +46,19 @@ def printed_patterns(command: Operation, application: Application) -> list[str]:
     return patterns
 
 
+def refusal_of(command: Operation) -> tuple[list[str], int | None]:
+    """The fixed words that the command prints when it fails, and its exit code."""
+    text = ". ".join(part for part in _parts(command.quote) if _FAILS.search(part))
+    said = [piece.strip() for quoted in _QUOTED.finditer(text) for piece in _pieces(quoted)[::2]]
+    return [piece for piece in said if re.search(r"\w{3}", piece)], exit_code_in(text)
+
+
+def _parts(quote: str) -> list[str]:
+    return re.findall(r"(?:\"[^\"]*\"|[^.;\"]|\.(?! ))+", quote)
+
+
 def _when_all_is_well(quote: str) -> str:
-    parts = re.findall(r"(?:\"[^\"]*\"|[^.;\"]|\.(?! ))+", quote)
-    return ". ".join(part for part in parts if not _FAILS.search(part))
+    return ". ".join(part for part in _parts(quote) if not _FAILS.search(part))
 
 
 def _pieces(quoted: re.Match[str]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from codeteam.check import syntax_problem
 from codeteam.plan import Unit
 from codeteam.run import Run
+from codeteam.spec.literals import refusal_of
 from codeteam.stacks.skeleton import dialect_of
 from codeteam.stacks.skeleton.units import STUB_MARK, Code, extract
 from codeteam.stacks.skeleton.views import Views
@@ -52,6 +53,7 @@ class UnitCoder(Assignment[Code | str | None]):
             application=application,
             arguments=[(it, json.dumps(it.example, ensure_ascii=False)) for it in self._views.arguments(operation)],
             language=self.run.spec.language,
+            exit_code=refusal_of(operation)[1] if application.records else None,
             is_begun=is_begun,
             earlier=self._earlier,
             complaint=self.complaints[-1] if self.complaints else "",

@@ -75,7 +75,10 @@ def test_the_sample_that_stays():
 
 
 def test_a_faulty_sample_is_repaired_once_and_then_sampled_afresh():
-    assert [to_repair(samples) for samples in ([], [SOUND], [WRONG], [WRONG, WRONG])] == [None, None, WRONG, None]
+    failed = WRONG.model_copy(update={"is_repair": True})
+    histories = ([], [SOUND], [DOUBTED], [WRONG], [WRONG, failed])
+    assert [to_repair({"run": samples}, "run") for samples in histories] == [None, None, None, WRONG, None]
+    assert to_repair({"other": [WRONG, failed], "run": [WRONG]}, "run") is None
 
 
 def course(state, situation, rounds):
