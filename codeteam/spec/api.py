@@ -10,7 +10,7 @@ from codeteam.spec.clauses import Clause, mentions, unaccented
 from codeteam.spec.endpoints import find_endpoints
 from codeteam.spec.form import Answers, fields_of
 from codeteam.spec.records import link_record, record_of, settle_record
-from codeteam.spec.routes import json_literals, query_names
+from codeteam.spec.routes import json_literals, query_names, redirects
 from codeteam.spec.rules import kind_of, read_effects, read_order, read_repeat, read_rules, speaks_of_order
 
 _DEMAND = re.compile(r"\b(?:must|cannot|can't|may not|only|never|debe|tiene que|no (?:se )?puede|solo|nunca)", re.I)
@@ -22,6 +22,7 @@ _ERROR_KEY = re.compile(
 _DERIVED = re.compile(r"\b(?:average|total|sum|count|number of|per|promedio|media|suma|n[uú]mero de)\b", re.I)
 _DEFINES = re.compile(r"\b(?:has|have|with|fields?|consists?|tienen?|con|campos?|files?|archivos?)\b|\(\w+:", re.I)
 _TRANSFORMS = re.compile(r"lower.?case|upper.?case|\btrim|\bround|min[uú]scula|may[uú]scula|redonde|\bignor", re.I)
+_CONDITION = re.compile(r"\b(?:if|unless|when(?! some)|si|salvo)\b", re.I)
 _TIES = re.compile(r"\b(?:ties?|tied|then|equal|empat\w+|luego|despu[eé]s|igualdad)\b", re.I)
 _FOR_EVERY = {"create": r"\bcrea", "delete": r"\b(?:delet|borra|elimina)", "update": r"\b(?:updat|actualiza)"}
 
@@ -47,6 +48,8 @@ def read_api(operations: list[Operation], clauses: Sequence[Clause], answers: An
     stated = stated or Counter(status for it in clauses for status in it.errors if status in (400, 422) and not records)
     application.invalid_status = application.invalid_status or max(stated, key=stated.__getitem__, default=None)
     for operation in operations:
+        if operation.record:
+            _conclude(operation, application.record(operation.record), clauses)
         for field in operation.inputs:
             # A query's parameter may have a fallback in words that were not read.
             is_text = field.kind == "text" and field.name in query_names(operation)
@@ -63,7 +66,7 @@ def _complete(operation: Operation, application: Application, answers: Answers, 
         is_key = any(
             it.record == owners[0].name and parameter in it.parameters for it in application.operations if owners
         )
-        if owners and (is_key or "404" in operation.quote or _redirects(operation)):
+        if owners and (is_key or "404" in operation.quote or redirects(operation)):
             operation.kind, operation.record = "action", owners[0].name
             # A number that only this answer shows, such as the hits of a link, is a counter of the record.
             counters = [it for it in fields_of(answer.get("answer"), text) if it.kind == "number"]
@@ -85,7 +88,7 @@ def _complete(operation: Operation, application: Application, answers: Answers, 
         key.rules.setdefault("unique", Rule(kind="unique"))
     if operation.kind == "action":
         operation.inputs = fields_of(answer.get("sent"), operation.quote.replace(operation.name, ""))
-    if operation.kind in ("action", "read") and _redirects(operation):
+    if operation.kind in ("action", "read") and redirects(operation):
         links = [field.name for field in record.fields if str(field.example).startswith("http")]
         operation.kind, operation.redirects_to = "action", next(iter(links), "")
     derived = [word for word in _DERIVED.findall(operation.quote) if not record.field(word.lower())]
@@ -97,6 +100,22 @@ def _complete(operation: Operation, application: Application, answers: Answers, 
         operation.inputs = [Field(name=name, example="1") for name in names if name not in operation.filters]
         operation.unread = [operation.quote] if operation.inputs else []
     operation.replaces = operation.method == "PUT" and bool(re.search("replac|reemplaz|sustitu", operation.quote))
+
+
+def _conclude(operation: Operation, record: Record, clauses: Sequence[Clause]) -> None:
+    names, quote = [field.name for field in [*record.fields, *operation.inputs]], Clause(operation.quote)
+    known = {operation.key, operation.redirects_to, *(effect.field for effect in operation.effects)}
+    is_conditional = _CONDITION.search(quote.words) and not quote.errors
+    operation.is_fully_read = bool(
+        operation.effects
+        and not (operation.inputs or is_conditional or _DEMAND.search(quote.words))
+        and [it for it in quote.errors if it != 404] == [operation.refuses_repeat] * bool(operation.refuses_repeat)
+        and not (operation.refuses_repeat and any(effect.counts for effect in operation.effects))
+        and {name for _, _, name in mentions(quote.words, names)} <= known
+    )
+    own = " ".join(operation.unread) or operation.quote
+    about = [it.text for it in clauses if set(it.routes) <= {operation.name} and mentions(it.words, names)]
+    operation.background = " ".join(text for text in about if text not in own)
 
 
 def _read_example(operation: Operation) -> None:
@@ -118,10 +137,6 @@ def _query(name: str, given: Field | None) -> Field:
     if given and re.fullmatch(r"-?\d+(?:\.\d+)?", str(given.example)):
         return Field(name=name, kind="number", example=float(str(given.example)), required=True)
     return given or Field(name=name, example="1", required=True)
-
-
-def _redirects(operation: Operation) -> bool:
-    return bool(re.search("redirect|redirig", operation.quote, re.I))
 
 
 def _read_clause(clause: Clause, paragraph: Sequence[Clause], application: Application) -> None:

@@ -81,10 +81,12 @@ class Operation(BaseModel):
     order: Order | None = None
     effects: list[Effect] = []
     refuses_repeat: int | None = None  # the status for an action that has been done already
+    is_fully_read: bool = False  # an action whose effects are all that it does
     redirects_to: str = ""  # a field
     replaces: bool = False  # an update that needs every field
     answer: JsonValue = None  # the whole of a constant answer, or an example of a computed one
     answer_is_stated: bool = False  # for the inputs' examples
+    background: str = ""  # the other sentences about its record's fields
     # Sentences that no rule stands for. A unit has to carry them out, and no scenario can try them.
     unread: list[str] = []
 
@@ -104,7 +106,7 @@ class Operation(BaseModel):
 
     @property
     def needs_unit(self) -> bool:
-        return self.kind in ("action", "function", "command") or bool(self.unread)
+        return (self.kind in ("action", "function", "command") and not self.is_fully_read) or bool(self.unread)
 
 
 class Source(BaseModel):

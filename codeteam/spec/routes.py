@@ -45,9 +45,13 @@ def questions_about(operations: Sequence[Operation]) -> list[Question]:
             questions.append(Question(it.name, ("sent", "answer")))
         elif it.kind == "action" and it.method != "GET" and _HAS_BODY.search(it.quote.replace(it.name, "")):
             questions.append(Question(it.name, ("sent",)))
-        elif it.kind == "function" and (names := (*names, *it.parameters)):
+        elif it.kind == "function" and not redirects(it) and (names := (*names, *it.parameters)):
             questions.append(Question(it.name, ("query", "answer"), names))
     return questions
+
+
+def redirects(operation: Operation) -> bool:
+    return bool(re.search("redirect|redirig", operation.quote, re.I))
 
 
 def query_names(operation: Operation) -> list[str]:

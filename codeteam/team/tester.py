@@ -1,5 +1,6 @@
 """The tester: gives examples of what the description speaks of, one short form a question."""
 
+import json
 from typing import Any
 
 from codeteam.run import Run
@@ -22,13 +23,16 @@ class Tester(Assignment[dict[str, Any]]):
     def __init__(self, run: Run, question: Question) -> None:
         super().__init__(run, question.subject)
         self._question = question
+        self._partial: dict[str, Any] = {}
 
     def prompt(self) -> Prompt:
         question, model = self._question, self.run.model(self.role)
         text = render("form", description=self.run.spec.text, question=question)
         # Under a schema a model indents its answer, which doubles the tokens. So that is the second try.
-        if model.continues and not model.thinks and not self.complaints:
-            opening = f'{{"{question.parts[0]}": ' + ('["' if question.parts[0] in ("input", "uses") else '{"')
+        if model.continues and not model.thinks and (self._partial or not self.complaints):
+            part = next(part for part in question.parts if part not in self._partial)
+            opening = json.dumps(self._partial, ensure_ascii=False)[:-1] + ", " * bool(self._partial)
+            opening += f'"{part}": ' + ('["' if part in ("input", "uses") else '{"')
             return Prompt(text, prefill=opening, stop=("\n\n",), temperature=0, max_tokens=_MOST_TOKENS)
         named = schemas.record(dict.fromkeys(question.names, schemas.text(40)))
         shapes = {"query": named, "options": named, "input": schemas.array(schemas.text(100), 6, least=4)}
@@ -39,9 +43,12 @@ class Tester(Assignment[dict[str, Any]]):
     def read(self, text: str, prompt: Prompt) -> dict[str, Any]:
         for attempt in (prompt.prefill + text, without_reasoning(text)):
             answer = json_object(attempt) or {}
-            if answer.keys() >= set(self._question.parts) - {"answer", "options"}:
+            if answer.keys() >= set(self._question.parts):
                 return answer
+            if self._question.parts[0] in answer:  # the next try goes on from here
+                self._partial = {part: answer[part] for part in self._question.parts if part in answer}
+                raise Complaint("it leaves out a part of the form")
         raise Complaint("it is not the form that was asked for")
 
     def fallback(self) -> dict[str, Any]:
-        return {}
+        return self._partial

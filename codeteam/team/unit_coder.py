@@ -15,6 +15,7 @@ from codeteam.team.prompting import fence_name, render
 from codeteam.team.replies.files import find_elision, read_file
 
 _MOST_TOKENS = 700
+_TURNS_ALONE = 4
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,11 @@ class UnitCoder(Assignment[Code | str | None]):
         unit, application, model = self.unit, self._views.application, self.run.model(self.role)
         operation = next(it for it in application.operations if it.name == unit.operation)
         is_begun = model.continues and not model.thinks
+        # Shown the whole description, a small model writes storage into a rule. If that was not the trouble, it gets it.
+        is_alone = operation.record and self._turn < _TURNS_ALONE
         text = render(
             "unit",
-            description=self.run.spec.text,
+            description=operation.background if is_alone else self.run.spec.text,
             unit=unit,
             operation=operation,
             application=application,

@@ -53,12 +53,6 @@ def prepare_order(order, plant, other_orders):
     order["total"] = plant["price"] * order["quantity"]
     return order
 """,
-    "apply_feature_plant": """\
-def apply_feature_plant(plant):
-    if plant["featured"]:
-        raise ApiError(409, "featured")
-    return {**plant, "featured": True}
-""",
     "apply_summary_plant": 'def apply_summary_plant(plant, notes):\n    return {"notes": len(notes)}\n',
     "compute_pots": """\
 import math
@@ -75,12 +69,6 @@ function prepareOrder(order: Omit<Order, "id">, plant: Plant, otherOrders: Order
   return { ...order, total: plant.price * Number(order.quantity) };
 }
 """,
-    "applyFeaturePlant": """\
-function applyFeaturePlant(plant: Plant) {
-  if (plant.featured) throw new ApiError(409, "featured");
-  return { ...plant, featured: true };
-}
-""",
     "applySummaryPlant": "function applySummaryPlant(plant: Plant, notes: Note[]) {\n  return [notes.length];\n}\n",
     "computePots": """\
 export function computePots(plants: Plant[], notes: Note[], orders: Order[], data: GetPotsInput) {
@@ -95,7 +83,6 @@ function prepareOrder(order, plant) {
   return { ...order, total: plant.price * order.quantity };
 }
 """,
-    "applyFeaturePlant": _TYPESCRIPT["applyFeaturePlant"].replace(": Plant", ""),
     "applySummaryPlant": "function applySummaryPlant(plant, notes) {\n  return [notes.length];\n}\n",
     "computePots": "const computePots = (plants, notes, orders, data) => ({ diameter: data.litres * 12 });\n",
 }
@@ -106,15 +93,6 @@ func prepareOrder(order *Order, plant *Plant, otherOrders []Order) error {
 		return &APIError{Status: 422, Message: "not enough"}
 	}
 	order.Total = plant.Price * order.Quantity
-	return nil
-}
-""",
-    "applyFeaturePlant": """\
-func applyFeaturePlant(plant *Plant) error {
-	if plant.Featured {
-		return &APIError{Status: 409, Message: "featured"}
-	}
-	plant.Featured = true
 	return nil
 }
 """,
@@ -133,7 +111,8 @@ LAMPS = """\
 A Flask API for lamps, in app.py and store.py, kept in memory. A lamp has a room, which is required (400 otherwise),
 and lit, which starts as false.
 
-POST /lamps adds one, 201. GET /lamps/<id> gives one, or 404. POST /lamps/<id>/light sets lit to true.
+POST /lamps adds one, 201. GET /lamps/<id> gives one, or 404. POST /lamps/<id>/light sets lit to true, if
+there is a room to light.
 """
 LAMPS_FORMS = {"POST /lamps": {"sent": {"room": "hall"}, "answer": {"id": 1, "room": "hall", "lit": False}}}
 LIGHT = 'def apply_light(lamp):\n    lamp["lit"] = True\n    return lamp\n'

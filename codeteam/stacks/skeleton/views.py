@@ -195,6 +195,10 @@ class Views:
     def message(self, status: int, otherwise: str) -> str:
         return self.application.error_messages.get(status, otherwise)
 
+    def repeat_message(self, action: Operation) -> str:
+        effect = action.effects[0]
+        return self.message(action.refuses_repeat or 0, f"{effect.field} is already {str(effect.value).lower()}")
+
     def arguments(self, operation: Operation) -> list[Argument]:
         """Of the operation's unit."""
         application, name = self.application, self.dialect.name
