@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import parse_qsl
 
-from codeteam.spec.application import Application, Field, Operation, Rule
+from codeteam.spec.application import Application, Field, Operation, Record, Rule
 from codeteam.spec.clauses import Clause, mentions, unaccented
 from codeteam.spec.endpoints import find_endpoints
 from codeteam.spec.form import Answers, fields_of
@@ -19,7 +19,9 @@ _ABSENT = re.compile(r"exist|unknown|desconocid|refer", re.I)
 _ERROR_KEY = re.compile(
     r"\b(?:an?|the) \W?(error|message|detail)\W? (?:field|key)|\bcampo \W?(error|mensaje|message)\b"
 )
-_DERIVED = re.compile(r"\b(?:average|total|sum|count|number of|per|promedio|media|suma|n[uú]mero de)\b", re.I)
+_DERIVED = re.compile(
+    r"\b(?:(?:the|its|an?|el|la|su) (average|total|sum|count|number|promedio|media|suma|n[uú]mero)|per)\b", re.I
+)
 _DEFINES = re.compile(r"\b(?:has|have|with|fields?|consists?|tienen?|con|campos?|files?|archivos?)\b|\(\w+:", re.I)
 _TRANSFORMS = re.compile(r"lower.?case|upper.?case|\btrim|\bround|min[uú]scula|may[uú]scula|redonde|\bignor", re.I)
 _CONDITION = re.compile(r"\b(?:if|unless|when(?! some)|si|salvo)\b", re.I)

@@ -46,7 +46,7 @@ class UnitCoder(Assignment[Code | str | None]):
         unit, application, model = self.unit, self._views.application, self.run.model(self.role)
         operation = next(it for it in application.operations if it.name == unit.operation)
         is_begun = model.continues and not model.thinks
-        # Shown the whole description, a small model writes storage into a rule. If that was not the trouble, it gets it.
+        # Shown the whole description, a small model writes storage into a rule. So it gets that only later.
         is_alone = operation.record and self._turn < _TURNS_ALONE
         text = render(
             "unit",
