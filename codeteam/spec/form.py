@@ -19,7 +19,7 @@ _MOST_FIELDS = 16
 class Question:
     subject: str  # a route, or a part of a command-line program
     parts: tuple[Literal["sent", "query", "answer", "uses", "options", "input", "record"], ...]
-    names: tuple[str, ...] = ()  # of the query's parameters, or of the options
+    names: tuple[str, ...] = ()  # of the query's parameters, of the options, or of a record's fields
     commands: tuple[str, ...] = ()  # the subcommands, where the description marks them
 
 

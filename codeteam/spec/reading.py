@@ -38,7 +38,7 @@ _FRAMEWORKS = {
 def questions(spec: Spec) -> list[Question]:
     clauses = _clauses(spec)
     if _is_api(spec, clauses):
-        return routes.questions_about(find_operations(spec.endpoints, clauses))[:_MOST_QUESTIONS]
+        return routes.questions_about(find_operations(spec.endpoints, clauses), clauses)[:_MOST_QUESTIONS]
     if _is_command(spec, clauses):
         return commands.questions_about(clauses, _stored(clauses).storage != "memory")
     return []

@@ -37,12 +37,12 @@ def find_operations(endpoints: Sequence[Endpoint], clauses: Sequence[Clause]) ->
     return operations
 
 
-def questions_about(operations: Sequence[Operation]) -> list[Question]:
+def questions_about(operations: Sequence[Operation], clauses: Sequence[Clause]) -> list[Question]:
     questions = []
     for it in operations:
         names = tuple(name for name in query_names(it))
         if it.kind == "create" or (it.kind == "function" and it.method == "POST"):
-            questions.append(Question(it.name, ("sent", "answer")))
+            questions.append(Question(it.name, ("sent", "answer"), _listed_fields(it.record, clauses)))
         elif it.kind == "action" and it.method != "GET" and _HAS_BODY.search(it.quote.replace(it.name, "")):
             questions.append(Question(it.name, ("sent",)))
         elif it.kind == "function" and not redirects(it) and (names := (*names, *it.parameters)):
@@ -70,6 +70,15 @@ def json_literals(text: str) -> list[Any]:
             found.append(value)
             end = opening.start() + length
     return found
+
+
+def _listed_fields(record: str, clauses: Sequence[Clause]) -> tuple[str, ...]:
+    """From "A plant has a name, a price and a size". It keeps the tester from translating them."""
+    listing = rf"\b{singular(record)}(?:e?s)? (?:has|have|tienen?|llevan?):? (.+)"
+    found = next(filter(None, (re.search(listing, it.words, re.I) for it in clauses if record)), None)
+    items = re.split(r",| and | y | e ", re.sub(r"\([^()]*\)", "", found[1])) if found else []
+    names = (re.fullmatch(r" *(?:(?:an?|the|una?|el|la) )?([^\W\d]\w*) *\.?", item) for item in items)
+    return tuple(name[1] for name in names if name and name[1] != "id")
 
 
 def _creates(operation: Operation, operations: Sequence[Operation]) -> bool:

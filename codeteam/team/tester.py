@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from codeteam.run import Run
-from codeteam.spec.form import Question
+from codeteam.spec.form import Question, fields_of
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.prompting import render
@@ -33,9 +33,11 @@ class Tester(Assignment[dict[str, Any]]):
             part = next(part for part in question.parts if part not in self._partial)
             opening = json.dumps(self._partial, ensure_ascii=False)[:-1] + ", " * bool(self._partial)
             opening += f'"{part}": ' + ('["' if part in ("input", "uses") else '{"')
+            opening += f'{question.names[0]}":' if part == "sent" and question.names else ""
             return Prompt(text, prefill=opening, stop=("\n\n",), temperature=0, max_tokens=_MOST_TOKENS)
         named = schemas.record(dict.fromkeys(question.names, schemas.text(40)))
         shapes = {"query": named, "options": named, "input": schemas.array(schemas.text(100), 6, least=4)}
+        shapes |= {"sent": schemas.record({name: {} for name in question.names})} if question.names else {}
         shapes["uses"] = schemas.array(schemas.text(100), 8, least=max(1, len(question.commands)))
         schema = schemas.record({part: shapes.get(part, _ANY_OBJECT) for part in question.parts})
         return Prompt(text, schema=schema, temperature=0, max_tokens=_MOST_TOKENS)
@@ -43,6 +45,9 @@ class Tester(Assignment[dict[str, Any]]):
     def read(self, text: str, prompt: Prompt) -> dict[str, Any]:
         for attempt in (prompt.prefill + text, without_reasoning(text)):
             answer = json_object(attempt) or {}
+            sent = answer.get("sent")
+            if isinstance(sent, dict) and len(fields_of(sent, self.run.spec.text)) < len(sent.keys() - {"id"}) / 2:
+                raise Complaint("its fields are not those of the description")
             if answer.keys() >= set(self._question.parts):
                 return answer
             if self._question.parts[0] in answer:  # the next try goes on from here
