@@ -33,7 +33,7 @@ def read_api(operations: list[Operation], clauses: Sequence[Clause], answers: An
     """None where a record's fields are unknown."""
     text = " ".join(clause.text for clause in clauses)
     creates = [operation for operation in operations if operation.kind == "create"]
-    records = [record_of(operation, operations, answers, text) for operation in creates]
+    records = [record_of(operation, operations, answers, clauses) for operation in creates]
     if not all(record.editable for record in records) or len({it.name for it in records}) < len(records):
         return None
     application = Application(records=records, operations=operations)

@@ -8,13 +8,15 @@ from pydantic import JsonValue
 from codeteam.spec.application import Application, Field, Operation, Record
 from codeteam.spec.clauses import Clause, mentions, singular, split_name, unaccented
 from codeteam.spec.form import Answers, fields_of
+from codeteam.spec.routes import listed_fields
 
 _EMPTY: dict[str, JsonValue] = {"boolean": False, "list": [], "object": {}}
 _CLOCK = re.compile(r"created|creado|creada|creacion|timestamp")
 _COMPUTED = re.compile(r"\b(?:comput|calcula|genera(?!l)|derive|random|aleatori)", re.I)
 
 
-def record_of(create: Operation, operations: list[Operation], answers: Answers, text: str) -> Record:
+def record_of(create: Operation, operations: list[Operation], answers: Answers, clauses: Sequence[Clause]) -> Record:
+    text = " ".join(clause.text for clause in clauses)
     answer = answers.get(create.name, {})
     fields = {field.name: field for field in fields_of(answer.get("sent"), text)}
     for field in fields_of(answer.get("answer"), text):
@@ -22,6 +24,14 @@ def record_of(create: Operation, operations: list[Operation], answers: Answers, 
         is_id = split_name(field.name) == [singular(create.record), "id"]
         if field.name not in fields and not (is_wrapper or is_id):
             fields[field.name] = field.model_copy(update={"source": "computed", "editable": False})
+    listed = listed_fields(create.record, clauses)
+    references = {name: 1 for name in listed if split_name(name)[-1:] == ["id"] and name not in fields}
+    fields |= {field.name: field for field in fields_of(references, text)} if fields else {}
+    for other in (it.record for it in operations if it.kind == "create" and it is not create and listed):
+        # A tester lends one record the fields of another.
+        for name in set(listed_fields(other, clauses)) - set(listed):
+            if not any(mentions(it.words, [name]) and _is_about(it, create) for it in clauses):
+                fields.pop(name, None)
     owner = create.path.partition("/{")[0] if create.parameters else None
     parent = next((it.record for it in operations if it.kind == "create" and it.path == owner), "")
     name = singular(create.record)
@@ -82,6 +92,10 @@ def settle_record(record: Record, application: Application, clauses: Sequence[Cl
         if field.kind == "number" and (all(isinstance(it, int) for it in bounds) or field.source == "initial"):
             is_counted = any(it.counts and it.field == field.name for op in application.operations for it in op.effects)
             field.kind = "integer" if field.source != "initial" or is_counted else "number"
+
+
+def _is_about(clause: Clause, create: Operation) -> bool:
+    return create.name in clause.routes or bool(mentions(clause.words, [singular(create.record)]))
 
 
 def _is_starting_value(field: Field, about: Sequence[Clause]) -> bool:

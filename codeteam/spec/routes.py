@@ -42,7 +42,7 @@ def questions_about(operations: Sequence[Operation], clauses: Sequence[Clause]) 
     for it in operations:
         names = tuple(name for name in query_names(it))
         if it.kind == "create" or (it.kind == "function" and it.method == "POST"):
-            questions.append(Question(it.name, ("sent", "answer"), _listed_fields(it.record, clauses)))
+            questions.append(Question(it.name, ("sent", "answer"), listed_fields(it.record, clauses)))
         elif it.kind == "action" and it.method != "GET" and _HAS_BODY.search(it.quote.replace(it.name, "")):
             questions.append(Question(it.name, ("sent",)))
         elif it.kind == "function" and not redirects(it) and (names := (*names, *it.parameters)):
@@ -52,6 +52,15 @@ def questions_about(operations: Sequence[Operation], clauses: Sequence[Clause]) 
 
 def redirects(operation: Operation) -> bool:
     return bool(re.search("redirect|redirig", operation.quote, re.I))
+
+
+def listed_fields(record: str, clauses: Sequence[Clause]) -> tuple[str, ...]:
+    """From "A plant has a name, a price and a size", or "Plant: name, price". A tester may translate or forget them."""
+    listing = rf"(?<![\w/]){singular(record)}(?:(?:e?s)? (?:has|have|tienen?|llevan?):?|:(?= \w+,)) (.+)"
+    found = next(filter(None, (re.search(listing, it.words, re.I) for it in clauses if record)), None)
+    items = re.split(r",| and | y | e ", re.sub(r"\([^()]*\)", "", found[1])) if found else []
+    name = r" *(?:(?:an?|the|una?|el|la) )?([^\W\d]\w*)(?:(?<=Id|id) (?:of|del?) .*)? *[.)]*"
+    return tuple(named[1] for item in items if (named := re.fullmatch(name, item)) and named[1] != "id")
 
 
 def query_names(operation: Operation) -> list[str]:
@@ -70,15 +79,6 @@ def json_literals(text: str) -> list[Any]:
             found.append(value)
             end = opening.start() + length
     return found
-
-
-def _listed_fields(record: str, clauses: Sequence[Clause]) -> tuple[str, ...]:
-    """From "A plant has a name, a price and a size". It keeps the tester from translating them."""
-    listing = rf"\b{singular(record)}(?:e?s)? (?:has|have|tienen?|llevan?):? (.+)"
-    found = next(filter(None, (re.search(listing, it.words, re.I) for it in clauses if record)), None)
-    items = re.split(r",| and | y | e ", re.sub(r"\([^()]*\)", "", found[1])) if found else []
-    names = (re.fullmatch(r" *(?:(?:an?|the|una?|el|la) )?([^\W\d]\w*) *\.?", item) for item in items)
-    return tuple(name[1] for name in names if name and name[1] != "id")
 
 
 def _creates(operation: Operation, operations: Sequence[Operation]) -> bool:

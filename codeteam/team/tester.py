@@ -18,7 +18,7 @@ class Tester(Assignment[dict[str, Any]]):
     """The result is empty where no reply could be used. The run then goes on with what a program could read."""
 
     role = "tester"
-    tries = 2
+    tries = 3
 
     def __init__(self, run: Run, question: Question) -> None:
         super().__init__(run, question.subject)
@@ -40,7 +40,7 @@ class Tester(Assignment[dict[str, Any]]):
         shapes |= {"sent": schemas.record({name: {} for name in question.names})} if question.names else {}
         shapes["uses"] = schemas.array(schemas.text(100), 8, least=max(1, len(question.commands)))
         schema = schemas.record({part: shapes.get(part, _ANY_OBJECT) for part in question.parts})
-        return Prompt(text, schema=schema, temperature=0, max_tokens=_MOST_TOKENS)
+        return Prompt(text, schema=schema, temperature=0.3 * max(0, len(self.complaints) - 1), max_tokens=_MOST_TOKENS)
 
     def read(self, text: str, prompt: Prompt) -> dict[str, Any]:
         for attempt in (prompt.prefill + text, without_reasoning(text)):

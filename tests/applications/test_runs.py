@@ -1,5 +1,6 @@
 """An application from its description to its delivery, through each script."""
 
+import json
 import os
 import signal
 
@@ -49,7 +50,7 @@ def test_a_wrong_unit_costs_only_that_unit(team, ollama, tmp_path, name):
 def test_a_form_that_cannot_be_used_leaves_the_work_to_whole_files(team, ollama):
     ollama.project({"store.py": "lamps = []\n", "app.py": WHOLE})
     assert team(LAMPS).json["status"] == "verified"
-    assert ollama.asked["POST /lamps"] == 2
+    assert ollama.asked["POST /lamps"] == 3
 
 
 def test_a_whole_file_is_taken_where_a_unit_was_asked_for(team, ollama, tmp_path):
@@ -85,3 +86,11 @@ def test_a_comment_at_the_pause_corrects_the_spec(team, ollama, tmp_path, monkey
     assert result.json["status"] == "verified"
     assert "room: text, required\n" in result.stderr and "room: text, required, longest 12" in result.stderr
     assert "at most 12 characters" in (tmp_path / "out/app.py").read_text()
+
+
+def test_a_form_is_asked_for_again_when_it_is_translated_and_goes_on_when_it_is_short(team, ollama):
+    script(ollama, {}, {"apply_light": LIGHT})
+    whole = json.dumps(LAMPS_FORMS["POST /lamps"])
+    ollama.script["POST /lamps"] = ['{"sent": {"sala": "hall"}}', '{"sent": {"room": "hall"}}', whole]
+    assert team(LAMPS).json["status"] == "verified"
+    assert ollama.asked == {"POST /lamps": 3, "apply_light": 1}

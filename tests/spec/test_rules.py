@@ -99,3 +99,12 @@ def test_no_wording_and_no_answer_breaks_the_reading(seed):
     scenarios = list(api_scenarios(spec.application)) if spec.application else []
     assert all(scenario.checks for scenario in scenarios)
     assert (skeleton := build_skeleton(spec)) is None or all(skeleton.files.values())
+
+
+def test_a_listed_reference_is_not_forgotten_and_not_lent():
+    description = """An Express API. A rack has a label. A jar has a label, a colour and the rackId of its place.
+    POST /racks, GET /racks, POST /jars, GET /jars"""
+    forms = {"POST /racks": {"sent": {"label": "a", "colour": "red"}}, "POST /jars": {"sent": {"label": "b"}}}
+    racks, jars = spec_of(description, forms).application.records
+    assert [field.name for field in racks.fields] == ["label"]
+    assert jars.field("rackId").refers == "racks"
