@@ -26,7 +26,7 @@ def test_a_kill_at_any_byte_loses_only_the_event_being_written():
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [('{"version": 2}', "later release"), ('{"kind": "wrote"}', "damaged"), ("[1]", "damaged")],
+    [('{"version": 999}', "later release"), ('{"kind": "wrote"}', "damaged"), ("[1]", "damaged")],
 )
 def test_a_run_that_cannot_be_read_says_why_and_hides_no_other(line, message, tmp_path):
     (begun("bad").folder / "journal.jsonl").write_text(line)
