@@ -13,8 +13,6 @@ from codeteam.search.checking import check, mend, written_paths
 from codeteam.search.readme import write_readme
 from codeteam.search.recombination import best_recombination
 from codeteam.spec import find_named
-from codeteam.spec.form import Question
-from codeteam.spec.reading import questions
 from codeteam.store.journal import Saved, Wrote
 from codeteam.store.workspace import changed_paths
 from codeteam.team import earlier_specs
@@ -34,9 +32,6 @@ class NewProject:
 
     def begin(self) -> None:
         pass
-
-    def questions(self) -> list[Question]:
-        return questions(self.run.spec)
 
     def architect(self, earlier: Plan | None, comment: str) -> Assignment[Plan]:
         return Architect(self.run, earlier, comment)
@@ -88,9 +83,6 @@ class Change:
 
     def begin(self) -> None:
         changes.begin(self.run)
-
-    def questions(self) -> list[Question]:
-        return []
 
     def architect(self, earlier: Plan | None, comment: str) -> Assignment[Plan]:
         return ChangeArchitect(self.run, earlier, comment)

@@ -15,7 +15,7 @@ from codeteam.search.situation import Situation
 from codeteam.search.state import State
 from codeteam.search.worker import Worker
 from codeteam.spec import Spec
-from codeteam.spec.reading import read_application
+from codeteam.spec.reading import questions, read_application
 from codeteam.stacks.skeleton import build_skeleton
 from codeteam.store.journal import Planned
 from codeteam.team.coder import Coder
@@ -106,7 +106,7 @@ class Steps:
         if not self.goal.starts_empty:
             return state.but(is_read=True)
         self._use_spec(state)
-        answers = {it.subject: self.worker.complete(Tester(self.run, it)) for it in self.goal.questions()}
+        answers = {it.subject: self.worker.complete(Tester(self.run, it)) for it in questions(self.run.spec)}
         return state.but(is_read=True, application=read_application(self.run.spec, answers))
 
     def _plan(self, state: State) -> State:

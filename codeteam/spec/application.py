@@ -132,7 +132,6 @@ class Application(BaseModel):
     error_key: str = ""  # where the description names one
     error_messages: dict[int, str] = {}
     source: Source | None = None
-    unread: list[str] = []  # sentences that belong to no operation
 
     def record(self, name: str) -> Record:
         return next(record for record in self.records if record.name == name)

@@ -21,7 +21,7 @@ from codeteam.spec.languages import language_of
 from codeteam.stacks import stack_of
 from codeteam.stacks.files import find_entry, sources
 from codeteam.stacks.project import is_test
-from codeteam.stacks.skeleton.dialect import Dialect
+from codeteam.stacks.skeleton.dialect import Dialect, wanted_names
 from codeteam.stacks.skeleton.placement import Placement
 from codeteam.stacks.skeleton.views import Views
 
@@ -105,8 +105,7 @@ def build_skeleton(spec: Spec) -> Skeleton | None:
 
 def _is_circular(dialect: type[Dialect], files: dict[str, str]) -> bool:
     parsed = {path: dialect.definitions(source) for path, source in files.items()}
-    homes = {it.name: path for path, definitions in parsed.items() for it in definitions if it.name}
-    needs = {path: {homes.get(name, path) for it in parsed[path] for name in it.uses} - {path} for path in parsed}
+    needs = {path: set(filter(None, wanted.values())) for path, wanted in wanted_names(parsed).items()}
     try:
         TopologicalSorter(needs).prepare()
     except CycleError:

@@ -29,6 +29,16 @@ class Definition:
     is_import: bool = False
 
 
+def wanted_names(parsed: Mapping[str, list[Definition]]) -> dict[str, dict[str, str | None]]:
+    """For each file, the names that it uses and lacks, in order, each with the file that defines it, if any does."""
+    homes = {it.name: path for path, definitions in parsed.items() for it in definitions if it.name}
+    wanted = {}
+    for path, definitions in parsed.items():
+        names = {name for it in definitions for name in it.uses} - {it.name for it in definitions}
+        wanted[path] = {name: homes.get(name) for name in sorted(names)}
+    return wanted
+
+
 class Dialect(ABC):
     """A folder `stacks/<language>/skeleton/` has one, beside a template for each framework."""
 

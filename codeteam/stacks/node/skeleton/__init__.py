@@ -8,7 +8,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from codeteam.stacks.node.syntax import parse, text
-from codeteam.stacks.skeleton.dialect import Definition, Dialect
+from codeteam.stacks.skeleton.dialect import Definition, Dialect, wanted_names
 
 _PACKAGES = {"express": "express", "fs": "node:fs", "assert": "node:assert/strict", "test": "node:test"}
 _NAMED = {"parseArgs": "node:util", **dict.fromkeys(["NextFunction", "Request", "Response"], "express")}
@@ -29,17 +29,13 @@ class JavaScript(Dialect):
 
     def link(self, files: dict[str, str]) -> dict[str, str]:
         parsed = {path: self.definitions(source) for path, source in files.items()}
-        homes = {it.name: path for path, definitions in parsed.items() for it in definitions if it.name}
-        wanted = {
-            path: sorted({name for it in definitions for name in it.uses} - {it.name for it in definitions})
-            for path, definitions in parsed.items()
-        }
+        wanted = wanted_names(parsed)
         shared = {name for names in wanted.values() for name in names}
         shared |= {"app"} if self.spec.wants_tests else set()  # tests start their own
         linked = {}
         for path, source in files.items():
             sources = {name: _NAMED[name] for name in wanted[path] if name in _NAMED}
-            sources |= {name: self.relative(homes[name], path) for name in wanted[path] if name in homes}
+            sources |= {name: self.relative(home, path) for name, home in wanted[path].items() if home}
             imports = [self._import(name, _PACKAGES[name]) for name in wanted[path] if name in _PACKAGES]
             for module in dict.fromkeys(sources.values()):
                 imports.append(self._import(f"{{ {', '.join(n for n in sources if sources[n] == module)} }}", module))

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import ClassVar
 
 from codeteam.stacks.python import ruff
-from codeteam.stacks.skeleton.dialect import Definition, Dialect
+from codeteam.stacks.skeleton.dialect import Definition, Dialect, wanted_names
 
 _MODULES = "argparse copy csv json os re sqlite3 sys threading pytest uvicorn"
 _NAMES = {
@@ -48,12 +48,10 @@ class Python(Dialect):
 
     def link(self, files: dict[str, str]) -> dict[str, str]:
         parsed = {path: self.definitions(source) for path, source in files.items()}
-        homes = {it.name: path for path, definitions in parsed.items() for it in definitions if it.name}
         linked = {}
-        for path, definitions in parsed.items():
-            wanted = {name for it in definitions for name in it.uses} - {it.name for it in definitions}
-            imports = [f"from {self.module(homes[name])} import {name}" for name in sorted(wanted & homes.keys())]
-            imports += [_IMPORTS[name] for name in sorted(wanted - homes.keys()) if name in _IMPORTS]
+        for path, wanted in wanted_names(parsed).items():
+            imports = [f"from {self.module(home)} import {name}" for name, home in wanted.items() if home]
+            imports += [_IMPORTS[name] for name, home in wanted.items() if not home and name in _IMPORTS]
             own = sorted({self.module(other).partition(".")[0] for other in files})
             linked[path] = self.tidy(ruff.tidied(self.with_imports(files[path], imports), own))
         return linked
