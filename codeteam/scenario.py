@@ -1,6 +1,6 @@
 """Scenarios: steps on a fresh copy of a project, and what each must give."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field, JsonValue, model_validator
@@ -12,6 +12,7 @@ class Example:
 
     command: str
     output: str  # empty where the description shows none
+    other_reading: str = field(default="", compare=False)  # of the output, which passes too
 
 
 class Action(BaseModel, extra="forbid", frozen=True):

@@ -42,7 +42,7 @@ def words(command: str) -> list[str]:
 
 
 def is_request(command: str) -> bool:
-    return bool(re.match(r"(?:\w+=\$\()?curl\b", command))
+    return bool(re.match(r"(?:(?:export )?\w+=\"?\$\()?curl\b", command))
 
 
 def is_test_run(command: str) -> bool:
@@ -61,7 +61,13 @@ def runs_project(command: str) -> bool:
 
 def sets_state(command: str) -> bool:
     """A shell would remember this for the commands that follow."""
-    return bool(re.fullmatch(r"cd +\S+|export .+|\w+=(?:[^\s$]+|\"[^\"$]*\")", command))
+    return not assigned(command) and bool(re.fullmatch(r"cd +\S+|export .+|\w+=(?:\S+|\"[^\"]*\"|'[^']*')", command))
+
+
+def assigned(command: str) -> str | None:
+    """The variable that keeps what a command prints, as in `TOKEN=$(curl …)`."""
+    match = re.fullmatch(r"(?:export )?([A-Za-z_]\w*)=\"?(?:\$\(.*\)|`.*`)\"?", command)
+    return match[1] if match else None
 
 
 def files_read(command: str) -> list[str]:

@@ -34,8 +34,13 @@ def missing_files(project: Project) -> Iterator[Problem]:
     spec = project.spec
     deleted = [file.path for file in project.plan.files if file.action == "delete"]
     planned = [path for path in project.plan.paths if path not in project.texts and path not in project.paths]
-    for name in spec.files:
-        if not find_named(name, [*project.paths, *planned, *deleted]):
+    for name in dict.fromkeys([*spec.files, *spec.guessed_files]):
+        if find_named(name, [*project.paths, *planned, *deleted]):
+            continue
+        if name in spec.guessed_files:
+            message = "The description mentions this name, and the project has no such file."
+            yield Problem(check="files", severity="warning", file=name, message=message)
+        else:
             yield Problem(check="files", file=name, message="The description asks for this file, but it is missing.")
     for path in planned:
         yield Problem(check="files", file=path, message="The plan has this file, but it is missing.")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -77,7 +78,11 @@ class Terminal:
             self._stop()
             return self._judge(example, command, context.scratch.cleaned(outcome), [], later)
         absent = [path for path in commands.files_read(command) if not self._exists(path)]
-        return self._judge(example, command, self._run(command), absent, later)
+        if not (name := commands.assigned(command)):
+            return self._judge(example, command, self._run(command), absent, later)
+        outcome = self._run(f'{command} && printf %s "${name}"')
+        self._state += f"export {name}={shlex.quote(outcome.stdout.replace(chr(0), '')[:20000])}\n"
+        return self._judge(example, command, outcome, absent, later)
 
     def _start(self, command: str) -> Server:
         scratch = self.context.scratch
@@ -125,7 +130,9 @@ class Terminal:
         result = Result(
             example, self._state + command, "passed", None, outcome.exit_code, commands.runs_project(command)
         )
-        right = matches(expected, outcome.stdout, outcome.stderr) if expected else outcome.exit_code == 0
+        readings = filter(None, [expected, example.other_reading])
+        right = any(matches(it, outcome.stdout, outcome.stderr) for it in readings)
+        right |= not expected and outcome.exit_code == 0
         if right and not outcome.breach and not (crash and crash.bug):
             return result
 

@@ -75,7 +75,7 @@ class Stages:
         broken = (stack.syntax_problem(path, project.texts[path]) for path, stack in stacks.items())
         parses = not stacks or self._note("syntax", [problem for problem in broken if problem])
         # A missing README hides nothing, so the rest is still worth knowing.
-        if any(not problem.file or stack_of(problem.file) for problem in missing):
+        if any(not it.file or stack_of(it.file) for it in missing if it.severity == "error"):
             return Stage.FILES
         if not parses:
             return Stage.SYNTAX
@@ -130,6 +130,9 @@ class Stages:
 
     def _examples(self) -> list[Result]:
         terminal = Terminal(self.context, "examples")
+        for unread in self.context.project.spec.unread_examples:
+            message = f"`{unread}` looks like an example, and was not run. Give a whole command after `$`."
+            self.report.problems.append(Problem(check="examples", severity="warning", message=message))
         if not (results := terminal.play(self.context.project.spec.examples)):
             return []
         passed = sum(result.verdict == "passed" for result in results)

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from codeteam.scenario import Example
 from codeteam.spec.application import Application
+from codeteam.spec.asides import without_asides
 from codeteam.spec.behaviour import Behaviour, find_behaviour
 from codeteam.spec.endpoints import Endpoint, find_endpoints
 from codeteam.spec.examples import split_examples
@@ -15,16 +16,21 @@ from codeteam.spec.files import find_files
 from codeteam.spec.go import GoSpec
 from codeteam.spec.languages import find_language
 from codeteam.spec.node import NodeSpec
+from codeteam.spec.port import find_port
 from codeteam.spec.python import PythonSpec
-from codeteam.spec.text import affirms, normalise, read_description
+from codeteam.spec.text import affirms, is_negated, normalise, read_description
 from codeteam.spec.usage import Usage, find_usage
 
 __all__ = ["Endpoint", "Example", "Spec", "find_named", "read_description"]
 
-_TESTS = (
-    r"pytest|unittest|jest|vitest|mocha|tests(?! (?:whether|if|a|an|the)\b)|test (?:suite|file|cases?)|unit test"
-    r"|pruebas"
+# "Tests" may also be what the program is about, or what it does.
+_TESTS = re.compile(
+    r"(?:^|[.,:;(*+#-]|\b(?:with|and|plus|add|write|includes?|including|has|have|the|its|also|needs?|wants?|con|y|añade"
+    r"|escribe|incluye|unas|algunas|sus|las)) *(?:(?:some|a few|automated|integration|basic|simple|passing|\S*test) )*"
+    r"((?:tests|pruebas)\b)(?! (?:whether|if|a|an|the)\b)",
+    re.I | re.M,
 )
+_TEST_TOOLS = r"pytest|unittest|jest|vitest|mocha|test (?:suite|file|cases?)|unit tests?|pruebas unitarias"
 _SERVICES = {
     "PostgreSQL": r"postgres(?:ql)?",
     "MySQL": r"mysql|mariadb",
@@ -43,15 +49,17 @@ _NO_PACKAGES = re.compile(
     r"|standard library only|s[oó]lo (?:con )?(?:la )?(?:biblioteca|librer[ií]a) est[aá]ndar",
     re.I,
 )
-_PORT = re.compile(r"(?:\b(?:port|puerto)\b[^\d\n.]{0,40}|(?:localhost|127\.0\.0\.1):)(\d{2,5})\b", re.I)
 
 
 @dataclass(frozen=True)
 class Spec:
     text: str = ""
+    prose: str = ""  # without the examples, and without what asks for nothing
     files: tuple[str, ...] = ()
+    guessed_files: tuple[str, ...] = ()  # perhaps only mentioned in passing
     endpoints: tuple[Endpoint, ...] = ()
     examples: tuple[Example, ...] = ()
+    unread_examples: tuple[str, ...] = ()
     language: str | None = None  # a key of languages.LANGUAGES
     sam: bool = False
     wants_tests: bool = False
@@ -61,20 +69,23 @@ class Spec:
 
     @classmethod
     def parse(cls, description: str) -> "Spec":
-        text = normalise(description)
-        prose, examples = split_examples(text)
-        files = find_files(prose, examples)
-        port = _PORT.search(text)
+        parts = split_examples(normalise(description))
+        prose, examples = without_asides(parts.prose), tuple(parts.examples)
+        files, guessed = find_files(prose, examples)
+        names_tests = any(not is_negated(prose, match.start(1)) for match in _TESTS.finditer(prose))
         return cls(
-            text=text,
+            text=parts.text,
+            prose=prose,
             files=files,
+            guessed_files=guessed,
             endpoints=find_endpoints(prose),
             examples=examples,
+            unread_examples=tuple(parts.unread),
             language=find_language(prose, files, examples),
             sam=affirms(prose, r"aws sam|(?-i:SAM)|serverless application model"),
-            wants_tests=affirms(prose, _TESTS),
+            wants_tests=names_tests or affirms(prose, _TEST_TOOLS),
             services=tuple(name for name, pattern in _SERVICES.items() if affirms(prose, pattern)),
-            port=int(port[1]) if port and int(port[1]) < 65536 else None,
+            port=find_port(prose, examples),
         )
 
     @cached_property

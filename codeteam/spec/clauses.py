@@ -59,7 +59,11 @@ def route_name(endpoint: Endpoint) -> str:
 
 
 def split_clauses(prose: str, endpoints: Sequence[Endpoint] = ()) -> list[Clause]:
-    known = {_shape(route_name(endpoint)): route_name(endpoint) for endpoint in endpoints}
+    known = {
+        _shape(route_name(endpoint).replace(f" {base}", " ", 1)): route_name(endpoint)
+        for endpoint in endpoints
+        for base in ("", endpoint.base)
+    }
     clauses: list[Clause] = []
     for number, paragraph in enumerate(re.split(r"\n\s*\n", prose)):
         topic: tuple[str, ...] = ()

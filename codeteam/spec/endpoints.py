@@ -1,8 +1,10 @@
 """HTTP endpoints that a description names."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+from codeteam.spec.asides import is_illustration
+from codeteam.spec.openapi import split_openapi
 from codeteam.spec.text import is_negated
 
 _METHOD = r"(?:GET|POST|PUT|PATCH|DELETE)"
@@ -10,9 +12,21 @@ _PATH = re.compile(
     r"(?:(?<=[\s`\"'(*|])|^|https?://(?:localhost|127\.0\.0\.1)(?::\w+)?)"
     r"(?P<path>/(?:[\w{<:][\w{}<>:./-]*)?)(?:\?(?P<query>[^\s`\"')]+))?"
 )
+_METHODS = rf"{_METHOD}(?:(?:[,/| `]|and|y|or|o){{1,8}}{_METHOD})*"
 _METHODS_BEFORE = re.compile(
-    rf"\b({_METHOD}(?:(?:[,/| ]|and|y|or|o){{1,8}}{_METHOD})*)(?:ing)?"
-    r"[\s`*|:]+(?:(?:requests?|on|to|at|en|a|sobre) ){0,2}[`\"']?$",
+    rf"\b({_METHODS})(?:ing)?[\s`*|:]+(?:(?:requests?|method|call|endpoint|route|path|url|on|to|at|the"
+    r"|petici[oó]n|ruta|en|a|la|sobre):? ){0,5}[`\"']?$",
+    re.I,
+)
+# "/notes (GET, POST)", or a table whose first column has the paths.
+_METHODS_AFTER = re.compile(
+    r"[ `\"'*|:,(\[–—>-]+(?:(?i:accepts|takes|supports|with|via|by|the|methods?|m[eé]todos?|acepta|con|por|el):? ){0,3}"
+    rf"[`*]*((?>{_METHODS}))\b(?![`* ]*/)"
+)
+_BASE = re.compile(
+    r"\b(?:base[ -]?(?:url|path|route)|(?:url|ruta) base|prefix(?:ed)?|prefijo"
+    r"|(?:all|every\w*|tod[oa]s?)\b[^.\n/]{0,40}\b(?:under|starts? with|bajo|empiezan por|cuelgan de))"
+    r"(?:[ *:`\"']|\b(?:is|es|with|by|of)\b)+(?:https?://[^/\s]+)?((?:/[\w.-]*\w)+)",
     re.I,
 )
 _ABOUT_ROUTES = re.compile(
@@ -28,12 +42,24 @@ class Endpoint:
     path: str  # parameters are written {name}
     methods: tuple[str, ...] = ()  # any one of them will do; empty where the description gives none
     query: str = ""
+    base: str = field(default="", compare=False)  # the start of the path, where the description gives it apart
 
     def __str__(self) -> str:
         return f"{' or '.join(self.methods)} {self.path}".strip()
 
 
 def find_endpoints(prose: str) -> tuple[Endpoint, ...]:
+    prose, routes, base = split_openapi(prose)
+    listed = [Endpoint(base + path.rstrip("/") or "/", (method,), base=base) for method, path in routes]
+    written = _written(prose)
+    base = base or next(iter(_BASE.findall(prose)), "")
+    # Where some routes spell the prefix out, those without it are meant as they stand.
+    if base and not any(it.path.startswith(f"{base}/") for it in written):
+        written = [replace(it, path=base + it.path.rstrip("/"), base=base) for it in written if it.path != base]
+    return tuple(dict.fromkeys([*listed, *written]))
+
+
+def _written(prose: str) -> list[Endpoint]:
     found: dict[tuple[str, tuple[str, ...]], Endpoint] = {}
     about_routes = bool(_ABOUT_ROUTES.search(prose))
     for match in _PATH.finditer(prose):
@@ -44,9 +70,13 @@ def find_endpoints(prose: str) -> tuple[Endpoint, ...]:
         methods = _METHODS_BEFORE.search(before)
         if is_negated(before, methods.start() if methods else len(before)):
             continue
+        if not methods or "\n" in methods[0]:
+            methods = _METHODS_AFTER.match(prose, match.end()) or methods
         if methods and (methods[1][:3].isupper() or (about_routes and path != "/")):
             endpoints = [Endpoint(path, (name,), query) for name in re.findall(_METHOD, methods[1].upper())]
         elif path == "/" or _DISK_FOLDER.match(path) or not about_routes or _is_not_a_route(path, before):
+            continue
+        elif is_illustration(prose, match.start()):
             continue
         elif _CRUD_BEFORE.search(before) and "{" not in path:
             endpoints = _crud(path)
@@ -54,7 +84,7 @@ def find_endpoints(prose: str) -> tuple[Endpoint, ...]:
             endpoints = [Endpoint(path, (), query)]
         for endpoint in endpoints:
             found.setdefault((re.sub(r"\{\w+\}", "{}", endpoint.path), endpoint.methods), endpoint)
-    return tuple(endpoint for key, endpoint in found.items() if not _is_covered(key, list(found)))
+    return [endpoint for key, endpoint in found.items() if not _is_covered(key, list(found))]
 
 
 def _crud(path: str) -> list[Endpoint]:

@@ -1,55 +1,195 @@
-"""Examples in a description: a `$ command` line and the output under it."""
+"""Examples in a description: a command after a shell's prompt, and the output under it."""
 
+import json
 import re
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 from codeteam.scenario import Example
+from codeteam.spec.text import straighten
 
-# What starts with a digit is an amount of money, not a command.
-_COMMAND = re.compile(
-    r"([ \t>]*)(?:(?:[-*]|(?:for |por )?(?:example|ejemplo|usage|uso)s?:) +)?(`?)\$ +([^\s\d].*)", re.I
+# Programs whose name tells a command from prose, where the prompt alone does not.
+PROGRAMS = (
+    r"(?:python3?|py|node|npm|npx|tsx|go (?:run|build|test)|cargo|java|ruby|php|bash|curl|uv run|flask|uvicorn|pytest"
+    r"|echo|printf|cat)(?= |$)|\.[/\\]\w"
 )
-_FENCE = re.compile(r"[ \t]*(```|~~~)")
+_LEAD = r"(?P<indent>[ \t>]*)(?:(?:[-*]|(?:for |por )?(?:example|ejemplo|usage|uso|command|comando|run)s?:) +)?"
+_PROMPT = r"(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[^$%#\n]{1,60}[$%#]|(?:PS )?[A-Z]:\\[^>\n]*>|PS>|➜ +\S+|(?:[\w.~/:-]+ ?)?[$%]|[❯›λ>])"
+# What starts with a digit is an amount of money, not a command.
+_COMMAND = re.compile(rf"{_LEAD}(?P<tick>`?)(?P<prompt>{_PROMPT}) *(?P<command>[^\s\d].*)", re.I)
+_UNPROMPTED = re.compile(rf"{_LEAD}(?P<tick>`?)(?P<command>(?-i:{PROGRAMS}).*)", re.I)
+_FENCE = re.compile(r"[ \t]*(?:```|~~~)[`~]*(\w*)")
+_OUTPUT_FENCES = {"", "text", "txt", "plain", "plaintext", "console", "output", "json", "csv", "bash", "sh", "shell"}
+_RESULT = (
+    r"(?:(?:the |its |la )?(?:expected |sample |example )?(?:output|result|response|stdout|salida|resultado|respuesta)"
+    r"(?: esperad[oa]| is| should be)?|expected|(?:(?:it|this|which|and|y) )?(?:should |must |will |debe(?:ría)? )?"
+    r"(?:prints?|outputs?|gives?|shows?|returns?|imprim(?:e|ir)|muestra|mostrar|devuelve)|you should see)"
+)
+_LABEL = re.compile(rf"[\s#*]*(?:{_RESULT}\**(?::\**|$)|=>|->|→) *(.*)", re.I)
+_PLACEHOLDER = re.compile(r"<[^\W\d][\w .|-]*>|(?<= )\[[-\w<][^\[\]]*\](?!\S)|(?<= )\{\w+\}(?!\S)")
 # Word processors turn the two hyphens of an option into a dash.
 _DASHED_OPTION = re.compile(r"(?<= )[–—](?=[A-Za-z]{2})")
 
 
-def split_examples(text: str) -> tuple[str, tuple[Example, ...]]:
-    """The description without its examples, and the examples in order."""
-    lines = text.split("\n")
-    prose: list[str] = []
-    examples: list[Example] = []
-    fenced = False
-    position = 0
-    while position < len(lines):
-        line = lines[position]
-        position += 1
-        if not (match := _COMMAND.fullmatch(line)):
-            fenced ^= bool(_FENCE.match(line))
-            prose.append(line)
-            continue
-        indent, command = match[1], match[3].removesuffix(match[2])
-        while command.endswith("\\") and position < len(lines):
-            command = command[:-1] + lines[position].strip()
-            position += 1
-        start = position
-        while position < len(lines) and _is_output(lines[position], indent, fenced):
-            position += 1
-        if command.startswith("cat ") and not fenced:
-            position += _rest_of_file(lines[position:], indent)
-        output = "\n".join(line.removeprefix(indent) for line in lines[start:position]).strip("\n")
-        examples.append(Example(_DASHED_OPTION.sub("--", command), output))
-    return "\n".join(prose), tuple(examples)
+@dataclass
+class Parts:
+    text: str = ""  # the whole, with plain quotation marks except in what a command must print
+    prose: str = ""
+    examples: list[Example] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # what looks like an example, and cannot be run as one
 
 
-def _is_output(line: str, indent: str, fenced: bool) -> bool:
-    if _FENCE.match(line) or _COMMAND.fullmatch(line):
+def split_examples(description: str) -> Parts:
+    return _Reader(description).read()
+
+
+def has_placeholder(command: str) -> bool:
+    return bool(_PLACEHOLDER.search(re.sub(r"'[^']*'|\"[^\"]*\"", "", command)))
+
+
+class _Reader:
+    def __init__(self, description: str) -> None:
+        self.typed = description.split("\n")
+        self.lines = straighten(description).split("\n")
+        self.position = 0
+        self.fenced = False
+        shown = filter(None, map(_COMMAND.fullmatch, self.lines))
+        self.prompts = {it["prompt"] for it in shown if re.match(PROGRAMS, it["command"])}
+
+    def read(self) -> Parts:
+        parts, prose = Parts(), []
+        while self.position < len(self.lines):
+            line = self.lines[self.position]
+            self.position += 1
+            if not (match := self._command(line) or self._unprompted(line)):
+                self.fenced ^= bool(_FENCE.match(line))
+                prose.append(line)
+                if (
+                    (label := _LABEL.fullmatch(line))
+                    and label[1]
+                    and re.match(r"\W*(?:in|entrada)", prose[-2:][0], re.I)
+                ):
+                    parts.unread.append(" ".join(prose[-2:]))
+                continue
+            command = _DASHED_OPTION.sub("--", match["command"].removesuffix(match["tick"]))
+            while command.endswith("\\") and self.position < len(self.lines):
+                command = command[:-1] + self.lines[self.position].strip()
+                self.position += 1
+            example = self._example(command, match["indent"])
+            if not has_placeholder(command):
+                parts.examples.append(example)
+            else:  # a usage line, which is prose about a command
+                prose += [f"`{command}`", *example.output.splitlines()]
+                parts.unread += [command] if example.output else []
+        parts.text, parts.prose = "\n".join(self.lines), "\n".join(prose)
+        return parts
+
+    def _command(self, line: str) -> re.Match[str] | None:
+        match = _COMMAND.fullmatch(line)
+        if not match:
+            return None
+        is_spaced = line[match.end("prompt")] == " "
+        is_known = match["prompt"] == "$" or (match["prompt"] in self.prompts and match["prompt"] != ">")
+        return match if (is_known and is_spaced) or re.match(PROGRAMS, match["command"]) else None
+
+    def _unprompted(self, line: str) -> re.Match[str] | None:
+        """With no prompt, only a label shows that what follows is output."""
+        match = _UNPROMPTED.fullmatch(line)
+        following = (it for it in self.lines[self.position : self.position + 4] if it and not _FENCE.match(it))
+        return match if match and _LABEL.fullmatch(next(following, "")) else None
+
+    def _example(self, command: str, indent: str) -> Example:
+        rows = self._rows_under(indent)
+        if command.startswith("cat "):
+            rows += self._rest_of_file(indent)
+            return Example(command, _joined([self.lines[row] for row in rows], indent))
+        whole = [self.lines[row] for row in rows]
+        if not any(map(_is_content, whole)):
+            rows, indent = self._rows_apart() or (rows, indent)
+        plain = _joined([self.lines[row] for row in rows], indent)
+        typed = _joined([self.typed[row] for row in rows], indent)
+        if typed != plain and not self._was_word_processed(rows, plain):
+            for row in rows:
+                self.lines[row] = self.typed[row]
+            plain, typed = typed, typed if "«" in typed else plain
+        output = _without_remarks(plain)
+        return Example(command, output, next((it for it in (plain, typed) if it != output), ""))
+
+    def _rows_under(self, indent: str) -> list[int]:
+        start = self.position
+        while self.position < len(self.lines) and self._is_output(self.lines[self.position], indent):
+            self.position += 1
+        return list(range(start, self.position))
+
+    def _is_output(self, line: str, indent: str) -> bool:
+        if _FENCE.match(line) or self._command(line):
+            return False
+        return self.fenced or (bool(line) and line.startswith(indent))
+
+    def _rows_apart(self) -> tuple[list[int], str] | None:
+        """Output after an empty line or a label, or in a fence of its own."""
+        before = self.position, self.fenced
+        is_labelled = bool(_LABEL.fullmatch(self.lines[self.position - 1]))
+        while self.position < len(self.lines) and not self._command(line := self.lines[self.position]):
+            fence, label = _FENCE.match(line), _LABEL.fullmatch(line)
+            if fence and not self.fenced and fence[1].lower() not in _OUTPUT_FENCES:
+                break
+            if line and not fence and not (label and not label[1]):
+                indent = line[: len(line) - len(line.lstrip())]
+                rows = self._rows_under(indent)
+                if is_labelled or label or _looks_printed([self.lines[row] for row in rows], self.fenced):
+                    return rows, indent
+                break
+            self.fenced ^= bool(fence)
+            is_labelled |= bool(label)
+            self.position += 1
+        self.position, self.fenced = before
+        return None
+
+    def _rest_of_file(self, indent: str) -> list[int]:
+        """A file may hold an empty line, if what follows is no sentence and runs straight into the next command."""
+        start, rest = self.position, self.lines[self.position :]
+        shown = list(takewhile(lambda line: line and self._is_output(line, indent) and line[-1] not in ":.", rest[1:]))
+        if shown and not rest[0] and self._command("".join(rest[len(shown) + 1 : len(shown) + 2])):
+            self.position += len(shown) + 1
+        return list(range(start, self.position))
+
+    def _was_word_processed(self, rows: list[int], plain: str) -> bool:
+        """Then the curled marks are all over the description, and nobody typed them."""
+        elsewhere = "".join(line for row, line in enumerate(self.typed) if row not in rows)
+        if "«" not in "".join(self.typed[row] for row in rows) and re.search("[“’]", elsewhere):
+            return True
+        try:
+            return isinstance(json.loads(plain), dict | list)
+        except (ValueError, RecursionError):
+            return False
+
+
+def _joined(lines: list[str], indent: str) -> str:
+    return "\n".join(line.removeprefix(indent) for line in lines).strip("\n")
+
+
+def _is_content(line: str) -> bool:
+    label = _LABEL.fullmatch(line)
+    return bool(label[1] if label else line)
+
+
+def _looks_printed(lines: list[str], is_fenced: bool) -> bool:
+    """Unlike a sentence, a heading, a list, a route or a further command."""
+    if any(_UNPROMPTED.fullmatch(line) or re.match(r"\s*(?:#|[A-Z]{3,6} /|[│├└])", line) for line in lines):
         return False
-    return fenced or (bool(line) and line.startswith(indent))
+    is_prose = any(re.search(r"^\W*[-*•] |:$|\w+ \w+ .*[.?]$|(?:\w+\W+){7}", line) for line in lines)
+    return is_fenced or not (is_prose or re.fullmatch(r"[A-Z][^\W\d]+(?: [^\W\d]+)*\.?", lines[0]))
 
 
-def _rest_of_file(lines: list[str], indent: str) -> int:
-    """A file may hold an empty line, if what follows is no sentence and runs straight into the next command."""
-    shown = list(takewhile(lambda line: _is_output(line, indent, False) and line[-1] not in ":.", lines[1:]))
-    following = "".join(lines[len(shown) + 1 : len(shown) + 2])
-    return len(shown) + 1 if shown and not lines[0] and _COMMAND.fullmatch(following) else 0
+def _without_remarks(output: str) -> str:
+    """A label before the output, and comments round it. The program may print those too, so both readings pass."""
+    lines = output.split("\n")
+    while lines and (lines[-1].startswith("# ") or not lines[-1]) and not _LABEL.fullmatch(lines[-1]):
+        lines.pop()
+    while lines and not _LABEL.fullmatch(lines[0]) and re.match(r"# [a-záéíóú]|$", lines[0]):
+        lines.pop(0)
+    # "Result: 5" is as likely to be what is printed.
+    if lines and (label := _LABEL.fullmatch(lines[0])) and not (label[1] and re.match("res", lines[0], re.I)):
+        lines[0] = re.sub(r"^`(.*)`$", r"\1", label[1])
+    return "\n".join(lines).strip("\n")

@@ -6,7 +6,6 @@ from codeteam.spec import Spec, commands, routes
 from codeteam.spec.api import read_api
 from codeteam.spec.application import Application
 from codeteam.spec.clauses import Clause, split_clauses
-from codeteam.spec.examples import split_examples
 from codeteam.spec.form import Answers, Question
 from codeteam.spec.languages import language_of
 from codeteam.spec.routes import find_operations
@@ -60,7 +59,7 @@ def read_application(spec: Spec, answers: Answers) -> Application | None:
 
 
 def _clauses(spec: Spec) -> list[Clause]:
-    return split_clauses(split_examples(spec.text)[0], spec.endpoints)
+    return split_clauses(spec.prose, spec.endpoints)
 
 
 def _stored(clauses: list[Clause]) -> Application:

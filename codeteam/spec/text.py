@@ -12,11 +12,10 @@ MAX_BYTES = 256 * 1024
 
 _PLAIN = str.maketrans(
     dict.fromkeys("\u00a0\u2007\u2009\u202f\u3000", " ")
-    | dict.fromkeys("‘’‚", "'")
-    | dict.fromkeys("“”„«»", '"')
     | dict.fromkeys("\ufeff\u200b\u2060\u00ad\x1a", "")
-    | {"\u2011": "-", "\u2212": "-", "…": "..."}
+    | {"\u2011": "-", "\u2212": "-"}
 )
+_STRAIGHT = str.maketrans(dict.fromkeys("‘’‚", "'") | dict.fromkeys("“”„«»", '"') | {"…": "..."})
 _NEGATION = re.compile(
     r"\b(?:no|not|don't|never|without|avoid|instead of|sin|ni|nunca|evita|en (?:vez|lugar) de)"
     r"(?: (?:use|using|add|create|write|include|need|needs|for|any|a|an|the|unit|external|separate"
@@ -54,6 +53,10 @@ def validated(text: str, name: str) -> str:
 def normalise(text: str) -> str:
     lines = unicodedata.normalize("NFC", text).translate(_PLAIN).splitlines()
     return textwrap.dedent("\n".join(line.rstrip() for line in lines)).strip("\n")
+
+
+def straighten(text: str) -> str:
+    return text.translate(_STRAIGHT)
 
 
 def is_negated(text: str, position: int) -> bool:

@@ -80,6 +80,7 @@ def _merged(old: Spec, new: Spec, plan: Plan) -> Spec:
     return replace(
         new,
         text=f"{old.text}\n\n{new.text}".strip(),
+        prose=f"{old.prose}\n\n{new.prose}".strip(),
         files=tuple(dict.fromkeys(files)),
         endpoints=tuple(endpoint for endpoint in endpoints if not _is_retired(endpoint, new)),
         examples=(*kept, *new.examples),

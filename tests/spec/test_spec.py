@@ -34,6 +34,25 @@ def test_named_files(text, files):
         ("An API with the routes /cars and /vans. GET /cars lists them.", ["/vans", "GET /cars"]),
         ("CRUD de /a", ["POST /a", "GET /a", "GET /a/{id}", "PUT or PATCH /a/{id}", "DELETE /a/{id}"]),
         ("A server with GET /, but no DELETE /cars. It logs to /var/log/cars.", ["GET /"]),
+        ("| /cars | GET, POST |\n| /cars/{id} | DELETE |", ["GET /cars", "POST /cars", "DELETE /cars/{id}"]),
+        ("- /cars (GET)\n- `/vans`: POST", ["GET /cars", "POST /vans"]),
+        ("An API with /cars, GET /vans", ["/cars", "GET /vans"]),
+        ('A server. There is a POST request at the path "/cars".', ["POST /cars"]),
+        ("Base URL: http://localhost:80/api/v1\n\nGET /cars", ["GET /api/v1/cars"]),
+        ("Todas las rutas van bajo /api. GET /coches", ["GET /api/coches"]),
+        ("The API has the prefix /api: GET /api/cars. Also GET /health.", ["GET /api/cars", "GET /health"]),
+        ("An API. GET /cars. Any other path, such as /nope, is a 404.", ["GET /cars"]),
+        ("An API. `GET /cars` gives [a list](/docs/cars.md).", ["GET /cars"]),
+        ("GET /a\n\n## Non-goals\n\nDELETE /a\n\n### Why\n\nPUT /a\n\n## Also\n\nGET /b", ["GET /a", "GET /b"]),
+        ("GET /a\n\nMás adelante:\n- DELETE /a\n\nTambién GET /b.", ["GET /a", "GET /b"]),
+        ("GET /a lists them. We will add DELETE /a later. POST /a adds.", ["GET /a", "POST /a"]),
+        ("POST /a adds one, so that I can see it later at GET /a.", ["POST /a", "GET /a"]),
+        (
+            "```yaml\nopenapi: 3.0.0\nservers:\n- url: https://a.example/v2\npaths:\n  /cars:\n    get: {}\n    post: {}\n```",
+            ["GET /v2/cars", "POST /v2/cars"],
+        ),
+        ('This: {"openapi": "3.1.0", "paths": {"/cars/{id}": {"put": {}, "parameters": []}}}', ["PUT /cars/{id}"]),
+        ("An API.\nopenapi: 3\npaths: [\nGET /cars", ["GET /cars"]),
         ("Prints km/h and/or m/s from /data/speeds.", []),
     ],
 )
@@ -56,6 +75,28 @@ def test_endpoints(text, endpoints):
         ("$ cat f\nx\n\nThen:\n$ a f\n2", [("cat f", "x"), ("a f", "2")]),
         ("It costs $ 5, or $6.", []),
         ("$ a 5\n$ 5.00", [("a 5", "$ 5.00")]),
+        *[
+            (f"Doubles.\n\n{prompt}python a.py 4\n8", [("python a.py 4", "8")])
+            for prompt in ("% ", "$", "> ", "❯ ", "(.venv) ana@mac app % ", "[ana@pc app]$ ", "PS C:\\app> ", "➜  app ")
+        ],
+        ("% python a.py\n1\n% tool b\n2", [("python a.py", "1"), ("tool b", "2")]),
+        ("% of the total is shown.\n> Note that it rounds.", []),
+        ("$ a\nOutput: 8", [("a", "8")]),
+        ("$ a\nResult: 8", [("a", "Result: 8")]),
+        ("$ a\n# => 8", [("a", "8")]),
+        ("$ a\n# twice as much\n8", [("a", "8")]),
+        ("$ a\n\n8\n\nThat is all there is.", [("a", "8")]),
+        ("$ a\n\nNotes\n\nIt is short.", [("a", "")]),
+        ("$ a\nSalida esperada:\n\nHola mundo", [("a", "Hola mundo")]),
+        ("```sh\n$ a\n```\n\nIt prints:\n\n```\nx\n\ny\n```\nProse.", [("a", "x\n\ny")]),
+        ("```sh\n$ a\n```\n```text\nx\n```", [("a", "x")]),
+        ("```sh\n$ a\n```\n```python\nx = 1\n```", [("a", "")]),
+        ("```sh\npython a.py 4\n```\n**Output:**\n```\n8\n```", [("python a.py 4", "8")]),
+        ("```\n# one\n$ a\n1\n\n# Two\n$ b\n2\n```", [("a", "1"), ("b", "2")]),
+        ("$ a hola\n«hola»…", [("a hola", "«hola»…")]),
+        ("$ a hi\n“hi”", [("a hi", "“hi”")]),
+        ("It’s JSON.\n$ a “b c”\n{“b”: “c”}", [('a "b c"', '{"b": "c"}')]),
+        ("$ a <number> [--loud]\n$ a '<b>' < in.txt", [("a '<b>' < in.txt", "")]),
     ],
 )
 def test_examples(text, examples):
@@ -84,6 +125,44 @@ def test_tests_services_and_port():
     assert asked.mentions("redis") and not asked.mentions("cors")
     plain = Spec.parse("Sam tests whether a number is prime, without Redis. No unit tests. Port 99999.")
     assert (plain.sam, plain.wants_tests, plain.services, plain.port) == (False, False, (), None)
+
+
+@pytest.mark.parametrize(
+    ("text", "files", "guessed"),
+    [
+        ("A Python tool, main.py, for my old bot.py.", ["main.py"], ["bot.py"]),
+        ("A Python tool, main.py. It replaces double.sh.", ["main.py"], ["double.sh"]),
+        ("A Python tool, main.py, started by the script run.sh.", ["main.py", "run.sh"], []),
+        ("A Python tool, main.py, that takes a name (e.g., other.py).", ["main.py"], ["other.py"]),
+        ("main.py prints what shapes.py computes.", ["main.py", "shapes.py"], ["shapes.py"]),
+        ("In main.py.\n\nOut of scope: auth.py", ["main.py"], []),
+    ],
+)
+def test_a_file_in_passing_is_a_guess(text, files, guessed):
+    spec = Spec.parse(text)
+    assert (list(spec.files), list(spec.guessed_files)) == (files, guessed)
+
+
+@pytest.mark.parametrize(
+    ("text", "port"),
+    [
+        ("Our front end on localhost:3000 calls it. It listens on port 8000.", 8000),
+        ("The client runs on port 3000, and this on port 4000.", 4000),
+        ("PostgreSQL is on port 5432.\n$ curl localhost:81/a", 81),
+        ("Allow the origin http://localhost:5173.", None),
+    ],
+)
+def test_the_port_is_the_projects_own(text, port):
+    assert Spec.parse(text).port == port
+
+
+def test_tests_as_a_subject_are_not_asked_for():
+    assert not Spec.parse("It averages the marks of students' tests, and of blood tests.").wants_tests
+    assert Spec.parse("An adder, with a few tests.").wants_tests
+
+
+def test_an_example_that_cannot_be_run_is_kept_to_report():
+    assert Spec.parse("$ a <n>\n8\n\nInput: 4\nOutput: 8").unread_examples == ("a <n>", "Input: 4 Output: 8")
 
 
 def test_a_named_file_may_live_in_a_folder():

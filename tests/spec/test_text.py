@@ -41,7 +41,8 @@ def test_every_way_of_saving_gives_the_same_brief(form, tmp_path):
 @pytest.mark.parametrize("fence", ["```", "```console", "~~~sh"])
 def test_markdown_gives_the_same_facts(fence):
     marked = "# Años\n\n" + TEXT.replace("$", f"{fence}\n$").replace("- main.py", "- `main.py`") + fence[:3]
-    assert vars(Spec.parse(marked)) | {"text": ""} == vars(Spec.parse(TEXT)) | {"text": ""}
+    words = {"text": "", "prose": ""}
+    assert vars(Spec.parse(marked)) | words == vars(Spec.parse(TEXT)) | words
 
 
 def test_any_text_gives_a_stable_brief_with_safe_paths():
