@@ -71,6 +71,7 @@ class Team:
         if step.kind == "feedback":
             return self.steps.with_feedback(state, interrupt({"report": state.report.model_dump()})["comment"])
         answer = interrupt({"plan": (state.plan or Plan()).model_dump()})
+        state = state.but(acceptance=answer.get("acceptance", state.acceptance))
         if "plan" in answer:
             return self.steps.adopt(state, Plan.model_validate(answer["plan"]), accepted=True)
         return state.but(plan_accepted=True, comment=answer["comment"])

@@ -4,7 +4,7 @@ import hashlib
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
 
@@ -66,6 +66,12 @@ def load_suite(name: str) -> list[Case]:
     if not Path(name).is_file():
         raise SetupError(f"There is no suite {name!r}. Choose {', '.join(SUITES)}, or give the path of a TOML file.")
     return _load(Path(name), Path(name).stem)
+
+
+def references() -> dict[str, Any]:
+    """For each of our cases, the `files` of a project that works, and one replacement that would `break` it."""
+    texts = (file.read_text(encoding="utf-8") for file in CASES.with_name("references").glob("*.toml"))
+    return {name: reference for text in texts for name, reference in tomllib.loads(text).items()}
 
 
 def select(suites: Sequence[str], names: Sequence[str], limit: int | None = None) -> list[Case]:

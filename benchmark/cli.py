@@ -1,4 +1,4 @@
-"""`codeteam-bench run`, `report` and `judge`."""
+"""`codeteam-bench run`, `report`, `judge` and `mutants`."""
 
 import tempfile
 from pathlib import Path
@@ -8,7 +8,7 @@ import typer
 from filelock import FileLock, Timeout
 
 from codeteam.cli import options
-from codeteam.cli.terminal import consent, guarded, notify, say, stdout
+from codeteam.cli.terminal import consent, guarded, notify, say, set_activity, stdout
 from codeteam.errors import SetupError
 from codeteam.models import connect
 from codeteam.settings import load_settings
@@ -16,7 +16,8 @@ from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
 
 from . import hidden
-from .case import select
+from .case import references, select
+from .mutants import score, summary
 from .report import print_tables, write_report
 from .results import HarnessError
 from .rig import Rig
@@ -127,6 +128,44 @@ def judge(
         say(f"{failure}\n", "yellow")
     print(f"{verdict.passed} of {verdict.total} checks passed")
     raise typer.Exit(0 if verdict.works else 1)
+
+
+@app.command()
+def mutants(
+    suites: Annotated[list[str] | None, _several("--suite", "apps (default), small or classic.")] = None,
+    names: Annotated[list[str] | None, _several("--case", "Only this case.")] = None,
+    count: Annotated[int, typer.Option("--mutants", min=1, metavar="N", help="Faults for each case.")] = 6,
+    model: Annotated[str | None, typer.Option("--model", metavar="NAME", help="The tester. Else none is used.")] = None,
+    out: Annotated[Path, typer.Option("-o", "--out", metavar="DIR", help="For mutants.jsonl.")] = Path("bench-results"),
+    ollama_base: options.OllamaBase = None,
+    seed: options.Seed = 1,
+    yes: options.Yes = None,
+    no_sandbox: options.NoSandbox = None,
+) -> None:
+    """Plant faults in sound projects, and count those that `codeteam check` catches."""
+    cases = select(suites or ([] if names else ["apps"]), names or [])
+    if lacking := [case.name for case in cases if case.name not in references() or not case.checks]:
+        raise SetupError(f"The case {lacking[0]!r} has no reference project to plant faults in.")
+    settings = load_settings(
+        {"model": model, "ollama_base": ollama_base, "seed": seed, "yes": yes, "no_sandbox": no_sandbox}
+    )
+    rig = Rig(Toolbox(consent(settings.yes), notify), settings.no_sandbox)
+    out.mkdir(parents=True, exist_ok=True)
+    scores = []
+    for case in cases:
+        try:
+            scores.append(result := score(case, count, settings, bool(model), rig))
+        except HarnessError as error:
+            raise SetupError(str(error)) from None
+        finally:
+            set_activity(None)
+        with (out / "mutants.jsonl").open("a", encoding="utf-8") as file:
+            file.write(f"{result.model_dump_json()}\n")
+        say(f"{case.name}: {result.caught} of {len(result.mutants)} caught; the sound one is {result.sound}", to=stdout)
+        for missed in (it for it in result.mutants if it.fault and it.status != "failed"):
+            say(f"  missed {missed.fault}", "dim", stdout)
+    for line in summary(scores):
+        say(line, "bold", stdout)
 
 
 def _contenders(names: list[str]) -> list[str]:

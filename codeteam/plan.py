@@ -23,6 +23,7 @@ class Unit(BaseModel):
     operation: str  # the name of the one that it serves
     signature: str  # its first line
     context: str = ""  # the types that it has to agree with
+    is_in_doubt: bool = False  # no second sample gave the same answers as the one that was kept
 
 
 class Plan(BaseModel):

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 Status = Literal["verified", "failed", "error", "unverified", "interrupted"]
 EXIT_CODES: dict[Status, int] = {"verified": 0, "failed": 1, "error": 2, "unverified": 3, "interrupted": 130}
+Outcome = Literal["passed", "failed", "not tried"]
 
 
 class Problem(BaseModel, frozen=True):
@@ -39,6 +40,12 @@ class Check(BaseModel, frozen=True):
     detail: str = ""  # such as "2 of 3 examples"
 
 
+class Evidence(BaseModel, frozen=True):
+    quote: str  # a requirement, in the user's words
+    outcome: Outcome
+    detail: str = ""  # what was sent and what came back, or why nothing was
+
+
 class Mend(BaseModel, frozen=True):
     file: str
     description: str
@@ -47,6 +54,7 @@ class Mend(BaseModel, frozen=True):
 class Report(BaseModel):
     checks: list[Check] = []
     problems: list[Problem] = []
+    evidence: list[Evidence] = []
     # The commands that ran well, as a user would type them, under "install", "build", "test" and "start".
     commands: dict[str, str] = {}
     # How many stages the project got through before the one that stopped it.

@@ -1,9 +1,13 @@
 """Scenarios: steps on a fresh copy of a project, and what each must give."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field, JsonValue, model_validator
+from pydantic import BaseModel, Field, JsonValue, field_validator, model_validator
+
+PROGRAM = "{{program}}"
+"""In a step's command, whatever starts the project."""
 
 
 @dataclass(frozen=True)
@@ -16,16 +20,17 @@ class Example:
 
 
 class Action(BaseModel, extra="forbid", frozen=True):
-    """One step: a shell command, an HTTP request or a restart. `{{name}}` stands for a value kept earlier.
+    """One step: a shell command, an HTTP request, a call of a function or a restart.
 
-    The order of the fields is part of a benchmark case's digest, so new ones go last.
+    `{{name}}` stands for a value kept earlier. The order of the fields is part of a benchmark case's digest, so new
+    ones go last.
     """
 
     run: str = ""
     stdin: str = ""
     request: str = Field(default="", pattern=r"^[A-Z]+ /\S*$")
     send: JsonValue = None  # a string is sent as it is, anything else as JSON
-    status: int | list[int] = 200
+    status: int | list[int] | Literal["any"] = 200  # "any" is any below 500
     output: str | None = None
     contains: list[str] = []
     json_: JsonValue = Field(default=None, alias="json")
@@ -37,17 +42,34 @@ class Action(BaseModel, extra="forbid", frozen=True):
     holds: list[dict[str, JsonValue]] = []  # objects anywhere in a JSON answer, so a wrapper round them is fair
     keys: list[str] = []  # anywhere in a JSON answer, with any value but null
     answer_headers: dict[str, str] = {}
-    keep: dict[str, str] = {}  # a name for the value under this key, anywhere in a JSON answer
+    # A name for the value under this key (or one of "a|b") anywhere in a JSON answer. With no key, for the whole.
+    keep: dict[str, str] = {}
     matches: list[str] = []  # regular expressions, each found in some line
+    absent: list[dict[str, JsonValue]] = []  # objects that are nowhere in a JSON answer
+    rows: list[dict[str, JsonValue]] = []  # objects that come in this order, perhaps among others
+    unlike: str = ""  # the name of a kept answer, which this one must differ from
+    call: str = Field(default="", pattern=r"^[\w.]+\(.*\)$")  # its result is the answer, as JSON
+    # Statuses or exit codes that may mean that our input was a wrong guess. The scenario is then not tried.
+    excused: list[int] = []
+
+    @field_validator("matches")
+    @classmethod
+    def _are_patterns(cls, patterns: list[str]) -> list[str]:
+        try:
+            return [re.compile(pattern).pattern for pattern in patterns]
+        except re.error as error:
+            raise ValueError(f"this is no regular expression: {error}") from None
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if [bool(self.run), bool(self.request), self.restart].count(True) != 1:
-            raise ValueError("a check has either `run` or `request`, or is `restart = true`")
+        if [bool(self.run), bool(self.request), bool(self.call), self.restart].count(True) != 1:
+            raise ValueError("a check has either `run` or `request` (or `call`), or is `restart = true`")
         return self
 
     @property
     def statuses(self) -> list[int]:
+        if self.status == "any":
+            return list(range(200, 500))
         return self.status if isinstance(self.status, list) else [self.status]
 
 
@@ -55,10 +77,15 @@ class Scenario(BaseModel, extra="forbid", frozen=True):
     name: str
     quote: str = ""  # the description's words that it shows
     operations: list[str] = []  # those that it is about, and not those that only set it up
-    checks: list[Action]
+    checks: list[Action] = Field(min_length=1)
     fresh: bool = True  # whether it needs a store with nothing in it
-    # A "result" or a "refusal" can fail a project. A "guess" only ranks samples, and a "probe" only must not crash.
-    shows: Literal["result", "refusal", "guess", "probe"] = "result"
+    # A "result", a "refusal" or a "change" can fail a project, though only the first shows that it does its work.
+    # A "guess" only warns, and a "probe" only must not crash.
+    shows: Literal["result", "refusal", "change", "guess", "probe"] = "result"
+
+    @property
+    def is_stated(self) -> bool:
+        return self.shows not in ("guess", "probe")
 
     def uses(self, kept: str) -> bool:
         return any(f"{{{{{kept}}}}}" in f"{step.request} {step.send}" for step in self.checks)

@@ -55,6 +55,7 @@ class Settings(BaseModel):
     seed: int = Field(default_factory=lambda: random.randrange(1_000_000), ge=0, lt=2**31)
     ollama_base: str | None = None
     human_in_loop: bool = False
+    strict: bool = False
     yes: bool = False
     no_sandbox: bool = False
 

@@ -32,7 +32,12 @@ def mismatch(action: Action, text: str, outcome: Outcome | None = None, response
         return f"Expected JSON with {_shown(action.json_)}, got {clip(text)!r}"
     if lacking := [it for it in action.holds if not any(_fits(inner, it) for inner in _objects(value))]:
         return f"Expected JSON with {_shown(lacking[0])}, got {clip(text)!r}"
-    if unset := [key for key in [*action.keys, *action.keep.values()] if find_value(value, key) is None]:
+    if unwanted := [it for it in action.absent if any(_fits(inner, it) for inner in _objects(value))]:
+        return f"Expected no {_shown(unwanted[0])}, got {clip(text)!r}"
+    listed = [inner for inner in _objects(value) if any(_fits(inner, row) for row in action.rows)]
+    if not _fits(listed, action.rows):
+        return f"Expected {_shown(action.rows)} in that order, got {clip(text)!r}"
+    if unset := [key for key in [*action.keys, *action.keep.values()] if key and find_value(value, key) is None]:
         return f"Expected JSON with the field {unset[0]!r}, got {clip(text)!r}"
     return None
 
@@ -45,8 +50,9 @@ def parsed(text: str) -> Any:
 
 
 def find_value(value: Any, key: str) -> Any:
-    """The outermost one under this key."""
-    return next((inner[key] for inner in _objects(value) if inner.get(key) is not None), None)
+    """The outermost one under this key, or under one of "a|b"."""
+    found = (inner.get(name) for inner in _objects(value) for name in key.split("|"))
+    return next((it for it in found if it is not None), None)
 
 
 def clip(text: str) -> str:
@@ -71,7 +77,7 @@ def _wrong_head(action: Action, response: Response) -> str | None:
     if response.error:
         return f"No answer: {response.error}."
     if response.status not in action.statuses:
-        wanted = " or ".join(map(str, action.statuses))
+        wanted = "below 500" if action.status == "any" else " or ".join(map(str, action.statuses))
         return f"Expected status {wanted}, got {response.status}: {clip(response.body)}"
     for name, part in action.answer_headers.items():
         if part not in (given := response.headers.get(name.lower(), "")):

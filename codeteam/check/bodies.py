@@ -6,27 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from codeteam.spec import Endpoint, Spec
+from codeteam.spec.values import FORMATS, guess_value
 
 Schema = dict[str, Any]
 
-_FORMATS = {
-    "email": "ada@example.com",
-    "date": "2030-01-15",
-    "date-time": "2030-01-15T10:00:00Z",
-    "time": "10:00:00",
-    "uri": "https://example.com/page",
-    "uuid": "123e4567-e89b-42d3-a456-426614174000",
-}
-_BY_NAME: tuple[tuple[str, object], ...] = (
-    (r"e?mail|correo", _FORMATS["email"]),
-    (r"url|link|enlace", _FORMATS["uri"]),
-    (r"password|contrase", "Correct-horse-1"),
-    (r"(?:^|_)date|fecha|^due", _FORMATS["date"]),
-    (r"^(?:done|complet|is_|active|activo|hech[oa]|published|available|in_?stock)", True),
-    (r"^(?:tags|items|etiquetas)$", []),
-    (r"^(?:nums|numbers|values|numeros)$", [1, 2]),
-    (r"price|precio|amount|quantity|cantidad|count$|stock|year|rating|score|pages|_?id$|^(?:age|edad|qty|[abnxy])$", 1),
-)
 _BODY = r"(?:body|data|payload|json|get_json\(\)|datos)"
 _FIELD_USES = re.compile(rf"\b{_BODY}(?:\[|\.get\()[\"'](\w+)|\bbody\??\.(\w+)\b(?!\()|json:\"(\w+)")
 _BODY_VARIABLE = re.compile(r"(\w+) *= *(?:await )?req(?:uest)?\.(?:get_json\(|json\b|body\b(?![.\[]))")
@@ -87,7 +70,7 @@ class OpenApi:
             case "array":
                 return [self.sample(schema.get("items"), name, depth + 1)] * min(_number(schema, "minItems", 1), 9)
             case "string":
-                text = _FORMATS.get(str(schema.get("format"))) or guess_value(name)
+                text = FORMATS.get(str(schema.get("format"))) or guess_value(name)
                 text = text if isinstance(text, str) else "sample"
                 return text.ljust(min(_number(schema, "minLength", 0), 999), "x")[: _number(schema, "maxLength", 999)]
         required = _listed(schema.get("required"))
@@ -102,10 +85,6 @@ class OpenApi:
         for key in str(schema["$ref"]).split("/")[1:]:
             target = _mapping(target.get(key))
         return target
-
-
-def guess_value(name: str) -> object:
-    return next((value for pattern, value in _BY_NAME if re.search(pattern, name, re.I)), "sample")
 
 
 def guess_body(spec: Spec, endpoint: Endpoint, sources: Iterable[str]) -> object:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Self
 
 from codeteam.check.context import Context
@@ -59,8 +60,9 @@ class Checker:
             scaffold_gitignore(mending, stacks)
         return mending.mends
 
-    def check(self, workspace: Workspace, plan: Plan | None = None) -> Report:
-        return self._stages(workspace, plan).run()
+    def check(self, workspace: Workspace, plan: Plan | None = None, *, needs_proof: bool = False) -> Report:
+        """With `needs_proof`, a project is verified only if something that was asked for ran and passed."""
+        return replace(self._stages(workspace, plan), needs_proof=needs_proof).run()
 
     def try_operation(
         self, workspace: Workspace, plan: Plan, name: str, unwritten: Collection[str]

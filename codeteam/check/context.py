@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from codeteam.check.evidence import Observation
 from codeteam.report import Problem
 from codeteam.stacks import stack_of
 from codeteam.stacks.failures import excerpt, is_port_taken, obstacle, unverified
@@ -21,6 +22,7 @@ class Context:
     project: Project
     scratch: Scratch
     stacks: list[Stack]
+    observations: list[Observation] = field(default_factory=list)
 
     @cached_property
     def graph(self) -> dict[str, set[str]]:

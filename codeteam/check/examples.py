@@ -12,6 +12,7 @@ from typing import Literal
 from codeteam.check import commands
 from codeteam.check.compare import matches, tidy
 from codeteam.check.context import Context
+from codeteam.check.evidence import Observation
 from codeteam.check.start import START_SECONDS, server_env, start_failure
 from codeteam.report import Problem
 from codeteam.sandbox import Outcome, Server
@@ -30,6 +31,15 @@ class Result:
     problem: Problem | None = None
     exit_code: int = 0
     ran_project: bool = True
+
+    @property
+    def observation(self) -> Observation:
+        quote = f"$ {self.example.command}"
+        if self.problem:
+            return Observation(
+                quote, "failed" if self.problem.severity == "error" else "not tried", self.problem.message
+            )
+        return Observation(quote, "passed", excerpt(self.example.output, head=True), is_proof=True)
 
 
 @dataclass

@@ -5,11 +5,14 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
-from codeteam.check.bodies import OpenApi, guess_body, guess_value
+from codeteam.check.bodies import OpenApi, guess_body
 from codeteam.check.context import Context
-from codeteam.report import Problem
+from codeteam.check.evidence import Observation
+from codeteam.report import Outcome, Problem
 from codeteam.sandbox import Response, Server
 from codeteam.spec import Endpoint
+from codeteam.spec.clauses import route_name
+from codeteam.spec.values import guess_value
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.stack import Entry, StageResult
 
@@ -31,6 +34,8 @@ def probe(context: Context, entry: Entry, server: Server) -> StageResult:
         problem = prober.judge(endpoint)
         step.passed += not problem or problem.severity == "warning"
         step.problems += [problem] if problem else []
+        if named:
+            context.observations.append(prober.observation(endpoint, problem))
         if not server.alive or prober.hung:
             break
     if not endpoints and (response := prober.send("GET", "/", timeout=3)).status >= 500:
@@ -39,6 +44,7 @@ def probe(context: Context, entry: Entry, server: Server) -> StageResult:
         output = context.scratch.clean(server.output)
         step.problems.append(context.failure("server", "The server", "stopped by itself", output, entry.file))
     step.detail = f"{step.passed} of {len(endpoints)} endpoints" if endpoints else "listens and answers"
+    step.detail = step.detail if step.passed < len(endpoints) or not step.problems else ""
     return step
 
 
@@ -51,6 +57,7 @@ class _Prober:
     hung: bool = False
     _records: dict[str, dict[str, object]] = field(default_factory=dict)  # what a POST made, by its path
     _read_up_to: int = 0
+    _last: tuple[str, int] = ("", 0)  # the request for the endpoint that was last judged, and its status
 
     def send(self, method: str, path: str, body: object = None, timeout: float = 10) -> Response:
         self._read_up_to = len(self.server.output)
@@ -66,6 +73,7 @@ class _Prober:
         for method in endpoint.methods or ("GET", "POST", "PUT", "DELETE"):
             path, body, is_record = self._request(method, endpoint)
             response = self.send(method, path, body)
+            self._last = f"{method} {path}", response.status
             if response.status == 0 or (response.status >= 500 and not self._is_meant(endpoint, response)):
                 sent = f" with the body {json.dumps(body)[:200]}" if body is not None else ""
                 return self.failure(f"{method} {path}{sent}", response)
@@ -79,6 +87,16 @@ class _Prober:
             message = f"{endpoint} answers as an unknown path does. There was no record to ask for, so it may exist."
             return Problem(check="endpoints", severity="warning", file=self._holder(endpoint.path), message=message)
         return self._missing(endpoint, method, response)
+
+    def observation(self, endpoint: Endpoint, problem: Problem | None) -> Observation:
+        (request, status), route = self._last, route_name(endpoint)
+        if problem:
+            return Observation(
+                "", "failed" if problem.severity == "error" else "not tried", problem.message, route=route
+            )
+        detail = f"The route is there: {request} -> {status}"
+        outcome: Outcome = "not tried" if status in (401, 403) else "passed"
+        return Observation("", outcome, detail, frozenset([status]), route, is_proof=status < 400)
 
     def failure(self, request: str, response: Response) -> Problem:
         self.server.wait(0.15)  # the traceback is logged after the answer

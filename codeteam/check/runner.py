@@ -7,12 +7,12 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from codeteam.check.answers import find_value, mismatch, parsed
+from codeteam.check.answers import clip, find_value, mismatch, parsed
 from codeteam.sandbox import Outcome, Response, Server
 from codeteam.scenario import Action
 
 _KEPT = re.compile(r"\{\{(\w+)\}\}")
-_HOLD_JSON = ("send", "json", "holds")
+_HOLD_JSON = ("send", "json", "holds", "absent", "rows")
 
 
 class NotStarted(Exception):
@@ -30,15 +30,16 @@ class Exchange:
     outcome: Outcome | None = None
     response: Response | None = None
     logged: str = ""  # by the server, meanwhile
+    earlier: str | None = None  # the kept answer that this one must differ from
 
     @property
     def sent(self) -> str:
         action = self.action
         if action.request:
             return action.request + ("" if action.send is None else f" {json.dumps(action.send, ensure_ascii=False)}")
-        return (
-            f"$ {action.run}" + (f"   (stdin: {action.stdin!r})" if action.stdin else "") if action.run else "restart"
-        )
+        if action.run:
+            return f"$ {action.run}" + (f"   (stdin: {action.stdin!r})" if action.stdin else "")
+        return action.call or "restart"
 
     @property
     def text(self) -> str:
@@ -49,7 +50,15 @@ class Exchange:
 
     @property
     def fault(self) -> str | None:
-        return mismatch(self.action, self.text, self.outcome, self.response)
+        fault = mismatch(self.action, self.text, self.outcome, self.response)
+        return fault or (f"Expected a change, but got {clip(self.text)!r} again" if self.text == self.earlier else None)
+
+    @property
+    def is_excused(self) -> bool:
+        """Whether the project may only have a fair interface other than the one that was guessed."""
+        code = self.outcome.exit_code if self.outcome else self.response.status if self.response else None
+        but_kept = mismatch(self.action.model_copy(update={"keep": {}}), self.text, self.outcome, self.response)
+        return code in self.action.excused or bool(self.action.excused and self.action.keep and not but_kept)
 
 
 @dataclass
@@ -61,6 +70,7 @@ class Runner:
     within: Callable[[float], float] = lambda seconds: seconds  # cuts a wait to the time that is left
     start_seconds: float = 20
     port: int | None = None  # the one to talk to, where the server has it among others
+    caller: Callable[[str], str] = lambda call: "false"  # the command that prints what a call returns
     server: Server | None = None
     _command: str = ""
     _kept: dict[str, Any] = field(default_factory=dict)
@@ -99,16 +109,17 @@ class Runner:
                 self.start(self._command)
             return Exchange(action)
         already = len(self.server.output) if self.server else 0
-        outcome = self._run(action, seconds) if action.run else None
+        outcome = self._run(action, seconds) if action.run or action.call else None
         response = self._request(action, seconds) if action.request else None
         self.within(0)
-        exchange = Exchange(action, outcome, response, self.server.output[already:] if self.server else "")
+        logged = self.server.output[already:] if self.server else ""
+        exchange = Exchange(action, outcome, response, logged, self._kept.get(action.unlike))
         for name, key in action.keep.items():
-            self._kept[name] = find_value(parsed(exchange.text), key)
+            self._kept[name] = find_value(parsed(exchange.text), key) if key else exchange.text
         return exchange
 
     def _run(self, action: Action, seconds: float) -> Outcome:
-        argv = ["sh", "-c", action.run]
+        argv = ["sh", "-c", action.run or self.caller(action.call)]
         if self.server:
             return self.server.run(argv, stdin=action.stdin, timeout=self.within(seconds))
         return self.execute(argv, action.stdin, seconds)

@@ -1,17 +1,19 @@
-"""Plays the spec's scenarios on a built project, and says what no scenario tries."""
+"""Plays the spec's scenarios on a built project."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from codeteam.check.calls import call_command
 from codeteam.check.context import Context
+from codeteam.check.evidence import Observation
 from codeteam.check.runner import Exchange, NotStarted, Runner
-from codeteam.check.start import START_SECONDS, server_env, start_failure
+from codeteam.check.start import START_SECONDS, server_command, server_env, start_failure
 from codeteam.report import Problem
-from codeteam.scenario import Scenario
-from codeteam.spec.api_scenarios import api_scenarios
-from codeteam.spec.application import Application
-from codeteam.spec.command_scenarios import command_scenarios
+from codeteam.scenario import PROGRAM, Scenario
+from codeteam.spec.languages import language_of
+from codeteam.spec.scenarios import scenarios_of
+from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.skeleton import dialect_of
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+")
@@ -20,99 +22,133 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+")
 @dataclass(frozen=True)
 class Played:
     scenario: Scenario
-    transcript: str  # what came back, without the times
-    problem: Problem | None  # a warning, where the scenario is a guess
-    hung: bool = False
+    problem: Problem | None  # a warning, where it rests on a guess
+    exchanges: tuple[Exchange, ...] = ()
+    last_words: str = ""  # what was last sent, and what came back
+    is_excused: bool = False  # it broke off, as the project may have another interface than was guessed
+
+    @property
+    def transcript(self) -> str:
+        """What came back, without the times."""
+        return _TIME.sub("", "\n".join(map(_answer, self.exchanges)))
+
+    @property
+    def hung(self) -> bool:
+        return any(
+            (it.outcome and it.outcome.ended_by == "timeout") or (it.response and it.response.error)
+            for it in self.exchanges[-1:]
+        )
+
+    @property
+    def observation(self) -> Observation:
+        scenario, problem = self.scenario, self.problem
+        quote = scenario.quote or scenario.name
+        if problem:
+            detail = problem.message.partition(". The description says")[0]
+            if problem.severity == "error":
+                return Observation(quote, "failed", detail)
+            return Observation(quote, "not tried", detail, is_doubt=not self.is_excused)
+        if not scenario.is_stated:
+            return Observation(quote, "not tried", f"It runs, but nothing says what is right: {self.last_words}")
+        statuses = frozenset(it.response.status for it in self.exchanges if it.response)
+        return Observation(quote, "passed", self.last_words, statuses, is_proof=scenario.shows == "result")
 
 
 def play(context: Context, wanted: Callable[[Scenario], bool] = lambda scenario: True) -> list[Played]:
-    project, scratch = context.project, context.scratch
-    application, entry, dialect = (
-        project.spec.application,
-        next(iter(context.entries), None),
-        dialect_of(project.spec.language),
-    )
-    if not application or not entry:
+    spec, scratch = context.project.spec, context.scratch
+    if not (scenarios := list(filter(wanted, scenarios_of(spec)))):
         return []
-    if project.spec.wants_server:
-        scenarios, server = api_scenarios(application), entry.command
-    elif project.plan.has_skeleton and dialect:
-        building, start = dialect(project.spec, entry.file).quick_start(scratch.cache)
-        if building:
-            scratch.run(building)
-        scenarios, server = command_scenarios(application, start), ""
-    else:
-        return []
+    entry = next(iter(context.entries), None)
+    file = entry.file if entry else context.program_of("")
+    server = spec.acceptance.serve or (server_command(context, entry) if entry else "")
+    program = _program(context) if any(PROGRAM in step.run for it in scenarios for step in it.checks) else ""
     played: list[Played] = []
     with Runner(
         lambda argv, stdin, seconds: scratch.run(argv, stdin=stdin, timeout=seconds),
         lambda command: scratch.serve(command, server_env(context)),
         scratch.within,
         START_SECONDS,
-        project.spec.port,
+        spec.port,
+        lambda call: call_command(context.project, call),
     ) as runner:
-        for scenario in filter(wanted, scenarios):
+        for scenario in scenarios:
+            serves = any(step.request or re.search(r"\bcurl\b", step.run) for step in scenario.checks)
+            if (serves and not server) or (not program and any(PROGRAM in step.run for step in scenario.checks)):
+                played.append(Played(scenario, unverified("scenarios", "A scenario", "no file starts the project")))
+                continue
             try:
-                if scenario.fresh or not runner.server or played[-1].problem:
+                if scenario.fresh or not (runner.server and serves) or played[-1].problem:
                     runner.stop()
                     scratch.reset()
-                    if server:
+                    if serves:
                         runner.start(server)
-                played.append(_play(context, runner, scenario, entry.file))
+                played.append(_play(context, runner, scenario, program, file))
             except NotStarted as failure:
-                return [
-                    *played,
-                    Played(scenario, "", start_failure(context, "scenarios", server, entry.file, failure.server)),
-                ]
+                return [*played, Played(scenario, start_failure(context, "scenarios", server, file, failure.server))]
             if played[-1].hung:
                 break  # each further one would wait as long
     scratch.reset()
     return played
 
 
-def not_tried(application: Application, played: list[Played]) -> Iterator[Problem]:
-    shown = {name for it in played if it.scenario.shows == "result" for name in it.scenario.operations}
-    for operation in application.operations:
-        for quote in operation.unread or ([operation.quote] if operation.name not in shown else []):
-            words = f'"{quote[:200]}{"..." * (len(quote) > 200)}"'
-            message = f"Not tried, as no scenario knows the right answer for {operation.name or 'the program'}: {words}"
-            yield Problem(check="scenarios", severity="warning", message=message)
+def _program(context: Context) -> str:
+    """What starts a command-line program, before any argument."""
+    if not (entry := next(iter(context.entries), None)):
+        return ""
+    language = language_of(entry.file)
+    if (context.project.plan.has_skeleton or language == "go") and (dialect := dialect_of(language)):
+        building, start = dialect(context.project.spec, entry.file).quick_start(context.scratch.cache)
+        if building:
+            context.scratch.run(building)
+        return start
+    return f"{entry.command} --silent --" if entry.command.startswith("npm") else entry.command
 
 
-def _play(context: Context, runner: Runner, scenario: Scenario, entry: str) -> Played:
+def _play(context: Context, runner: Runner, scenario: Scenario, program: str, entry: str | None) -> Played:
     exchanges: list[Exchange] = []
-    problem = None
-    for exchange in runner.play(scenario.checks):
+    problem, is_excused = None, False
+    steps = [step.model_copy(update={"run": step.run.replace(PROGRAM, program)}) for step in scenario.checks]
+    for exchange in runner.play(steps):
         exchanges.append(exchange)
+        if exchange.is_excused and scenario.shows == "probe" and exchange.action.status == "any":
+            continue
         if problem := _judge(context, scenario, exchanges, entry):
+            is_excused = exchange.is_excused
             break
     last = exchanges[-1]
-    hung = bool(last.outcome and last.outcome.ended_by == "timeout") or bool(last.response and last.response.error)
-    return Played(scenario, _TIME.sub("", "\n".join(map(_answer, exchanges))), problem, hung)
+    answer = f"{last.response.status} {last.text}" if last.response else last.text
+    words = f"{_sent(context, last)} -> {excerpt(context.scratch.clean(answer), 3, head=True)}"
+    return Played(scenario, problem, tuple(exchanges), " ".join(words.split()).removesuffix(" ->"), is_excused)
 
 
-def _judge(context: Context, scenario: Scenario, exchanges: list[Exchange], entry: str) -> Problem | None:
+def _judge(context: Context, scenario: Scenario, exchanges: list[Exchange], entry: str | None) -> Problem | None:
     exchange, clean = exchanges[-1], context.scratch.clean
-    sent = exchange.sent.replace(f"{context.scratch.cache}/", "./")
+    sent, is_guess = _sent(context, exchange), scenario.shows == "guess" or exchange.is_excused
     output = clean(exchange.outcome.output if exchange.outcome else exchange.logged)
-    has_failed = exchange.outcome.exit_code if exchange.outcome else exchange.fault
-    if has_failed and context.crash(output):
-        return context.failure("scenarios", sent, "crashed", output, entry)
+    is_broken = exchange.response is not None and not 0 < exchange.response.status < 500 and bool(exchange.fault)
+    has_failed = exchange.outcome.exit_code if exchange.outcome else exchange.fault and not exchange.is_excused
+    if has_failed and (crash := context.crash(output)):
+        problem = context.failure("scenarios", sent, "crashed", output, entry)
+        # Made-up input may be of the wrong type altogether.
+        is_ours = is_guess and not is_broken and (not crash.bug or bool(exchange.action.call))
+        return problem.model_copy(update={"severity": "warning"}) if is_ours else problem
     if not (fault := exchange.fault):
         return None
-    is_broken = exchange.response is not None and not 0 < exchange.response.status < 500
-    is_certain = scenario.shows != "guess" or is_broken
     units = [unit.path for unit in context.project.plan.units if unit.operation in scenario.operations]
     file = next(iter(units), entry)
-    before = [it.sent.replace(f"{context.scratch.cache}/", "./") for it in exchanges[:-1][-3:]]
+    before = [_sent(context, it) for it in exchanges[:-1][-3:]]
     steps = f"After {', then '.join(before)}: {sent}" if before else sent
     return Problem(
         check="scenarios",
-        severity="error" if is_certain else "warning",
+        severity="warning" if is_guess and not is_broken else "error",
         file=file,
         message=f"{steps}. {clean(fault)}" + f'. The description says: "{scenario.quote[:300]}"' * bool(scenario.quote),
         suspects=context.suspects(entry, file),
     )
+
+
+def _sent(context: Context, exchange: Exchange) -> str:
+    return exchange.sent.replace(f"{context.scratch.cache}/", "./")
 
 
 def _answer(exchange: Exchange) -> str:

@@ -7,14 +7,15 @@ from enum import IntEnum
 
 from codeteam.check import completeness, scenarios, usage
 from codeteam.check.context import Context
+from codeteam.check.evidence import Observation, find_evidence
 from codeteam.check.examples import Result, Terminal
 from codeteam.check.hardcoding import find_hardcoding
 from codeteam.check.start import serve, smoke
 from codeteam.report import Check, Problem, Report
 from codeteam.sandbox import SandboxUnavailable
 from codeteam.scenario import Scenario
-from codeteam.spec.application import Application
 from codeteam.spec.languages import LANGUAGES, language_of, main_language
+from codeteam.spec.secrets import secret_variables
 from codeteam.stacks import stack_of
 from codeteam.stacks.failures import obstacle, unverified
 from codeteam.stacks.project import is_test
@@ -39,6 +40,7 @@ class Stage(IntEnum):
 @dataclass
 class Stages:
     context: Context
+    needs_proof: bool = False  # that something which was asked for ran and passed
     report: Report = field(default_factory=Report)
     _points: int = 0
 
@@ -53,6 +55,7 @@ class Stages:
                 self._note("run", [Problem(check="run", severity="unverified", message=str(lack))])
         self.report.problems.sort(key=lambda problem: ("error", "unverified", "warning").index(problem.severity))
         self.report.progress = stage * _POINTS_PER_STAGE + min(self._points, _POINTS_PER_STAGE - 1)
+        self.report.evidence = find_evidence(self.context.project.spec, self.context.observations, self.report)
         return self.report
 
     def try_operation(self, name: str, unwritten: Collection[str]) -> list[scenarios.Played]:
@@ -97,7 +100,18 @@ class Stages:
         if not self._each("build", lambda stack: stack.build(self.context.project)):
             return Stage.BUILD
         self.context.scratch.mirror.mark()
+        self._supply_variables()
         return Stage.RUN
+
+    def _supply_variables(self) -> None:
+        project = self.context.project
+        secrets = secret_variables(
+            project.spec.prose, (text for path, text in project.texts.items() if language_of(path))
+        )
+        self.context.scratch.variables = secrets | project.spec.acceptance.variables
+        if secrets:
+            message = f"The check made up a value for {', '.join(secrets)}. Set your own before you start the project."
+            self.report.problems.append(Problem(check="variables", severity="warning", message=message))
 
     def _execute(self) -> None:
         context, project = self.context, self.context.project
@@ -107,8 +121,8 @@ class Stages:
         self._each("exercise", lambda stack: stack.exercise(project))
         if not any(result.verdict == "crashed" for result in results):
             self._start(results)
-        if project.spec.application and all(it.check not in ("server", "start") for it in self.report.errors):
-            self._scenarios(project.spec.application, any(result.verdict == "passed" for result in results))
+        if all(it.check not in ("server", "start") for it in self.report.errors):
+            self._scenarios()
         executed = len(self.report.checks) > known or any(check.name == "build" for check in self.report.checks)
         self._proposed()
         self._note("unused", [*usage.unused_modules(context), *usage.dead_ends(context)])
@@ -116,6 +130,7 @@ class Stages:
             self._note("dependencies", warnings)
         if not executed:
             self._note("run", [unverified("run", "The project", "it has nothing to build, test or start")])
+        self._weigh()
 
     def _tests(self) -> None:
         project = self.context.project
@@ -142,6 +157,9 @@ class Stages:
             "hard-coding", filter(None, [find_hardcoding(self.context, results, terminal.inputs)])
         ):
             return results
+        self.context.observations += [
+            result.observation for result in results if result.example.output or result.problem
+        ]
         self._points += sum(_POINTS[result.verdict] + _nearness(result) for result in results)
         shown = [result.example.command for result in results if result.verdict == "passed" and result.ran_project]
         if shown and not shown[0].startswith("curl"):
@@ -162,20 +180,36 @@ class Stages:
             message = "The description names endpoints, but no file starts a server."
             self._note("server", [Problem(check="server", file=context.program_of(""), message=message)])
 
-    def _scenarios(self, application: Application, has_examples: bool) -> None:
+    def _scenarios(self) -> None:
         if not (played := scenarios.play(self.context)):
             return
-        stated = [it for it in played if it.scenario.shows in ("result", "refusal")]
-        passed = [it.scenario for it in stated if not it.problem]
+        self.context.observations += [it.observation for it in played]
+        stated = [it for it in played if it.scenario.is_stated]
+        count = f"{sum(not it.problem for it in stated)} of {len(stated)} scenarios"
         problems = [it.problem for it in played if it.problem]
-        self._note(
-            "scenarios", problems, f"{len(passed)} of {len(stated)} scenarios" if stated else "it does not crash"
-        )
+        is_sound = all(problem.severity == "warning" for problem in problems)
+        self._note("scenarios", problems, count if stated else "it does not crash" * is_sound)
         self._points += _POINTS["passed"] * sum(not it.problem for it in played)
-        self.report.problems += dict.fromkeys(scenarios.not_tried(application, played))
-        if not (self.report.errors or has_examples or any(scenario.shows == "result" for scenario in passed)):
-            message = "It runs, but nothing checks its answers. Add an example with its output to the description."
-            self._note("answers", [Problem(check="answers", severity="unverified", message=message)])
+
+    def _weigh(self) -> None:
+        """Having run without a fault is not enough for `verified`."""
+        project, observations = self.context.project, self.context.observations
+        reasons = [
+            f"{unit.name} is in doubt: no second version of it gave the same answers, or it leaves something out."
+            for unit in project.plan.units
+            if unit.is_in_doubt
+        ]
+        if project.plan.units and any(it.is_doubt for it in observations):
+            reasons.append("An answer is not what the description seems to ask for: see the warning.")
+        # Where all that could be tried was turned away, even a project that we did not write has shown nothing.
+        is_locked = any(it.statuses & {401, 403} for it in observations if it.route)
+        was_asked = self.needs_proof or is_locked or (project.spec.application and project.spec.wants_server)
+        if was_asked and not any(it.is_proof for it in observations):
+            reasons.append(
+                "It runs, but nothing checks its answers. Add an example with its output to the description."
+            )
+        if reasons and self.report.status == "verified":
+            self._note("answers", [Problem(check="answers", severity="unverified", message=it) for it in reasons])
 
     def _proposed(self) -> None:
         """The architect's guesses can never fail a project."""
@@ -204,6 +238,8 @@ class Stages:
         steps = [step for stack in self.context.stacks if (step := stage(stack))]
         for step in steps if name in ("tests", "exercise") else ():
             step.problems = [self._excused(problem) for problem in step.problems]
+            if step.passed and not step.problems and (name == "exercise" or self.context.project.spec.wants_tests):
+                self.context.observations.append(Observation("", "passed", step.detail, is_proof=True))
             self._points += min(step.passed, 9) + (0 if step.problems else 40)
         return all([self._step(name, step) for step in steps])  # noqa: C419  every step must be noted
 

@@ -26,6 +26,11 @@ def server_env(context: Context) -> dict[str, str]:
     return {"PORT": str(_free_port())}
 
 
+def server_command(context: Context, entry: Entry) -> str:
+    spec = context.project.spec
+    return f"{entry.command} {spec.port or _free_port()}" if spec.behaviour.port_from_argument else entry.command
+
+
 def _free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as free:
         return int(free.getsockname()[1])
@@ -45,8 +50,7 @@ def start_failure(context: Context, check: str, command: str, program: str | Non
 
 def serve(context: Context, entry: Entry) -> StageResult:
     spec, scratch = context.project.spec, context.scratch
-    if spec.behaviour.port_from_argument:
-        entry = replace(entry, command=f"{entry.command} {spec.port or _free_port()}")
+    entry = replace(entry, command=spec.acceptance.serve or server_command(context, entry))
     with scratch.serve(entry.command, server_env(context)) as server:
         if not server.wait_for_port(scratch.within(START_SECONDS)):
             return StageResult([start_failure(context, "server", entry.command, entry.file, server)], name="server")
@@ -59,7 +63,9 @@ def serve(context: Context, entry: Entry) -> StageResult:
             problems.append(Problem(check="server", file=next(iter(holders), entry.file), message=message))
         # A skeleton has its routes by construction, and the scenarios try them.
         step = StageResult(detail="it listens") if context.project.plan.has_skeleton else probe(context, entry, server)
-    return StageResult(problems + step.problems, entry.command, step.detail, step.passed + 1, "server")
+    return StageResult(
+        problems + step.problems, entry.command, "" if problems else step.detail, step.passed + 1, "server"
+    )
 
 
 def smoke(context: Context, entry: Entry) -> StageResult:

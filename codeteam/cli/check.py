@@ -1,28 +1,43 @@
-"""`codeteam check`: the checker alone, on any project, with no model."""
+"""`codeteam check`: the checker alone, on any project. A model is used only to read the description."""
 
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from codeteam.check import Checker
+from codeteam.check.evidence import held_strictly
 from codeteam.cli import options
 from codeteam.cli.inputs import try_lock
-from codeteam.cli.terminal import STYLES, consent, notify, plain, print_json, say, set_activity, show_report, stdout
+from codeteam.cli.reading import read_with_model
+from codeteam.cli.terminal import (
+    STYLES,
+    consent,
+    notify,
+    plain,
+    print_json,
+    say,
+    set_activity,
+    show_count,
+    show_report,
+    stdout,
+)
 from codeteam.errors import SetupError
 from codeteam.report import EXIT_CODES, Mend, Problem, Report, Status
 from codeteam.search.changes import refuse_too_large
 from codeteam.settings import Settings, load_settings
 from codeteam.spec import Spec, read_description
+from codeteam.spec.acceptance import FILE, read_acceptance
 from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
 
 _MEANINGS = {
     "verified": "every check above ran and passed",
     "failed": "problems remain",
-    "unverified": "not everything could be run",
+    "unverified": "not everything could be run or checked",
 }
 
 
@@ -30,18 +45,26 @@ def check(
     folder: Annotated[str, typer.Argument(metavar="DIR", help="The project.")],
     file: options.DescriptionFile = None,
     fix: Annotated[bool, typer.Option("--fix", help="Mend, in DIR, what needs no model.")] = False,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", metavar="NAME", help="A model that reads the description, for more scenarios."),
+    ] = None,
+    ollama_base: options.OllamaBase = None,
+    strict: options.Strict = None,
     as_json: options.Json = False,
     yes: options.Yes = None,
     no_sandbox: options.NoSandbox = None,
 ) -> None:
-    """Build, test and start a copy of a project, and hold it to its description. No model is used."""
+    """Build, test and start a copy of a project, and hold it to its description and its acceptance.toml."""
     began = time.monotonic()
     mends: list[Mend] = []
     try:
-        settings = load_settings({"yes": yes, "no_sandbox": no_sandbox})
+        settings = load_settings(
+            {"model": model, "ollama_base": ollama_base, "strict": strict, "yes": yes, "no_sandbox": no_sandbox}
+        )
         workspace = _open(folder)
-        spec = Spec() if file is None else Spec.parse(read_description(file))
-        report = _examine(workspace, spec, settings, mends if fix else None)
+        report = _examine(workspace, _spec(workspace, file, settings, bool(model)), settings, mends if fix else None)
+        report = held_strictly(report) if settings.strict else report
         status: Status = report.status
     except (SetupError, OSError) as error:
         say(f"Error: {error}", "red")
@@ -56,6 +79,7 @@ def check(
                 "status": status,
                 "checks": [check.model_dump() for check in report.checks],
                 "problems": [problem.public() for problem in report.problems],
+                "evidence": [it.model_dump() for it in report.evidence],
                 "mends": [mend.model_dump() for mend in mends],
                 "commands": report.commands,
                 "seconds": round(seconds, 2),
@@ -64,6 +88,7 @@ def check(
     elif status in _MEANINGS:
         show_report(report, stdout)
         stdout.print(plain(f"\n{status}", f"bold {STYLES[status]}") + plain(f": {_MEANINGS[status]} ({seconds:.0f} s)"))
+        show_count(report, stdout)
     raise typer.Exit(EXIT_CODES[status])
 
 
@@ -73,6 +98,20 @@ def _open(folder: str) -> Workspace:
         raise SetupError(f"There is no folder {folder!r}. Give the folder that holds the project.")
     refuse_too_large(root)
     return Workspace(root, foreign=True)
+
+
+def _spec(workspace: Workspace, file: str | None, settings: Settings, has_model: bool) -> Spec:
+    spec = Spec() if file is None else Spec.parse(read_description(file))
+    if workspace.exists(FILE):
+        if (text := workspace.read(FILE)) is None:
+            raise SetupError(f"{FILE} cannot be read: it is too large, or is not UTF-8 text.")
+        spec = spec.accepting(read_acceptance(text))
+    if not has_model or file is None:
+        return spec
+    try:
+        return replace(spec, application=read_with_model(spec, settings, Toolbox(consent(settings.yes), notify))[0])
+    finally:
+        set_activity(None)
 
 
 def _examine(workspace: Workspace, spec: Spec, settings: Settings, mends: list[Mend] | None) -> Report:

@@ -5,16 +5,19 @@ from typing import Any
 
 from codeteam.cli.inputs import edit_text
 from codeteam.cli.terminal import ask, is_interactive, say
+from codeteam.errors import SetupError
 from codeteam.plan import Plan
 from codeteam.run import Run
+from codeteam.search.acceptance import acceptance_text
 from codeteam.search.goals import goal_of
+from codeteam.spec.acceptance import FILE, read_acceptance
 from codeteam.spec.summary import summarise
 from codeteam.team.assignment import Complaint
 from codeteam.team.replies.plans import read_plan
 
 
 def consult(run: Run, question: dict[str, Any]) -> dict[str, Any]:
-    """The user's answer at a pause: a `comment`, which may be empty, and perhaps an edited `plan`."""
+    """The user's answer at a pause: a `comment`, which may be empty, and perhaps an edited `plan` or `acceptance`."""
     if not run.settings.human_in_loop:
         return {"comment": ""}
     if not is_interactive():
@@ -35,7 +38,12 @@ def _about_plan(run: Run, plan: Plan) -> dict[str, Any]:
     if run.spec.application:
         say("What was understood:\n" + "\n".join(summarise(run.spec.application)))
     say(f"The plan:\n{lines}")
-    comment = ask("ENTER accepts the plan, 'edit' edits it, anything else is a comment for the architect:")
+    comment = ask(
+        "ENTER accepts the plan, 'edit' edits it, 'scenarios' edits those, "
+        "anything else is a comment for the architect:"
+    )
+    if comment.lower() in ("scenarios", "acceptance", FILE):
+        return {"comment": "", "acceptance": _edited_scenarios(run)}
     if comment.lower() not in ("e", "edit"):
         return {"comment": "" if comment.lower() in ("y", "yes", "ok", "accept", "s", "si", "sí") else comment}
     while True:
@@ -44,6 +52,18 @@ def _about_plan(run: Run, plan: Plan) -> dict[str, Any]:
             return {"comment": "", "plan": _edited(run, plan, lines).model_dump()}
         except Complaint as complaint:
             say(f"That plan cannot be used: {complaint}.", "red")
+
+
+def _edited_scenarios(run: Run) -> str:
+    text = acceptance_text(run.spec)
+    while True:
+        text = edit_text(f"This is the project's {FILE}. The code will be held to it.", text)
+        try:
+            read_acceptance(text)
+        except SetupError as error:
+            say(error, "red")
+        else:
+            return text or "version = 1"
 
 
 def _edited(run: Run, plan: Plan, lines: str) -> Plan:

@@ -31,6 +31,10 @@ DescriptionFile = Annotated[
     str | None, typer.Option("-f", "--file", metavar="FILE", help="Read the description from FILE; - is stdin.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON on stdout.")]
+Strict = Annotated[
+    bool | None,
+    typer.Option("--strict/--no-strict", help="A requirement that was not tried makes the result unverified."),
+]
 Profile = Annotated[
     str | None,
     typer.Option(

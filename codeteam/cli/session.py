@@ -62,6 +62,7 @@ def execute(job: Job) -> int:
                 "output": str(run.output) if run else None,
                 "files": finished.files,
                 "problems": [problem.public() for problem in finished.problems],
+                "evidence": [it.model_dump() for it in finished.evidence],
                 "tokens": finished.tokens,
                 "seconds": finished.seconds,
             }
@@ -128,6 +129,7 @@ def _finished(run: Run | None, status: Status, report: Report, seconds: float) -
         status=status,
         files=Workspace(run.output, foreign=run.journal.started.change).files() if run else [],
         problems=report.problems,
+        evidence=report.evidence,
         tokens=sum(call.prompt_tokens + call.output_tokens for call in calls),
         seconds=round(seconds, 2),
         peak_memory_mb=round(peak),

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.tree import Tree
 
 from codeteam.cli.runs import resume_command
-from codeteam.cli.terminal import STYLES, console, plain, say, show_report
+from codeteam.cli.terminal import STYLES, console, plain, say, show_count, show_report
 from codeteam.report import Report
 from codeteam.search.changes import diff
 from codeteam.store.journal import Finished, Journal
@@ -42,6 +42,7 @@ def show_summary(journal: Journal, report: Report) -> None:
         say(f"Take it back: codeteam undo {started.run_id}")
     if report.status == "failed" and (resume := resume_command(journal)):
         say(f"Try further: {resume} --max-iterations {started.settings['max_iterations'] + 20}")
+    show_count(report)
 
 
 def show_diff(journal: Journal, to: Console) -> None:

@@ -5,15 +5,17 @@ import os
 import re
 import signal
 import sys
+from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from textwrap import shorten
+from typing import Any, get_args
 
 from rich.console import Console
 from rich.status import Status
 from rich.text import Text
 
 from codeteam.errors import SetupError
-from codeteam.report import EXIT_CODES, Problem, Report
+from codeteam.report import EXIT_CODES, Outcome, Problem, Report
 from codeteam.tools import Consent
 
 # Markup is off, since most of what we print was written by a user or a model.
@@ -24,7 +26,7 @@ _activity = Status("", console=console, spinner="line", refresh_per_second=4)
 STYLES = {
     **dict.fromkeys(("verified", "passed"), "green"),
     **dict.fromkeys(("failed", "error"), "red"),
-    **dict.fromkeys(("unverified", "warning", "interrupted", "skipped"), "yellow"),
+    **dict.fromkeys(("unverified", "warning", "interrupted", "skipped", "not tried"), "yellow"),
 }
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -89,6 +91,18 @@ def show_report(report: Report, to: Console = console) -> None:
         to.print(plain(f"  {check.outcome:8}", STYLES[check.outcome]) + plain(check.name + detail))
     for problem in report.problems:
         show_problem(problem, to)
+    if report.evidence:
+        say("\nWhat was asked:", "bold", to)
+    for it in report.evidence:
+        to.print(plain(f"  {it.outcome:10}", STYLES[it.outcome]) + plain(shorten(it.quote, 300, placeholder="...")))
+        if it.detail and it.outcome != "failed":  # a failure is among the problems above
+            say(f"            {shorten(it.detail, 160, placeholder='...')}", "dim", to)
+
+
+def show_count(report: Report, to: Console = console) -> None:
+    counts = Counter(it.outcome for it in report.evidence)
+    if counts:
+        say(f"Requirements: {', '.join(f'{counts[outcome]} {outcome}' for outcome in get_args(Outcome))}", to=to)
 
 
 def guarded(command: Callable[[], object]) -> None:

@@ -14,7 +14,7 @@ from codeteam.team import earlier_specs
 def check(run: Run, plan: Plan | None) -> Report:
     run.show_activity("checking")
     began, waited = time.monotonic(), run.checker.toolchain_seconds
-    report = run.checker.check(run.workspace, plan)
+    report = run.checker.check(run.workspace, plan, needs_proof=not run.journal.started.change)
     if before := run.journal.saved("before"):
         report = earlier_specs.without_old_problems(report, before.report, run.spec)
     seconds, toolchain_seconds = time.monotonic() - began, run.checker.toolchain_seconds - waited

@@ -1,5 +1,6 @@
 """The end of a run: the best state goes on disk."""
 
+from codeteam.check.evidence import held_strictly
 from codeteam.errors import TimeUp
 from codeteam.plan import Plan
 from codeteam.report import Problem, Report
@@ -18,7 +19,7 @@ def deliver(run: Run) -> Report:
         report = best.report
     else:
         report = _last_look(run)
-    return goal_of(run).deliver(report)
+    return goal_of(run).deliver(held_strictly(report) if run.settings.strict else report)
 
 
 def _best(run: Run) -> Saved | None:
@@ -47,8 +48,10 @@ def _last_look(run: Run) -> Report:
         return Report(
             problems=[Problem(check="time", file=p, message="The time limit came before it") for p in missing]
         )
+    # The time may have come before a unit's samples could be compared.
+    units = [unit.model_copy(update={"is_in_doubt": True}) for unit in plan.units[-1:]]
     try:
-        return inspect(run, plan)
+        return inspect(run, plan.model_copy(update={"units": [*plan.units[:-1], *units]}))
     except TimeUp:
         reason = "The time limit came before the check was over"
         return Report(problems=[Problem(check="time", severity="unverified", message=reason)])

@@ -9,10 +9,12 @@ from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.search import changes
+from codeteam.search.acceptance import acceptance_text
 from codeteam.search.checking import check, mend, written_paths
 from codeteam.search.readme import write_readme
 from codeteam.search.recombination import best_recombination
 from codeteam.spec import find_named
+from codeteam.spec.acceptance import FILE as ACCEPTANCE
 from codeteam.store.journal import Saved, Wrote
 from codeteam.store.workspace import changed_paths
 from codeteam.team import earlier_specs
@@ -69,9 +71,12 @@ class NewProject:
         run = self.run
         if ours := written_paths(run.journal.events):
             write_readme(run, report)
+            run.workspace.write(ACCEPTANCE, acceptance_text(run.spec, report))
         files = run.workspace.snapshot(run.journal.store)
         run.journal.record(
-            Saved(label="after", files={path: files[path] for path in files if path in (*ours, "README.md")})
+            Saved(
+                label="after", files={path: files[path] for path in files if path in (*ours, "README.md", ACCEPTANCE)}
+            )
         )
         return report
 

@@ -12,12 +12,12 @@ _CHECK_SECONDS = 30
 
 
 def is_settled(samples: Sequence[Sample], later_units: int, seconds_left: float) -> bool:
-    """A sample that no scenario can prove needs a second one that gives the same answers."""
+    """No scenario knows all that a unit must do, so a sample needs a second one that gives the same answers."""
     sound = [it for it in samples if it.runs and not it.errors]
     # A doubt that four samples share is more likely ours than theirs.
     fewest = min(len(it.doubts) for it in sound) if len(sound) >= _SAMPLES_TO_DISMISS_A_DOUBT else 0
     votes = Counter(it.behaviour for it in sound if len(it.doubts) == fewest)
-    if any(it.is_proven and not it.doubts for it in sound) or max(votes.values(), default=0) > 1:
+    if max(votes.values(), default=0) > 1:
         return True
     if len(samples) >= MOST_SAMPLES or votes.total() >= _MOST_SOUND_SAMPLES or sum(not it.code for it in samples) > 1:
         return True
@@ -33,6 +33,13 @@ def best_sample(samples: Sequence[Sample]) -> Sample | None:
     votes = Counter(it.behaviour for it in samples if it.runs and not it.errors)
     usable = (it for it in samples if it.code)
     return max(usable, key=lambda it: (it.runs, -len(it.errors), -len(it.doubts), votes[it.behaviour]), default=None)
+
+
+def is_in_doubt(samples: Sequence[Sample]) -> bool:
+    """Whether others were tried, and none bears out the sample that stays."""
+    best = best_sample(samples)
+    agreeing = sum(it.runs and not it.errors and it.behaviour == best.behaviour for it in samples) if best else 0
+    return bool(best and best.doubts) or (len(samples) > 1 and agreeing < 2)
 
 
 def to_repair(samples: Mapping[str, Sequence[Sample]], unit: str) -> Sample | None:

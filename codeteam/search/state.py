@@ -20,18 +20,18 @@ class Sample(BaseModel):
     runs: bool = False
     errors: list[str] = []
     doubts: list[str] = []  # guesses that did not hold, which can only count against it beside another sample
-    is_proven: bool = False  # a scenario knows the right answer, and got it
     behaviour: str = ""  # a digest of its answers, equal for samples that agree
     seconds: float = 0
 
 
 class State(BaseModel):
-    """Version 1 lacks the first three fields and `samples`, and goes on with whole files."""
+    """Version 1 lacks the fields before `plan`, and `samples`, and goes on with whole files."""
 
     version: int = STATE_VERSION
     is_read: bool = False
     application: Application | None = None
     corrections: list[str] = []  # the user's comments on the spec
+    acceptance: str = ""  # the text of acceptance.toml, where the user has edited it
     plan: Plan | None = None
     plan_accepted: bool = False
     comment: str = ""  # the user's, on the plan, until it is acted on

@@ -10,16 +10,19 @@ from codeteam.search.checking import fingerprint
 from codeteam.search.goals import goal_of
 from codeteam.search.inspection import inspect
 from codeteam.search.policy import Step, next_step
-from codeteam.search.sampling import best_sample
+from codeteam.search.sampling import is_in_doubt
 from codeteam.search.situation import Situation
 from codeteam.search.state import State
 from codeteam.search.worker import Worker
 from codeteam.spec import Spec
+from codeteam.spec.acceptance import read_acceptance
+from codeteam.spec.claims import claims_of
 from codeteam.spec.reading import questions, read_application
 from codeteam.stacks.skeleton import build_skeleton
 from codeteam.store.journal import Planned
 from codeteam.team.coder import Coder
 from codeteam.team.reviewer import conclude, reviewers, revisions
+from codeteam.team.second_reader import SecondReader
 from codeteam.team.tester import Tester
 
 
@@ -28,6 +31,7 @@ class Steps:
         self.worker = worker
         self.run = worker.run
         self.goal = goal_of(self.run)
+        self._spec_sources: tuple[object, ...] = ([], None, "")
 
     def finish(self) -> None:
         """The whole way, for a script that keeps no checkpoints."""
@@ -66,12 +70,7 @@ class Steps:
             case Step("sample", unit) if unit:
                 return self._sample(state, plan, unit)
             case Step("keep", unit) if unit:
-                units.keep_best(self.run, unit, state.samples[unit.name])
-                return state.but(
-                    given_up=[*state.given_up, unit.name]
-                    if unit in units.open_units(self.run, plan)
-                    else state.given_up
-                )
+                return self._keep(state, plan, unit)
             case Step("draft"):
                 plan, taken = self.worker.draft(plan, step.tasks)
                 undrafted = self.goal.undrafted(plan)
@@ -107,7 +106,15 @@ class Steps:
             return state.but(is_read=True)
         self._use_spec(state)
         answers = {it.subject: self.worker.complete(Tester(self.run, it)) for it in questions(self.run.spec)}
-        return state.but(is_read=True, application=read_application(self.run.spec, answers))
+        application = read_application(self.run.spec, answers)
+        for claim in claims_of(application) if application and application.framework else ():
+            if (
+                application
+                and claim.quote not in application.disputed
+                and self.worker.complete(SecondReader(self.run, claim))
+            ):
+                application.disputed.append(claim.quote)
+        return state.but(is_read=True, application=application)
 
     def _plan(self, state: State) -> State:
         """A skeleton, unless one has just failed or the user asks for what it cannot show."""
@@ -133,14 +140,22 @@ class Steps:
         samples = state.samples | {unit.name: [*earlier, sample]}
         return state.but(samples=samples, iterations=state.iterations + bool(earlier))
 
+    def _keep(self, state: State, plan: Plan, unit: Unit) -> State:
+        units.keep_best(self.run, unit, samples := state.samples[unit.name])
+        if unit in units.open_units(self.run, plan):
+            return state.but(given_up=[*state.given_up, unit.name])
+        kept = unit.model_copy(update={"is_in_doubt": is_in_doubt(samples)})
+        return state.but(plan=plan.model_copy(update={"units": [kept if it == unit else it for it in plan.units]}))
+
     def _review(self, state: State, plan: Plan) -> State:
-        """Of a skeleton, only the units are read. They have been tried and compared, so the verdict is only shown."""
-        texts = self._files(plan) if not plan.has_skeleton else self._units(state, plan)
+        """Only for what was not shown to pass. A skeleton's units have been compared, which tells more."""
+        is_open = any(it.outcome != "passed" for it in state.report.evidence) or state.report.status != "verified"
+        texts = self._files(plan) if is_open and not plan.has_skeleton else {}
         parts = reviewers(self.run, texts, state.report)
         changes = conclude(self.run, [self.worker.complete(part) for part in parts]) if texts else ""
         reviews = state.reviews + 1
         may_revise = reviews < self.worker.most_reviews and state.iterations < self.run.settings.max_iterations
-        tasks = revisions(texts, changes) if may_revise and not plan.has_skeleton else []
+        tasks = revisions(texts, changes) if may_revise else []
         return state.but(
             reviewed=state.checked, reviews=reviews, revisions=tasks, iterations=state.iterations + bool(tasks)
         )
@@ -149,16 +164,14 @@ class Steps:
         scaffolded = self.goal.scaffolded(plan)
         return {path: text for path in plan.paths if path not in scaffolded and (text := self.run.workspace.read(path))}
 
-    def _units(self, state: State, plan: Plan) -> dict[str, str]:
-        texts: dict[str, str] = {}
-        for unit in plan.units:
-            if (best := best_sample(state.samples.get(unit.name, []))) and not best.is_proven:
-                texts[unit.path] = f"{texts.get(unit.path, '')}\n\n{best.code}".strip()
-        return texts
-
     def _use_spec(self, state: State) -> None:
         """The state holds what the tester read, so a resumed run is held to the same spec."""
-        run = self.run
-        if state.corrections or state.application != run.spec.application:
-            description = "\n\n".join([run.journal.started.description, *state.corrections])
-            run.spec = run.checker.spec = replace(Spec.parse(description), application=state.application)
+        run, sources = self.run, (state.corrections, state.application, state.acceptance)
+        if sources == self._spec_sources:
+            return
+        description = "\n\n".join([run.journal.started.description, *state.corrections])
+        spec = replace(Spec.parse(description), application=state.application)
+        if state.acceptance:
+            spec = spec.accepting(read_acceptance(state.acceptance).model_copy(update={"is_all": True}))
+        run.spec = run.checker.spec = spec
+        self._spec_sources = sources

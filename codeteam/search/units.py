@@ -64,19 +64,13 @@ def _try(run: Run, plan: Plan, unit: Unit, sample: Sample) -> None:
         copy.write(unit.path, _file_with(run, unit, sample))
         run.checker.mend(copy, plan, scaffold=True)
         errors, played = run.checker.try_operation(copy, plan, unit.operation, unwritten)
-    problems = [*errors, *(it.problem for it in played if it.problem)]
+    problems = [*errors, *(it.problem for it in played if it.problem and not it.is_excused)]
     sample.runs = not errors
     sample.errors = [it.message for it in problems if it.severity == "error"]
     sample.doubts = [it.message for it in problems if it.severity == "warning"] + _left_out(run, unit, sample)
-    sample.is_proven = _is_fixed_by_scenarios(run, unit) and any(it.scenario.shows == "result" for it in played)
     sample.behaviour = hashlib.sha256("\n".join(it.transcript for it in played).encode(errors="replace")).hexdigest()[
         :16
     ]
-
-
-def _is_fixed_by_scenarios(run: Run, unit: Unit) -> bool:
-    assert run.spec.application
-    return any(it.name == unit.operation and it.effects and not it.inputs for it in run.spec.application.operations)
 
 
 def _left_out(run: Run, unit: Unit, sample: Sample) -> list[str]:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from codeteam.scenario import Example
+from codeteam.spec.acceptance import Acceptance
 from codeteam.spec.application import Application
 from codeteam.spec.asides import without_asides
 from codeteam.spec.behaviour import Behaviour, find_behaviour
+from codeteam.spec.clauses import Clause, split_clauses
 from codeteam.spec.endpoints import Endpoint, find_endpoints
 from codeteam.spec.examples import split_examples
 from codeteam.spec.files import find_files
@@ -43,6 +45,16 @@ _SERVICES = {
     "an SMTP server": r"smtp",
     "a secret key": r"api[ _-]?keys?|(?:claves?|tokens?) de (?:la )?api|(?:access|bot|api) token|\w+_(?:key|token)",
 }
+_OUTSIDE = re.compile(
+    r"https://|\b(?:external|third.party|upstream|remote|extern[oa]|bot|provider|proveedor|prox(?:y|ies))\b"
+    r"|\b(?:from|calls?|quer(?:y|ies)|uses?|using|via|to|de|a|consulta) (?:the )?"
+    r"(?-i:[A-Z][a-z]\w+)(?:'s)? api|API de (?-i:[A-Z])",
+    re.I,
+)
+_CREDENTIALS = (
+    r"auth|authenticat\w+|authori[sz]\w+|autentica\w*|autoriza\w*|login|tokens?|jwt|passwords?|contraseñas?|cookies?"
+    r"|(?<!location )headers?|cabeceras?|api[ _-]?keys?"
+)
 _NO_PACKAGES = re.compile(
     r"\b(?:no|without|sin|zero) (?:any |external |third.party |npm )*(?:dependencies|packages|libraries|dependencias"
     r"|paquetes|librer[ií]as|bibliotecas)|\bonly (?:the |node's )?(?:standard library|built-?in modules)"
@@ -66,6 +78,7 @@ class Spec:
     services: tuple[str, ...] = ()  # outside things that the project needs and a check cannot give it
     port: int | None = None
     application: Application | None = field(default=None, hash=False)  # once the tester has filled in its form
+    acceptance: Acceptance = field(default_factory=Acceptance, hash=False)
 
     @classmethod
     def parse(cls, description: str) -> "Spec":
@@ -73,20 +86,40 @@ class Spec:
         prose, examples = without_asides(parts.prose), tuple(parts.examples)
         files, guessed = find_files(prose, examples)
         names_tests = any(not is_negated(prose, match.start(1)) for match in _TESTS.finditer(prose))
+        endpoints = find_endpoints(prose)
+        services = [name for name, pattern in _SERVICES.items() if affirms(prose, pattern)]
+        # A key that guards the project's own routes is one that a check can make up.
+        if endpoints and not _OUTSIDE.search(prose):
+            services = [name for name in services if name != "a secret key"]
         return cls(
             text=parts.text,
             prose=prose,
             files=files,
             guessed_files=guessed,
-            endpoints=find_endpoints(prose),
+            endpoints=endpoints,
             examples=examples,
             unread_examples=tuple(parts.unread),
             language=find_language(prose, files, examples),
             sam=affirms(prose, r"aws sam|(?-i:SAM)|serverless application model"),
             wants_tests=names_tests or affirms(prose, _TEST_TOOLS),
-            services=tuple(name for name, pattern in _SERVICES.items() if affirms(prose, pattern)),
+            services=tuple(services),
             port=find_port(prose, examples),
         )
+
+    def accepting(self, acceptance: Acceptance) -> "Spec":
+        """With what an acceptance.toml asks for. Where both have examples, the file's are the later word."""
+        examples = tuple(acceptance.shown) if acceptance.examples or acceptance.is_all else ()
+        shown = {example.command for example in examples}
+        others = () if acceptance.is_all else tuple(it for it in self.examples if it.command not in shown)
+        return replace(self, acceptance=acceptance, examples=examples + others, port=acceptance.port or self.port)
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return split_clauses(self.prose, self.endpoints)
+
+    @property
+    def needs_credentials(self) -> bool:
+        return affirms(self.prose, _CREDENTIALS)
 
     @cached_property
     def behaviour(self) -> Behaviour:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import parse_qsl
 
+from codeteam.spec.access import PASSWORD, read_access, speaks_of_access
 from codeteam.spec.application import Application, Field, Operation, Record, Rule
 from codeteam.spec.clauses import Clause, mentions, unaccented
 from codeteam.spec.endpoints import find_endpoints
@@ -41,6 +42,10 @@ def read_api(operations: list[Operation], clauses: Sequence[Clause], answers: An
         link_record(record, application)
     for operation in operations:
         _complete(operation, application, answers, text)
+    sign_up = application.operation("sign_up", "")
+    if sign_up and not any(PASSWORD.search(unaccented(field.name)) for field in sign_up.inputs):
+        return None
+    application.access = read_access(application, clauses)
     for clause in clauses:
         _read_clause(clause, [it for it in clauses if it.paragraph == clause.paragraph], application)
     for record in records:
@@ -81,6 +86,8 @@ def _complete(operation: Operation, application: Application, answers: Answers, 
         keys = fields_of(answer.get("answer"), text) if operation.method == "POST" or named else []
         operation.answer = {field.name: field.example for field in keys} or None
         _read_example(operation)
+    if operation.kind == "sign_up":
+        operation.inputs = fields_of(answer.get("sent"), text)
     if not operation.record:
         return
     record = application.record(operation.record)
@@ -144,6 +151,8 @@ def _query(name: str, given: Field | None) -> Field:
 def _read_clause(clause: Clause, paragraph: Sequence[Clause], application: Application) -> None:
     _read_conventions(clause, application)
     topic = [it for it in application.operations if it.name in clause.routes] or _by_verb(clause, application)
+    if application.access and _read_for_accounts(clause, topic, application):
+        return
     special = [it for it in topic if it.kind in ("action", "function") or (it.kind == "list" and not clause.errors)]
     for operation in special:
         _read_for(operation, clause, application)
@@ -183,6 +192,18 @@ def _read_clause(clause: Clause, paragraph: Sequence[Clause], application: Appli
         plain = [it for it in topic if it.kind in ("create", "update", "delete")]
         for target in plain or filter(None, [application.operation("create", owners[0].name)]):
             target.unread.append(clause.text)
+
+
+def _read_for_accounts(clause: Clause, topic: list[Operation], application: Application) -> bool:
+    """Whether the clause is about accounts or access, and so says nothing of a record's fields."""
+    sign_up = application.operation("sign_up", "")
+    names = [field.name for field in sign_up.inputs] if sign_up else []
+    of_records = [field.name for record in application.records for field in record.fields]
+    is_about_account = mentions(clause.words, names) and not mentions(clause.words, of_records)
+    if sign_up and is_about_account and "log_in" not in [it.kind for it in topic if it.path in clause.text]:
+        read_rules(clause, sign_up.inputs)
+    is_at_door = bool(topic) and all(it.kind in ("sign_up", "log_in") for it in topic)
+    return bool(is_about_account or is_at_door or speaks_of_access(clause))
 
 
 def _names_given(clause: Clause, fields: list[Field]) -> bool:
@@ -232,13 +253,14 @@ def _read_conventions(clause: Clause, application: Application) -> None:
     if 404 in clause.errors:
         application.missing_quote = application.missing_quote or clause.text
     if named := _ERROR_KEY.search(clause.words):
-        application.error_key = named[1] or named[2]
+        application.error_key, application.error_quote = named[1] or named[2], clause.text
     for body in json_literals(clause.text) if clause.errors or re.search(r"\berror", clause.words, re.I) else []:
         if isinstance(body, dict) and len(body) == 1 and (key := next(iter(body))) in ("error", "message", "detail"):
-            application.error_key = key
+            application.error_key, application.error_quote = key, clause.text
             if len(clause.errors) == 1 and re.fullmatch(r"\w[\w ]{4,}", str(body[key])):
                 application.error_messages[clause.errors[0]] = body[key]
     for kind, verb in _FOR_EVERY.items() if not clause.routes else ():
         if stated := re.search(rf"{verb}[^,;]*?\b(20[014])\b", clause.words, re.I):
             for operation in application.operations:
-                operation.status = operation.status or (int(stated[1]) if operation.kind == kind else None)
+                if operation.kind == kind and not operation.status:
+                    operation.status, operation.status_quote = int(stated[1]), clause.text

@@ -42,6 +42,7 @@ class Record(BaseModel):
     fields: list[Field]
     parent: str = ""  # the record that it belongs to
     parent_field: str = ""
+    quote: str = ""  # the sentence that lists its fields
 
     @property
     def editable(self) -> list[Field]:
@@ -69,11 +70,14 @@ class Operation(BaseModel):
     """A route, or a command. The first five kinds are plain work on a record."""
 
     name: str  # "POST /books", or a subcommand
-    kind: Literal["create", "list", "read", "update", "delete", "action", "constant", "function", "command"]
+    kind: Literal[
+        "create", "list", "read", "update", "delete", "action", "constant", "function", "command", "sign_up", "log_in"
+    ]
     quote: str = ""
     method: str = ""
     path: str = ""
     status: int | None = None  # of success, where it is stated
+    status_quote: str = ""  # where that is said of every route of its kind
     record: str = ""
     key: str = ""  # the field that the path's last parameter finds the record by
     inputs: list[Field] = []  # other than the record's own
@@ -120,6 +124,21 @@ class Source(BaseModel):
     missing_quote: str = ""
 
 
+class Access(BaseModel):
+    """What a request must carry."""
+
+    header: str = "Authorization"
+    scheme: str = "Bearer "
+    key: str = ""  # the same for everybody; else each user logs in for a token
+    guarded: list[str] = []  # the operations that are said to need it
+    statuses: list[int] = []  # without it
+    quote: str = ""
+    hides: bool = False  # a user's records from the others
+    locks: bool = False  # them against the others' changes
+    owner_statuses: list[int] = []
+    owner_quote: str = ""
+
+
 class Application(BaseModel):
     framework: Literal["flask", "fastapi", "express", "net/http", "command"] | None = None  # None has no skeleton
     records: list[Record] = []
@@ -131,7 +150,12 @@ class Application(BaseModel):
     missing_quote: str = ""  # where it says that an unknown record is a 404
     error_key: str = ""  # where the description names one
     error_messages: dict[int, str] = {}
+    error_quote: str = ""
     source: Source | None = None
+    access: Access | None = None
+    # The code was written without this reading, so it may differ wherever the description leaves a choice.
+    is_foreign: bool = False
+    disputed: list[str] = []  # sentences that a second reading took another way
 
     def record(self, name: str) -> Record:
         return next(record for record in self.records if record.name == name)

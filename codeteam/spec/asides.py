@@ -20,8 +20,8 @@ _PUT_OFF = re.compile(
     re.I | re.S,
 )
 _ILLUSTRATION = re.compile(
-    r"\b(?:e\.g\.|for (?:example|instance)|such as|like|say|por ejemplo|p\. ?ej\.|como)[,:]? "
-    r"(?:[^.;()\n]|\.(?=\w)){0,60}$",
+    r"\b(?:e\.g\.|for (?:example|instance)|such as|(?<!'d )(?<!would )like|por ejemplo|p\. ?ej\.)[,:]? "
+    r"(?:[^.;()\n]|\.(?=\w)){0,40}$",
     re.I,
 )
 

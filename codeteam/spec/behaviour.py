@@ -20,7 +20,9 @@ _INTERACTIVE = r"interactiv\w+|men[uú]|game|juego|repl|asks|pregunta|pide"
 _SERVES = r"servers?|servidor|expos\w+|expone|listens?|escucha|crud"
 _CLIENT = r"client|cliente|calls|fetches|consumes?|queries|consulta|llama|logs?"
 _WEB_FRAMEWORKS = r"express|fastify|koa|hapi|nest\w*|hono|flask|fastapi|django|aiohttp|bottle|tornado|starlette"
-_A_COMMAND = r"cli|command[- ]line (?:tool|program|app\w*|script|utility)|línea de (?:comandos|órdenes)"
+_A_COMMAND = (
+    r"cli|command[- ]line (?:tool|program|app\w*|script|utility)|an? command-line(?! arg)|línea de (?:comandos|órdenes)"
+)
 _A_PROGRAM = r"programa?|script|app|application|aplicación|tool|herramienta|game|juego|command|comando|main"
 _INPUT = r"stdin|standard input|entrada estándar|command[- ]line arg\w+"
 _READS_A_FILE = r"path|ruta|file ?name|(?:a|text|json|csv) file|(?:un|del) (?:archivo|fichero)"
@@ -32,6 +34,7 @@ class Behaviour:
     names_web_framework: bool = False
     is_command: bool = False
     is_program: bool = False  # and so no library
+    is_library: bool = False
     is_interactive: bool = False
     never_ends: bool = False
     may_not_end: bool = False
@@ -51,6 +54,7 @@ def find_behaviour(text: str, has_endpoints: bool, examples: Sequence[Example]) 
         names_web_framework=framework,
         is_command=affirms(text, _A_COMMAND),
         is_program=affirms(text, f"{_A_PROGRAM}|{_A_COMMAND}"),
+        is_library=not (has_endpoints or examples or affirms(text, f"{_A_PROGRAM}|{_A_COMMAND}|{_INPUT}")),
         is_interactive=affirms(text, _INTERACTIVE),
         never_ends=affirms(text, _NEVER_ENDS),
         may_not_end=affirms(text, f"{_NEVER_ENDS}|{_MAY_NOT_END}"),

@@ -32,6 +32,10 @@ class Clause:
         return _ROUTE.sub(" ", self.text).replace("`", "")
 
     @property
+    def names_route(self) -> bool:
+        return bool(_ROUTE.search(self.text))
+
+    @property
     def with_values_quoted(self) -> str:
         """A word in backticks is as good as one in quotes."""
         return Clause(re.sub(r"`(?!true`|false`)([^\W\d][\w-]*)`", r'"\1"', self.text)).words
@@ -120,10 +124,20 @@ def _by_route(sentence: str) -> list[str]:
     pieces, start, end = [], 0, None
     for route in _ROUTE.finditer(sentence):
         if end is not None and len(sentence[end : route.start()].split()) > 1:
-            pieces.append(sentence[start : route.start()].strip())
-            start = route.start()
+            cut = route.start() - len(_lead_in(sentence[end : route.start()]))
+            pieces.append(sentence[start:cut].strip())
+            start = cut
         end = route.end()
     return [*pieces, sentence[start:].strip()]
+
+
+def _lead_in(between: str) -> str:
+    """The last of the words between two routes, where they bring in the second: "…, and log in at"."""
+    for pause in (r"; |, (?=and |y )", ", "):
+        words = re.split(pause, between)
+        if words[1:] and len(words[-1].split()) <= 8 and not find_statuses(words[-1]):
+            return words[-1] if re.search(r"(?:\b(?:at|with|via|and|en|con|y) |\(|^)`?$", words[-1]) else ""
+    return ""
 
 
 def _shape(route: str) -> str:

@@ -1,12 +1,14 @@
 """Scenarios for a command-line program. Prose seldom fixes what it prints, so most only choose among samples."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from codeteam.scenario import Action, Scenario
+from codeteam.scenario import PROGRAM, Action, Scenario
 from codeteam.spec.application import Application, Operation
 from codeteam.spec.literals import printed_patterns, refusal_of
+from codeteam.spec.shown_commands import remembering
 from codeteam.spec.values import sound_value
 
 # What a language prints for a value that was never there.
@@ -14,27 +16,37 @@ _NO_VALUE = ["undefined", "NaN", "[object Object]", "%!", "None"]
 _SAMPLE = "sample.txt"
 
 
-def command_scenarios(application: Application, start: str) -> Iterator[Scenario]:
-    """`start` runs the program, before any argument."""
+def command_scenarios(application: Application) -> Iterator[Scenario]:
     source, commands = application.source, application.operations
     for position, command in enumerate(commands):
         about = {"quote": command.quote, "operations": [command.name]}
         title = command.name or "the program"
         # The first command is taken to be the one that adds.
-        filling = [_step(application, start, commands[0], turn) for turn in (1, 0, 0)] if position else []
-        uses = [_step(application, start, command, turn) for turn in (0, 0, 1, 9)[: 4 if application.records else 1]]
+        filling = [_step(application, commands[0], turn) for turn in (1, 0, 0)] if position else []
+        uses = [_step(application, command, turn) for turn in (0, 0, 1, 9)[: 4 if application.records else 1]]
         for option in (field for field in command.inputs if field.flag):
             values = [[]] if option.kind == "boolean" else [[str(sound_value(option, turn))] for turn in (0, 2)]
-            uses += [_step(application, start, command, 0, [option.flag, *value]) for value in values]
-        empty = [_step(application, start, command, 0, lines=source.lines[: bool(source.columns)] if source else None)]
-        yield Scenario(name=f"{title} runs", checks=[*empty, *filling, *uses], shows="probe", **about)  # type: ignore[arg-type]
+            uses += [_step(application, command, 0, [option.flag, *value]) for value in values]
+        empty = [_step(application, command, 0, lines=source.lines[: bool(source.columns)] if source else None)]
+        # The tester's arguments may not be those that foreign code takes.
+        shows = "guess" if application.is_foreign else "probe"
+        yield Scenario(name=f"{title} runs", checks=[*empty, *filling, *uses], shows=shows, **about)  # type: ignore[arg-type]
+        if filling and application.is_foreign and application.storage_quote and _only_shows(command, application):
+            adding = filling[-1].model_copy(update={"exit_code": 0, "excused": [1, 2]})
+            yield remembering(f"{title} shows what was added", application.storage_quote, uses[0].run, adding, [])
         for does, checks in _guesses(application, command, filling, uses):
             yield Scenario(name=f"{title} {does}", checks=checks, shows="guess", **about)  # type: ignore[arg-type]
         if source and source.kind == "file" and source.missing_quote:
             words = shlex.join([*filter(None, [command.name]), "no-such-file", *_arguments(command, 0)])
             said = [source.missing_message] if source.missing_message else []
-            step = Action(run=f"{start} {words}", exit_code=source.missing_code, contains=said)
+            step = Action(run=f"{PROGRAM} {words}", exit_code=source.missing_code, contains=said)
             yield Scenario(name="a missing file is refused", quote=source.missing_quote, checks=[step], shows="refusal")
+
+
+def _only_shows(command: Operation, application: Application) -> bool:
+    """And shows everything, as its first sentence has no condition that a new record could fail."""
+    is_whole = re.search(r"\b(?:all|every|total|tod[oa]s)\b", command.quote, re.I)
+    return bool(is_whole and printed_patterns(command, application) and not _arguments(command, 0))
 
 
 def _guesses(
@@ -57,14 +69,12 @@ def _guesses(
             yield "refuses too much", [*filling, expecting(uses[3], **refusal)]
 
 
-def _step(
-    application: Application, start: str, command: Operation, turn: int, options: Any = (), lines: Any = None
-) -> Action:
+def _step(application: Application, command: Operation, turn: int, options: Any = (), lines: Any = None) -> Action:
     source = application.source
     lines = source.lines if source and lines is None else lines or []
     is_file = bool(source and source.kind == "file")
     words = [*filter(None, [command.name]), *[_SAMPLE] * is_file, *_arguments(command, turn), *options]
-    run = f"{start} {shlex.join(words)}".strip()
+    run = f"{PROGRAM} {shlex.join(words)}".strip()
     if is_file:
         writing = shlex.join(["printf", r"%s\n", *lines])
         return Action(run=f"{writing} > {_SAMPLE} && {run}", exit_code="any")

@@ -64,7 +64,7 @@ def read_commands(application: Application, clauses: Sequence[Clause], answers: 
         return None
     topic = commands
     options = _options(clauses)
-    given = answer.get("options") if isinstance(answer.get("options"), dict) else {}
+    given = _option_values(answer.get("options"))
     for clause in clauses:
         named = [it for it in commands if it.name and mentions(clause.words, [it.name])]
         # After the commands are introduced, a sentence goes on about those before it.
@@ -94,6 +94,14 @@ def _options(clauses: Sequence[Clause]) -> list[tuple[Field, Clause]]:
             if option.name not in found or (kind == "text" and found[option.name][0].kind == "boolean"):
                 found[option.name] = (option, clause)
     return list(found.values())
+
+
+def _option_values(answer: object) -> dict[str, Any]:
+    """A tester gives them by name, by flag, or as they are typed."""
+    pairs = pairwise(" ".join(map(str, answer)).replace("=", " ").split()) if isinstance(answer, list) else ()
+    return {
+        "_".join(split_name(name)): value for name, value in (answer.items() if isinstance(answer, dict) else pairs)
+    }
 
 
 def _complete_option(option: Field, clause: Clause, examples: Any) -> None:

@@ -76,8 +76,6 @@ def _written(prose: str) -> list[Endpoint]:
             endpoints = [Endpoint(path, (name,), query) for name in re.findall(_METHOD, methods[1].upper())]
         elif path == "/" or _DISK_FOLDER.match(path) or not about_routes or _is_not_a_route(path, before):
             continue
-        elif is_illustration(prose, match.start()):
-            continue
         elif _CRUD_BEFORE.search(before) and "{" not in path:
             endpoints = _crud(path)
         else:
@@ -99,9 +97,10 @@ def _crud(path: str) -> list[Endpoint]:
 
 
 def _is_not_a_route(path: str, before: str) -> bool:
-    """A source file, a folder, or a prefix under which the routes live."""
+    """A source file, an illustration, a folder, or a prefix under which the routes live."""
     return bool(
         re.search(r"\.(?:py|[jt]s|go)$", path)
+        or is_illustration(before, len(before))
         or re.search(r"\b(?:folder|directory|carpeta|directorio|prefix|prefijo|under|bajo):? `?$", before, re.I)
     )
 

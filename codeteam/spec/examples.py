@@ -14,7 +14,10 @@ PROGRAMS = (
     r"|echo|printf|cat)(?= |$)|\.[/\\]\w"
 )
 _LEAD = r"(?P<indent>[ \t>]*)(?:(?:[-*]|(?:for |por )?(?:example|ejemplo|usage|uso|command|comando|run)s?:) +)?"
-_PROMPT = r"(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[^$%#\n]{1,60}[$%#]|(?:PS )?[A-Z]:\\[^>\n]*>|PS>|➜ +\S+|(?:[\w.~/:-]+ ?)?[$%]|[❯›λ>])"
+_PROMPT = (
+    r"(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[^$%#\n]{1,60}[$%#]|(?:PS )?[A-Z]:\\[^>\n]*>|PS>"
+    r"|➜ +\S+|(?:[\w.~/:-]+ ?)?[$%]|[❯›λ>])"
+)
 # What starts with a digit is an amount of money, not a command.
 _COMMAND = re.compile(rf"{_LEAD}(?P<tick>`?)(?P<prompt>{_PROMPT}) *(?P<command>[^\s\d].*)", re.I)
 _UNPROMPTED = re.compile(rf"{_LEAD}(?P<tick>`?)(?P<command>(?-i:{PROGRAMS}).*)", re.I)

@@ -47,7 +47,8 @@ _SOURCE_FOLDERS = {"src", "app", "lib", "cmd", "tests", "test", "internal", "pkg
 def find_files(prose: str, examples: Sequence[Example]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Those to write, and those whose absence fails nothing, as they may be mentioned in passing. Some are both."""
     found = _listed(prose)
-    certain, passing = list(found), []
+    certain = list(found)
+    passing: list[str] = []
     spoken = {_family(f"file{it.suffixes[0]}") for it in LANGUAGES.values() if affirms(prose, it.words)}
     for match in _TOKEN.finditer(prose):
         name, before = match[1].rstrip("."), prose[max(0, match.start() - 60) : match.start()]

@@ -3,9 +3,10 @@
 from typing import Any
 
 from codeteam.spec import Spec, commands, routes
+from codeteam.spec.access import read_access
 from codeteam.spec.api import read_api
 from codeteam.spec.application import Application
-from codeteam.spec.clauses import Clause, split_clauses
+from codeteam.spec.clauses import Clause
 from codeteam.spec.form import Answers, Question
 from codeteam.spec.languages import language_of
 from codeteam.spec.routes import find_operations
@@ -13,12 +14,8 @@ from codeteam.spec.storage import read_storage
 from codeteam.spec.text import affirms
 
 _MOST_QUESTIONS = 8
-# The scenarios speak plain JSON, and sign nothing.
-_NOT_PLAIN_JSON = (
-    r"auth|authenticat\w+|authori[sz]\w+|autentica\w*|autoriza\w*|login|tokens?|jwt|passwords?|contraseñas?|cookies?"
-    r"|(?<!location )headers?|cabeceras?|html|templates?|plantillas?|uploads?|multipart|websockets?|graphql"
-    r"|plain text|texto plano|rate.limit\w*"
-)
+# The scenarios speak JSON.
+_NOT_JSON = r"html|templates?|plantillas?|uploads?|multipart|websockets?|graphql|plain text|texto plano|rate.limit\w*"
 # What a skeleton would leave out, or do in another way than was asked.
 _OTHER_SHAPE = (
     r"orm|sqlalchemy|sqlmodel|peewee|prisma|sequelize|typeorm|knex|gorm|zod|joi|marshmallow|gin|chi|gorilla|fiber"
@@ -34,32 +31,32 @@ _FRAMEWORKS = {
 }
 
 
-def questions(spec: Spec) -> list[Question]:
-    clauses = _clauses(spec)
-    if _is_api(spec, clauses):
+def questions(spec: Spec, *, is_foreign: bool = False) -> list[Question]:
+    """For a project that exists already (`is_foreign`), even a small program is worth asking about."""
+    clauses = spec.clauses
+    if _is_api(spec, clauses, is_foreign):
         return routes.questions_about(find_operations(spec.endpoints, clauses), clauses)[:_MOST_QUESTIONS]
-    if _is_command(spec, clauses):
+    if _is_command(spec, clauses, is_foreign):
         return commands.questions_about(clauses, _stored(clauses).storage != "memory")
     return []
 
 
-def read_application(spec: Spec, answers: Answers) -> Application | None:
+def read_application(spec: Spec, answers: Answers, *, is_foreign: bool = False) -> Application | None:
     """None for a program that is better written as whole files, and where the answers are of no use."""
-    clauses = _clauses(spec)
-    if _is_api(spec, clauses) and (application := read_api(find_operations(spec.endpoints, clauses), clauses, answers)):
-        read_storage(application, clauses)
+    clauses = spec.clauses
+    framework: Any = None
+    application = None
+    if _is_api(spec, clauses, is_foreign):
+        if application := read_api(find_operations(spec.endpoints, clauses), clauses, answers):
+            read_storage(application, clauses)
         names = _FRAMEWORKS.get(spec.language or "", {})
-        framework: Any = next((name for name, words in names.items() if affirms(spec.text, words)), None)
-        application.framework = framework if _fits_skeleton(spec, application) else None
-    elif _is_command(spec, clauses) and (application := commands.read_commands(_stored(clauses), clauses, answers)):
-        application.framework = "command" if _fits_skeleton(spec, application) else None
-    else:
-        return None
+        framework = next((name for name, words in names.items() if affirms(spec.text, words)), None)
+    elif _is_command(spec, clauses, is_foreign):
+        application, framework = commands.read_commands(_stored(clauses), clauses, answers), "command"
+    if application:
+        application.is_foreign = is_foreign
+        application.framework = framework if not is_foreign and _fits_skeleton(spec, application) else None
     return application
-
-
-def _clauses(spec: Spec) -> list[Clause]:
-    return split_clauses(spec.prose, spec.endpoints)
 
 
 def _stored(clauses: list[Clause]) -> Application:
@@ -72,27 +69,35 @@ def _has_several_files(spec: Spec) -> bool:
     return sum(bool(language_of(path)) for path in spec.files) > 1
 
 
-def _is_api(spec: Spec, clauses: list[Clause]) -> bool:
+def _is_api(spec: Spec, clauses: list[Clause], is_foreign: bool) -> bool:
     """A server of one file and no records is quicker written whole."""
-    if not spec.wants_server or spec.services or affirms(spec.text, _NOT_PLAIN_JSON):
+    if not spec.wants_server or spec.services or affirms(spec.prose, _NOT_JSON):
         return False
     if not all(endpoint.methods for endpoint in spec.endpoints):
         return False
-    return _has_several_files(spec) or any(it.kind == "create" for it in find_operations(spec.endpoints, clauses))
-
-
-def _is_command(spec: Spec, clauses: list[Clause]) -> bool:
-    """Where examples show what it prints, they are the better test, and they try the program whole."""
-    if spec.examples or spec.endpoints or spec.sam or spec.services or spec.behaviour.may_not_end:
+    operations = find_operations(spec.endpoints, clauses)
+    if spec.needs_credentials and not read_access(Application(operations=operations), clauses):
         return False
+    return is_foreign or _has_several_files(spec) or any(it.kind in ("create", "log_in") for it in operations)
+
+
+def _is_command(spec: Spec, clauses: list[Clause], is_foreign: bool) -> bool:
+    """Where examples show what it prints, they are the better test, and they try the program whole."""
+    behaviour = spec.behaviour
+    if spec.examples or spec.endpoints or spec.sam or spec.services or behaviour.may_not_end:
+        return False
+    if affirms(spec.text, _CONVERSES):
+        return False
+    if is_foreign:
+        return behaviour.is_command or (behaviour.is_program and bool(spec.usage.source))
     is_large = _has_several_files(spec) or _stored(clauses).storage != "memory"
-    return (
-        spec.behaviour.is_command and not affirms(spec.text, _CONVERSES) and spec.language in _FRAMEWORKS and is_large
-    )
+    return behaviour.is_command and spec.language in _FRAMEWORKS and is_large
 
 
 def _fits_skeleton(spec: Spec, application: Application) -> bool:
     if affirms(spec.text, _OTHER_SHAPE) or (application.storage == "sqlite" and spec.language != "python"):
+        return False
+    if application.access:
         return False
     # A function may read records, but has no way to change them or to remember anything else.
     keeps_state = bool(application.records) or affirms(spec.text, "memory|memoria") or application.storage != "memory"

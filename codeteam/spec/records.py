@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from codeteam.spec.application import Application, Field, Operation, Record
 from codeteam.spec.clauses import Clause, mentions, singular, split_name, unaccented
 from codeteam.spec.form import Answers, fields_of
-from codeteam.spec.routes import listed_fields
+from codeteam.spec.routes import find_listing, listed_fields
 
 _EMPTY: dict[str, JsonValue] = {"boolean": False, "list": [], "object": {}}
 _CLOCK = re.compile(r"created|creado|creada|creacion|timestamp")
@@ -36,7 +36,8 @@ def record_of(create: Operation, operations: list[Operation], answers: Answers, 
     parent = next((it.record for it in operations if it.kind == "create" and it.path == owner), "")
     name = singular(create.record)
     name = name if name != create.record else "entry"
-    return Record(name=create.record, singular=name, fields=list(fields.values()), parent=parent)
+    quote = next((clause.text for clause in clauses if find_listing(create.record, clause)), "")
+    return Record(name=create.record, singular=name, fields=list(fields.values()), parent=parent, quote=quote)
 
 
 def link_record(record: Record, application: Application) -> None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from codeteam.spec.access import mark_accounts
 from codeteam.spec.application import Operation
 from codeteam.spec.clauses import Clause, route_name, singular, split_name
 from codeteam.spec.endpoints import Endpoint
@@ -31,8 +32,10 @@ def find_operations(endpoints: Sequence[Endpoint], clauses: Sequence[Clause]) ->
         operations.append(
             Operation(name=name, kind="function", method=method, path=endpoint.path, quote=quote, status=status)
         )
-    collections = {it.path: _record_name(it.path) for it in operations if _creates(it, operations)}
-    for operation in operations:
+    mark_accounts(operations, clauses)
+    others = [it for it in operations if it.kind == "function"]
+    collections = {it.path: _record_name(it.path) for it in others if _creates(it, operations)}
+    for operation in others:
         _classify(operation, collections)
     return operations
 
@@ -43,7 +46,9 @@ def questions_about(operations: Sequence[Operation], clauses: Sequence[Clause]) 
         names = tuple(name for name in query_names(it))
         if it.kind == "create" or (it.kind == "function" and it.method == "POST"):
             questions.append(Question(it.name, ("sent", "answer"), listed_fields(it.record, clauses)))
-        elif it.kind == "action" and it.method != "GET" and _HAS_BODY.search(it.quote.replace(it.name, "")):
+        elif it.kind == "sign_up" or (
+            it.kind == "action" and it.method != "GET" and _HAS_BODY.search(it.quote.replace(it.name, ""))
+        ):
             questions.append(Question(it.name, ("sent",)))
         elif it.kind == "function" and not redirects(it) and (names := (*names, *it.parameters)):
             questions.append(Question(it.name, ("query", "answer"), names))
@@ -56,11 +61,15 @@ def redirects(operation: Operation) -> bool:
 
 def listed_fields(record: str, clauses: Sequence[Clause]) -> tuple[str, ...]:
     """From "A plant has a name, a price and a size", or "Plant: name, price". A tester may translate or forget them."""
-    listing = rf"(?<![\w/]){singular(record)}(?:(?:e?s)? (?:has|have|tienen?|llevan?):?|:(?= \w+,)) (.+)"
-    found = next(filter(None, (re.search(listing, it.words, re.I) for it in clauses if record)), None)
+    found = next(filter(None, (find_listing(record, clause) for clause in clauses)), None)
     items = re.split(r",| and | y | e ", re.sub(r"\([^()]*\)", "", found[1])) if found else []
     name = r" *(?:(?:an?|the|una?|el|la) )?([^\W\d]\w*)(?:(?<=Id|id) (?:of|del?) .*)? *[.)]*"
     return tuple(named[1] for item in items if (named := re.fullmatch(name, item)) and named[1] != "id")
+
+
+def find_listing(record: str, clause: Clause) -> re.Match[str] | None:
+    listing = rf"(?<![\w/]){singular(record)}(?:(?:e?s)? (?:has|have|tienen?|llevan?):?|:(?= \w+,)) (.+)"
+    return re.search(listing, clause.words, re.I) if record else None
 
 
 def query_names(operation: Operation) -> list[str]:

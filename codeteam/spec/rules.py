@@ -45,7 +45,7 @@ _REQUIRED = (
 )
 _OPTIONAL = r"\b(?:optional(?:ly)?|opcional(?:es|mente)?|not required|may be (?:left out|omitted|empty))\b"
 _UNIQUE = (
-    r"\b(?:unique|duplicat\w+|repeated|no two|already (?:\w+ )?(?:used?|exists?|taken|registered|in use|has)"
+    r"\b(?:unique|duplicat\w+|repeated|no two|already (?:\w+ )?(?:used?|exists?|registered|has)|taken|in use"
     r"|unic[oa]s?|duplicad[oa]s?|repetid[oa]s?|repetir\w*|ya (?:existe|hay|esta (?:registrad|usad|en uso)\w*)"
     r"|(?:haber|existir) dos)\b"
 )

@@ -26,4 +26,5 @@ def read_storage(application: Application, clauses: Sequence[Clause]) -> None:
     else:
         return
     named = re.search(_DATA_FILE.format(suffixes), f"{quote} {text}")
-    application.storage_file, application.storage_quote = named[1] if named else default, quote
+    application.storage_file = named[1] if named else default
+    application.storage_quote = " ".join(it.text for it in clauses if it.text == quote or affirms(it.text, _LASTS))

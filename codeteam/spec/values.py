@@ -7,6 +7,29 @@ from typing import Any
 from codeteam.spec.application import Field, Rule
 
 ABSENT: Any = object()
+FORMATS = {
+    "email": "ada@example.com",
+    "date": "2030-01-15",
+    "date-time": "2030-01-15T10:00:00Z",
+    "time": "10:00:00",
+    "uri": "https://example.com/page",
+    "uuid": "123e4567-e89b-42d3-a456-426614174000",
+}
+_BY_NAME: tuple[tuple[str, object], ...] = (
+    (r"e?mail|correo", FORMATS["email"]),
+    (r"url|link|enlace", FORMATS["uri"]),
+    (r"password|contrase", "Correct-horse-1"),
+    (r"(?:^|_)date|fecha|^due", FORMATS["date"]),
+    (r"^(?:done|complet|is_|active|activo|hech[oa]|published|available|in_?stock)", True),
+    (r"^(?:tags|items|etiquetas)$", []),
+    (r"^(?:nums|numbers|values|numeros)$", [1, 2]),
+    (r"^(?:num(?:ber|ero)?|número|cantidad|importe|width|height|size|days|limit)$", 3),
+    (r"price|precio|amount|quantity|cantidad|count$|stock|year|rating|score|pages|_?id$|^(?:age|edad|qty|[abnxy])$", 1),
+)
+
+
+def guess_value(name: str) -> object:
+    return next((value for pattern, value in _BY_NAME if re.search(pattern, name, re.I)), "sample")
 
 
 def sound_value(field: Field, turn: int = 0) -> Any:

@@ -42,6 +42,7 @@ class Scratch:
         self.mirror = Mirror(self.root)
         # A stack adds to these what every later command needs, the examples included.
         self.env: dict[str, str] = {"CI": "1", "NO_COLOR": "1"}
+        self.variables: dict[str, str] = {}  # the project's own, which only its code sees
         self.path: list[Path] = []
         self.readable: list[Path] = []
         self._programs: list[Path] = []
@@ -136,7 +137,7 @@ class Scratch:
     def _execute_policy(self, env: Mapping[str, str]) -> Policy:
         readable = [self.packages, *self.readable]
         policy = Policy(phase="execute", writable=[self.root, self.cache], readable=readable, home=self._home)
-        return self._equipped(policy, env)
+        return self._equipped(policy, self.variables | dict(env))
 
     def _equipped(self, policy: Policy, env: Mapping[str, str]) -> Policy:
         return replace(policy, env=self.env | dict(env), path=list(self.path), tools=list(self._programs))

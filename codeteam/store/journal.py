@@ -12,11 +12,11 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from codeteam.errors import SetupError
 from codeteam.plan import Plan
-from codeteam.report import Mend, Problem, Report, Status
+from codeteam.report import Evidence, Mend, Problem, Report, Status
 from codeteam.settings import Role, data_home
 from codeteam.store.workspace import Snapshot
 
-# Version 2 adds the tester's calls and a plan's units, so version 1 reads as it is.
+# Version 2 adds the tester's calls, a plan's units and the evidence, so version 1 reads as it is.
 FORMAT_VERSION = 2
 
 
@@ -115,6 +115,7 @@ class Finished(_Event):
     status: Status
     files: list[str] = []
     problems: list[Problem] = []
+    evidence: list[Evidence] = []
     tokens: int = 0
     seconds: float = 0
     peak_memory_mb: float = 0  # of our own process

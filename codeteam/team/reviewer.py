@@ -102,8 +102,11 @@ def revisions(texts: dict[str, str], feedback: str) -> list[Task]:
 
 
 def _findings(report: Report) -> str:
-    if report.status == "verified":
-        return f"It was run, and passed these checks: {', '.join(check.name for check in report.checks)}."
+    untried = [it.quote[:300] for it in report.evidence if it.outcome == "not tried"]
+    if untried and not report.errors:
+        return "It was run. Look only at these requirements, which no check tried:\n" + "\n".join(
+            f"- {quote}" for quote in untried[:8]
+        )
     problems = [str(problem)[:300] for problem in report.problems if problem.severity != "warning"]
     return "The check found:\n" + "\n".join(f"- {problem}" for problem in problems[:3])
 

@@ -7,7 +7,7 @@ import pytest
 from codeteam.plan import Plan, PlannedFile, Unit
 from codeteam.report import Problem, Report
 from codeteam.search.policy import next_step
-from codeteam.search.sampling import MOST_SAMPLES, best_sample, to_repair
+from codeteam.search.sampling import MOST_SAMPLES, best_sample, is_in_doubt, to_repair
 from codeteam.search.situation import Situation
 from codeteam.search.state import Sample, State
 
@@ -51,8 +51,7 @@ def test_the_next_step(state, facts, kind):
 @pytest.mark.parametrize(
     ("samples", "facts", "kind"),
     [
-        ([SOUND.model_copy(update={"is_proven": True})], {}, "keep"),
-        ([WRONG.model_copy(update={"is_proven": True})], {}, "sample"),
+        ([WRONG, WRONG], {}, "sample"),
         ([SOUND], {}, "sample"),
         ([SOUND, OTHER], {}, "sample"),
         ([SOUND, OTHER, SOUND], {}, "keep"),
@@ -72,6 +71,11 @@ def test_the_sample_that_stays():
     assert best_sample([WRONG, DOUBTED, DOUBTED, OTHER, SOUND, SOUND]) is SOUND
     assert best_sample([Sample(code="e", errors=["no build"]), WRONG]) is WRONG
     assert best_sample([Sample()]) is None
+
+
+def test_a_unit_is_in_doubt_unless_a_second_sample_bears_it_out():
+    assert [is_in_doubt(it) for it in ([SOUND, OTHER], [WRONG, SOUND], [DOUBTED] * 4)] == [True] * 3
+    assert not is_in_doubt([SOUND, OTHER, SOUND])
 
 
 def test_a_faulty_sample_is_repaired_once_and_then_sampled_afresh():

@@ -32,7 +32,7 @@ def check(checker_told, tmp_path):
         checker = checker_told()
         checker.spec = spec
         checker.mend(workspace, skeleton.plan, scaffold=True)
-        return checker.check(workspace, skeleton.plan)
+        return checker.check(workspace, skeleton.plan, needs_proof=True)
 
     return checked
 
@@ -42,14 +42,14 @@ def test_an_api_passes_its_scenarios_and_its_tests(check, stack):
     report = check(spec_of(NURSERY + STACKS[stack], NURSERY_FORMS), NURSERY_UNITS[stack])
     assert report.status == "verified", report.problems
     assert {"scenarios", "tests"} <= {it.name for it in report.checks if it.outcome == "passed"}
-    assert [it for it in report.problems if "Not tried" not in it.message] == []
-    assert any("more than the stock" in it.message for it in report.problems)
+    assert report.problems == []
+    assert [it.outcome for it in report.evidence if "more than the stock" in it.quote] == ["not tried"]
 
 
 @pytest.mark.parametrize("language", SCORES_UNITS)
 def test_a_command_runs_but_is_not_called_verified(check, language):
     report = check(spec_of(SCORES.format(language=language), SCORES_FORMS), SCORES_UNITS[language])
-    assert [it.check for it in report.problems if "Not tried" not in it.message] == ["answers"], report.problems
+    assert [it.check for it in report.problems] == ["answers"], report.problems
     assert report.status == "unverified"
 
 

@@ -1,14 +1,8 @@
-import tomllib
-from pathlib import Path
-
+from benchmark.case import references
 from benchmark.hidden import judge
 from codeteam.store.workspace import Workspace
 
-REFERENCES = {
-    name: reference
-    for file in (Path(__file__).parent / "references").glob("*.toml")
-    for name, reference in tomllib.loads(file.read_text(encoding="utf-8")).items()
-}
+REFERENCES = references()
 
 
 def write_project(folder, files):

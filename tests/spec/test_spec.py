@@ -48,7 +48,8 @@ def test_named_files(text, files):
         ("GET /a lists them. We will add DELETE /a later. POST /a adds.", ["GET /a", "POST /a"]),
         ("POST /a adds one, so that I can see it later at GET /a.", ["POST /a", "GET /a"]),
         (
-            "```yaml\nopenapi: 3.0.0\nservers:\n- url: https://a.example/v2\npaths:\n  /cars:\n    get: {}\n    post: {}\n```",
+            "```yaml\nopenapi: 3.0.0\nservers:\n- url: https://a.example/v2\n"
+            "paths:\n  /cars:\n    get: {}\n    post: {}\n```",
             ["GET /v2/cars", "POST /v2/cars"],
         ),
         ('This: {"openapi": "3.1.0", "paths": {"/cars/{id}": {"put": {}, "parameters": []}}}', ["PUT /cars/{id}"]),

@@ -1,0 +1,81 @@
+"""Who may use an API: accounts with a token, or one key for everybody."""
+
+import re
+from collections.abc import Sequence
+
+from codeteam.spec.application import Access, Application, Operation
+from codeteam.spec.clauses import Clause, unaccented
+from codeteam.spec.secrets import SECRET_NAME, SUPPLIED_SECRET
+
+_SIGNS_UP = re.compile(r"regist|sign.?up|\balta\b", re.I)
+_LOGS_IN = re.compile(r"log.?in|sign.?in|tokens?$|se[s]+ion|auth$|entrar|acce[ds]", re.I)
+_USERS = re.compile(r"/(?:users|accounts|usuarios|cuentas)$")
+PASSWORD = re.compile(r"pass(?:word|wd|phrase)|contrasena|^clave$", re.I)
+_CREDENTIAL = re.compile(
+    r"\b(?:tokens?|jwt|bearer|authenticat\w+|authori[sz]\w+|logged.in|signed.in|autentica\w+|autoriza\w+|sesion"
+    r"|api.?key|x-[\w-]+|key|clave)\b",
+    re.I,
+)
+_OPEN = re.compile(
+    r"\b(?:public\w*|anyone|anybody|everyone|cualquiera|open to|except|salvo|excepto|(?:needs?|requires?) no"
+    r"|(?:not|n't) (?:need|require)|no (?:necesita|requiere|hace falta|token|auth\w*|key)\w*)\b",
+    re.I,
+)
+_EVERY = re.compile(r"\b(?:all|every|any|these|other|rest|tod[oa]s?|cada|demas|est[oa]s|resto)\b", re.I)
+_OWNER = re.compile(
+    r"\b(?:(?:an)?other (?:user|people|person)|someone else|somebody else|(?:their|his|her|your|its) own"
+    r"|only (?:the|its) (?:owner|author|creator)|otros? usuarios?|otra persona|ajen[oa]s?|propi[oa]s?"
+    r"|solo (?:el|su) (?:dueno|autor))",
+    re.I,
+)
+_SEES = re.compile(r"\b(?:sees?|read|list|view|access|visible|ve[rn]?|leer|listar|acced)\w*", re.I)
+_CHANGES = re.compile(r"\b(?:chang|edit|updat|delet|modif|remov|touch|access|cambi|borr|elimin|toc|acced)\w*", re.I)
+_HEADER = re.compile(r"\b[Xx]-[A-Za-z-]*[A-Za-z]\b")
+
+
+def mark_accounts(operations: Sequence[Operation], clauses: Sequence[Clause]) -> None:
+    """Gives the routes that make an account and open it their kinds."""
+    if not any(PASSWORD.search(unaccented(clause.text)) for clause in clauses):
+        return
+    posts = [it for it in operations if it.method == "POST" and not it.parameters]
+    sign_up = next((it for it in posts if _SIGNS_UP.search(it.path) or _USERS.search(it.path)), None)
+    log_in = next((it for it in posts if it is not sign_up and _LOGS_IN.search(it.path)), None)
+    if sign_up and log_in:
+        sign_up.kind, log_in.kind = "sign_up", "log_in"
+
+
+def read_access(application: Application, clauses: Sequence[Clause]) -> Access | None:
+    """None where requests need nothing that a scenario could send."""
+    guarding = [it for it in clauses if _CREDENTIAL.search(unaccented(it.words))]
+    text = " ".join(clause.text for clause in guarding)
+    header = _HEADER.search(text)
+    access = Access(header=header[0], scheme="") if header else Access()
+    if not application.operation("log_in", ""):
+        named = re.search(SECRET_NAME, text)
+        quoted = re.search(r"(?:key|clave|token|bearer|X-[\w-]+)\b[^.\"]{0,30}\"([\w.-]+)\"", text, re.I)
+        if not (named or quoted) or not (header or re.search("bearer", text, re.I)):
+            return None
+        access.key = quoted[1] if quoted and not _HEADER.fullmatch(quoted[1]) else SUPPLIED_SECRET
+    accounts = {it.name for it in application.operations if it.kind in ("sign_up", "log_in")}
+    guarding = [it for it in guarding if not it.routes or not set(it.routes) <= accounts]
+    refusing = next((it for it in guarding if set(it.errors) & {401, 403}), next(iter(guarding), None))
+    if refusing:
+        access.quote, access.statuses = refusing.text, sorted(set(refusing.errors) & {401, 403})
+    has_open_part = any(_OPEN.search(unaccented(it.words)) for it in clauses)
+    for clause in (it for it in guarding if not _OPEN.search(unaccented(it.words))):
+        is_general = not has_open_part and _EVERY.search(unaccented(clause.words))
+        near = [it for it in clauses if it.paragraph == clause.paragraph and is_general]
+        routes = {route for it in [clause, *near] for route in it.routes} - accounts
+        everything = {it.name for it in application.operations if it.record and is_general}
+        access.guarded += sorted((routes or everything) - set(access.guarded))
+    if owning := next((it for it in clauses if _OWNER.search(unaccented(it.words)) and not access.key), None):
+        words = unaccented(owning.words)
+        access.owner_quote, access.owner_statuses = owning.text, sorted(set(owning.errors) & {403, 404})
+        access.hides = bool(_SEES.search(words)) and not has_open_part
+        access.locks = bool(_CHANGES.search(words))
+    return access
+
+
+def speaks_of_access(clause: Clause) -> bool:
+    words = unaccented(clause.words)
+    return bool(set(clause.errors) & {401, 403} or _OWNER.search(words) or PASSWORD.search(words))

@@ -1,0 +1,95 @@
+"""Scenarios for who may use an API: signing up, logging in, no token, a wrong one, and a second user."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from codeteam.scenario import Action, Scenario
+from codeteam.spec.access import PASSWORD
+from codeteam.spec.application import Access, Application, Operation, Record
+from codeteam.spec.clauses import Clause, unaccented
+from codeteam.spec.requests import Requests
+from codeteam.spec.values import both_sides
+
+_REFUSED = [400, 401, 403, 404, 409, 422]
+
+
+def access_scenarios(application: Application, used: list[tuple[str, Any]]) -> Iterator[Scenario]:
+    if not (access := application.access):
+        return
+    sign_up, log_in = application.operation("sign_up", ""), application.operation("log_in", "")
+    if sign_up and log_in:
+        yield from _accounts(application, used, sign_up, log_in)
+    for operation in (it for it in application.operations if it.name in access.guarded):
+        story = Requests(application, used)
+        record = application.record(operation.record) if operation.record else None
+        made = story.create(record) if record else None
+        body: Any
+        if record and operation.kind in ("create", "update"):
+            body = story.body([it for it in record.editable if not it.refers], {}) | (made.sent if made else {})
+        else:
+            body = story.body(operation.inputs, {}) if operation.inputs and operation.method != "GET" else None
+        target = made.parent if made and operation.kind in ("create", "list") else made
+        for headers in ({}, {access.header: f"{access.scheme}not-the-right-one"}):
+            story.send(operation, target, send=body, headers=headers, status=access.statuses or [401, 403])
+        yield _scenario(operation, "needs its token", story, access.quote)
+    for record in application.records if access.owner_quote else ():
+        yield from _second_user(application, used, access, record)
+
+
+def _accounts(application: Application, used: Any, sign_up: Operation, log_in: Operation) -> Iterator[Scenario]:
+    story = Requests(application, used)
+    story.log_in(story.sign_up())
+    yield _scenario(log_in, "opens a new account", story, f"{sign_up.quote} {log_in.quote}", "result")
+
+    story = Requests(application, used)
+    story.log_in(account := story.sign_up())
+    wrong = {name: f"Not-{it}" if PASSWORD.search(unaccented(name)) else it for name, it in account.items()}
+    stated = [status for status in Clause(log_in.quote).errors if status in (401, 403)]
+    story.send(log_in, send=wrong, headers={}, status=stated or _REFUSED)
+    story.send(log_in, send=story.new_account(), headers={}, status=_REFUSED)
+    yield _scenario(log_in, "refuses a wrong password", story, log_in.quote)
+
+    for field in sign_up.inputs:
+        for rule in (it for it in field.rules.values() if it.quote):
+            story = Requests(application, used)
+            first = story.sign_up()
+            for value in [first[field.name]] if rule.kind == "unique" else both_sides(field, rule)[1]:
+                body = story.new_account({field.name: value})
+                story.send(sign_up, send=body, headers={}, status=rule.status or _REFUSED)
+            yield _scenario(sign_up, f"checks {field.name}: {rule.kind}", story, rule.quote)
+    if application.storage != "memory":
+        story = Requests(application, used)
+        story.log_in(account := story.sign_up())
+        story.steps.append(Action(restart=True))
+        story.log_in(account)
+        yield _scenario(log_in, "outlasts a restart", story, application.storage_quote, "result")
+
+
+def _second_user(application: Application, used: Any, access: Access, record: Record) -> Iterator[Scenario]:
+    for operation in (it for it in application.operations if it.record == record.name and not record.parent):
+        is_look, is_change = operation.kind in ("list", "read"), operation.kind in ("update", "delete")
+        if not ((is_look and access.hides) or (is_change and access.locks)):
+            continue
+        story = Requests(application, used)
+        made, owner = story.create(record, story.another(record)), story.headers
+        story.log_in(story.sign_up())
+        if operation.kind == "list":
+            story.send(operation, absent=[story.likeness(made)])
+        else:
+            body = made.sent | story.another(record) if operation.kind == "update" else None
+            story.send(operation, made, send=body, status=access.owner_statuses or [401, 403, 404])
+            story.look(made, headers=owner, holds=[story.likeness(made)])
+        yield _scenario(operation, "keeps users apart", story, access.owner_quote, fresh=True)
+
+
+def _scenario(
+    operation: Operation, does: str, story: Requests, quote: str, shows: Any = "refusal", fresh: bool = False
+) -> Scenario:
+    return Scenario(
+        name=f"{operation.name} {does}",
+        quote=quote,
+        operations=[operation.name],
+        checks=story.steps,
+        shows=shows,
+        fresh=fresh or story.needs_empty_store,
+    )
