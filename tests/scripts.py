@@ -15,6 +15,7 @@ from codeteam.store.journal import Journal
 ROOT = Path(__file__).parent.parent
 
 DESCRIPTION = "A Python program: maths.py has double(n), and main.py prints it.\n\n$ python main.py 4\n8\n"
+UNTRIED = f"{DESCRIPTION}\nIt must cope with negative numbers.\n"  # which gives the reviewer work
 MATHS = "def double(n):\n    return 2 * n\n"
 WRONG_MATHS = "def double(n):\n    return 3 * n\n"
 MAIN = "import sys\n\nfrom maths import double\n\nprint(double(int(sys.argv[1])))\n"

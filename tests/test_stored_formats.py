@@ -47,7 +47,7 @@ def test_snapshots_still_undo_a_change(stored, command, tmp_path):
 def test_a_thread_goes_on_where_it_stopped(stored, team, ollama):
     ollama.project({"main.py": MAIN})
     assert team("--resume", "stopped").json["status"] == "verified"
-    assert set(ollama.asked) == {"main.py", "review"}
+    assert set(ollama.asked) == {"main.py"}
 
 
 def test_a_version_2_thread_goes_on_with_its_spec_and_its_sample(home, tmp_path, team, command, ollama):
@@ -56,7 +56,7 @@ def test_a_version_2_thread_goes_on_with_its_spec_and_its_sample(home, tmp_path,
     assert '"room": "hall"' in command("show", "sampling", "--call", 1).stdout
     script(ollama, {}, {"apply_light": LIGHT})
     assert team("--resume", "sampling").json["status"] == "verified"
-    assert ollama.asked == {"apply_light": 1} and "This version is wrong" in ollama.prompts("apply_light")[0]
+    assert ollama.asked == {"apply_light": 2} and "This version is wrong" in ollama.prompts("apply_light")[0]
 
 
 def test_a_later_format_is_refused_and_left_alone(stored, command):

@@ -23,9 +23,9 @@ def is_settled(samples: Sequence[Sample], later_units: int, seconds_left: float)
         return True
     # There has to be time for one more, and for two of each unit after it.
     each = max((it.seconds for it in samples[-2:]), default=0)
-    return (
-        bool(samples) and seconds_left < each * (1.3 + 2 * later_units) + _CHECK_SECONDS and bool(sound or later_units)
-    )
+    is_late = seconds_left < each * (1.3 + 2 * later_units) + _CHECK_SECONDS
+    # One that does not even build would fail every unit after it.
+    return is_late and bool(sound or (later_units and any(it.runs for it in samples)))
 
 
 def best_sample(samples: Sequence[Sample]) -> Sample | None:

@@ -186,6 +186,8 @@ class _Writer:
         story = self._story()
         if operation.answer_is_stated:
             story.call(operation, None, {}, json=operation.answer)
+        elif operation.answers_with_array:
+            story.call(operation, None, {}, matches=[r"\A\s*\["])
         else:
             story.call(operation, None, {}, keys=sorted(operation.answer) if isinstance(operation.answer, dict) else [])
         yield self._scenario(operation, "answers", story, shows="guess")

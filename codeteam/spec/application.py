@@ -1,5 +1,6 @@
 """What an application must do: its records, its operations and their rules, each with the words that it came from."""
 
+import re
 from typing import Literal
 
 from pydantic import BaseModel, JsonValue
@@ -107,6 +108,10 @@ class Operation(BaseModel):
         """Whether its unit answers with a result, and not with a changed record."""
         only_looks = self.kind == "action" and self.method == "GET" and not (self.effects or self.redirects_to)
         return only_looks or self.kind in ("list", "function")
+
+    @property
+    def answers_with_array(self) -> bool:
+        return bool(re.search(r"\b(?:array|arreglo)\b", self.quote, re.I)) and not self.answer and not self.inputs
 
     @property
     def needs_unit(self) -> bool:

@@ -4,7 +4,7 @@ import pytest
 
 from codeteam.store.journal import Reviewed
 from tests.scripted_ollama import Say
-from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT
+from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, UNTRIED
 
 
 def reviews(ollama):
@@ -21,18 +21,18 @@ def test_the_reviewers_tools_are_confined_and_its_verdict_changes_nothing(team, 
     as_text = '{"name": "read_file", "arguments": {"path": "maths.py"}}'
     ollama.script["review"] = [calling("list_files"), calling("read_file", path="../outside.txt"), as_text]
     ollama.script["review"] += ["NEEDS_REVISION: maths.py is dull"]
-    result = team(DESCRIPTION, script="crewia")
+    result = team(UNTRIED, script="crewia")
     assert result.code == 0 and not result.journal.last(Reviewed).approved and ollama.asked["maths.py"] == 1
     first, *_, last = reviews(ollama)
     assert [tool["function"]["name"] for tool in first["tools"]] == ["list_files", "read_file"]
-    assert MATHS in first["messages"][1]["content"] and "passed these checks" in first["messages"][1]["content"]
+    assert MATHS in first["messages"][1]["content"] and "Look only at these" in first["messages"][1]["content"]
     listed, refused, read = (message["content"] for message in last["messages"] if message["role"] == "tool")
     assert "main.py" in listed and "s3cret" not in refused and MATHS.strip() in read
 
 
 def test_a_thinking_model_gets_no_tools(team, ollama):
     ollama.project(PROJECT)
-    assert team(DESCRIPTION, "--reviewer-model", "qwen3:8b", script="crewia").code == 0
+    assert team(UNTRIED, "--reviewer-model", "qwen3:8b", script="crewia").code == 0
     assert [request.get("tools") for request in reviews(ollama)] == [None]
 
 

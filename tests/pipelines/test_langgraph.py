@@ -6,14 +6,14 @@ import pytest
 
 from codeteam.store.journal import Called, Planned, Rejected
 from tests.scripted_ollama import Say, fenced, manifest
-from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, WRONG_MATHS
+from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, UNTRIED, WRONG_MATHS
 
 REVISE = "NEEDS_REVISION: maths.py should add n to itself"
 
 
 def test_a_project_is_planned_written_checked_and_reviewed(team, ollama, tmp_path):
     ollama.project({"main.py": MAIN, "maths.py": MATHS})
-    result = team("-f", "-", stdin=DESCRIPTION.encode())
+    result = team("-f", "-", stdin=UNTRIED.encode())
     assert set(result.json) == {"run_id", "status", "output", "files", "problems", "tokens", "seconds"}
     assert result.json["files"] == [".gitignore", "README.md", "main.py", "maths.py"]
     assert [ollama.subject_of(request) for request in ollama.requests] == ["plan", "maths.py", "main.py", "review"]
@@ -78,7 +78,7 @@ def test_the_best_state_is_delivered(team, ollama, tmp_path):
 def test_a_revision_stays_only_if_the_checks_hold(team, ollama, tmp_path, revised, kept):
     ollama.project({"maths.py": [MATHS, revised], "main.py": MAIN})
     ollama.script["review"] = REVISE
-    assert team(DESCRIPTION, "-o", "out").code == 0
+    assert team(UNTRIED, "-o", "out").code == 0
     assert (tmp_path / "out/maths.py").read_text() == (revised if kept else MATHS)
     assert ollama.asked["review"] <= 2
 
@@ -86,7 +86,7 @@ def test_a_revision_stays_only_if_the_checks_hold(team, ollama, tmp_path, revise
 def test_a_project_larger_than_the_window_is_reviewed_in_parts(team, ollama, monkeypatch):
     monkeypatch.setenv("CODETEAM_NUM_CTX", "2048")
     ollama.project({"maths.py": "".join(f"# note {n * 7919}\n" for n in range(200)) + MATHS, "main.py": MAIN})
-    assert team(DESCRIPTION).code == 0
+    assert team(UNTRIED).code == 0
     assert len(parts := ollama.prompts("review")) > 1
     assert all(f"# note {n * 7919}\n" in "".join(parts) for n in range(200))
 

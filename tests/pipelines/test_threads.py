@@ -8,7 +8,7 @@ import pytest
 
 from tests.in_process import assert_refused
 from tests.scripted_ollama import Say, manifest
-from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, interrupt
+from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, UNTRIED, interrupt
 
 
 def only_run(command):
@@ -20,7 +20,7 @@ def only_run(command):
 def test_no_finished_file_is_asked_for_again(langgraph, team, command, ollama, monkeypatch, how, subject):
     ollama.project(PROJECT)
     ollama.script[subject] = [Say("Well", hang=True), f"```\n{MAIN}```" if subject == "main.py" else "APPROVED"]
-    process = langgraph.start(DESCRIPTION, "-o", "out")
+    process = langgraph.start(UNTRIED, "-o", "out")
     assert ollama.hanging.wait(60)
     thread = only_run(command)["run_id"]
     assert_refused(team("--resume", thread), "in use")

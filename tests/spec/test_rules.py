@@ -65,10 +65,10 @@ def test_each_rule_is_tried_on_both_sides():
     application = spec_of(NURSERY + STACKS["flask"], NURSERY_FORMS).application
     scenarios = {scenario.name: scenario for scenario in api_scenarios(application)}
     stock = scenarios["POST /plants checks stock: minimum"]
-    assert [(step.send["stock"], step.status) for step in stock.checks] == [(-1, 400), (0, 201)]
+    assert [(step.send["stock"], step.status) for step in stock.checks] == [(20, 201), (-1, 400), (0, 201)]
     assert "cannot be negative" in stock.quote
-    assert [step.status for step in scenarios["POST /plants checks sku: unique"].checks] == [201, 409, 201]
-    assert any(step.restart for step in scenarios["GET /plants/{id} outlasts a restart"].checks)
+    assert [step.status for step in scenarios["POST /plants checks sku: unique"].checks] == [201, 409]
+    assert any(step.restart for step in scenarios["POST /plants outlasts a restart"].checks)
 
 
 def test_a_field_that_the_description_lacks_is_dropped():

@@ -14,6 +14,7 @@ ADD = "function add(a, b) { return a + b; }\n"
 SHOW = "console.log(add(1, 2));\n"
 ESM = {"package.json": '{"type": "module"}'}
 BROKEN = {
+    "a constant that is assigned to": {"main.js": "const sum = 1;\nif (sum) { sum += 2; }\nconsole.log(sum);\n"},
     "forgotten module.exports": {"main.js": f"const {{ add }} = require('./sums');\n{SHOW}", "sums.js": ADD},
     "forgotten whole export": {"main.js": f"const add = require('./sums');\n{SHOW}", "sums.js": ADD},
     "forgotten members": {"main.js": "const sums = require('./sums');\nconsole.log(sums.add(1, 2));", "sums.js": ADD},

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from tests.applications.samples import LAMPS, LAMPS_FORMS, LIGHT, SCORES, SCORES_FORMS, SCORES_UNITS, script
-from tests.scripts import DESCRIPTION, MATHS, PROJECT, WRONG_MATHS
+from tests.scripts import DESCRIPTION, MATHS, PROJECT, UNTRIED, WRONG_MATHS
 
 SNAPSHOTS = Path(__file__).parent / "prompts"
 
@@ -21,7 +21,7 @@ def assert_snapshot(name, ollama):
 
 def test_whole_files_and_a_change(team, ollama):
     ollama.project(PROJECT | {"maths.py": [WRONG_MATHS, MATHS]})
-    team(DESCRIPTION, "-o", "out")
+    team(UNTRIED, "-o", "out")
     assert_snapshot("whole-files", ollama)
     ollama.project({"maths.py": f"{MATHS}\n\ndef half(n):\n    return n / 2\n"})
     team("--change", "-o", "out", "Add half(n) to maths.py")
@@ -29,8 +29,9 @@ def test_whole_files_and_a_change(team, ollama):
 
 
 def test_an_api(team, ollama):
-    script(ollama, LAMPS_FORMS, {"apply_light": [LIGHT.replace("True", "False"), LIGHT]})
-    team(LAMPS)
+    forms = {"POST /lamps": LAMPS_FORMS["POST /lamps"] | {"sent": {"room": "hall", "watts": 40}}}
+    script(ollama, forms, {"apply_light": [LIGHT.replace("True", "False"), LIGHT]})
+    team(f"{LAMPS}\nIts watts must be at most 60.")
     assert_snapshot("api", ollama)
 
 

@@ -19,6 +19,7 @@ from codeteam.stacks.node.express import unmounted
 from codeteam.stacks.node.installer import Installer
 from codeteam.stacks.node.interface import interface
 from codeteam.stacks.node.lint import lint
+from codeteam.stacks.node.mends.constants import mend_constants
 from codeteam.stacks.node.mends.exports import mend_exports
 from codeteam.stacks.node.mends.missing_imports import mend_missing_imports
 from codeteam.stacks.node.mends.module_systems import mend_module_systems
@@ -104,7 +105,14 @@ class NodeStack(Stack):
         # Each mend can give the others something to do: a new import may need an export, or a suffix.
         for _ in range(3):
             before = len(mending.mends)
-            for mend in (mend_paths, mend_module_systems, manifests, mend_missing_imports, mend_exports):
+            for mend in (
+                mend_paths,
+                mend_module_systems,
+                manifests,
+                mend_missing_imports,
+                mend_exports,
+                mend_constants,
+            ):
                 for package in packages_of(mending.project):
                     mend(mending, package)
             if len(mending.mends) == before:
