@@ -31,7 +31,11 @@ def access_scenarios(application: Application, used: list[tuple[str, Any]]) -> I
         target = made.parent if made and operation.kind in ("create", "list") else made
         for headers in ({}, {access.header: f"{access.scheme}not-the-right-one"}):
             story.send(operation, target, send=body, headers=headers, status=access.statuses or [401, 403])
-        yield _scenario(operation, "needs its token", story, access.quote)
+        # Other scenarios show that a record's routes open to the right one.
+        is_plain = not (record or operation.inputs or operation.parameters) and operation.method == "GET"
+        if is_plain:
+            story.send(operation, excused=[403] * (not access.key))  # it may be for some users only
+        yield _scenario(operation, "needs its token", story, access.quote, "result" if is_plain else "refusal")
     for record in application.records if access.owner_quote else ():
         yield from _second_user(application, used, access, record)
 

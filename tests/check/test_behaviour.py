@@ -69,16 +69,17 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.send_response(401 if self.headers.get("X-API-Key") != os.environ["API_KEY"] else 200 if self.path == "/ping" else 404)
+        is_stranger = self.headers.get("X-API-Key") != os.environ["API_KEY"]
+        self.send_response(404 if self.path != "/ping" else 401 if is_stranger else 200)
         self.end_headers()
         self.wfile.write(b'{"ok": true}')
 
 HTTPServer(("127.0.0.1", 8000), Handler).serve_forever()
-"""  # noqa: E501
+"""
 
 
 def test_a_key_is_supplied_and_its_lock_is_tried(check):
-    text = 'A server. GET /ping gives {"ok": true}.\n\nGET /ping needs the API_KEY variable in the X-API-Key header, or 401.'
+    text = "A server. GET /ping needs the API_KEY variable in the X-API-Key header, or it is a 401."
     assert_verified(check(text, {"server.py": KEYED}, {"": {}}))
     assert check(text, {"server.py": KEYED.replace("401 if", "200 if")}, {"": {}}).status == "failed"
 

@@ -111,7 +111,7 @@ def test_a_hard_coded_answer_is_caught(tmp_path, description, source):
     [
         ("$ python main.py sales.csv\n12", "print(open(sys.argv[1]).read())", "sales.csv"),
         ("$ python main.py\nName: Ana\nHi Ana", "print('Hi', input('Name: '))", "keyboard"),
-        ("It needs an API key.\n$ python main.py\nok", "import os; print(os.environ['SOME_API_KEY'])", "secret key"),
+        ("It needs an API key.\n$ python main.py\nok", "import sys; sys.exit('That API key is refused')", "secret key"),
     ],
 )
 def test_what_nobody_gave_is_not_the_programs_fault(tmp_path, description, source, reason):

@@ -29,7 +29,7 @@ def test_the_editors_reply_is_proofread_and_the_users_repository_left_alone(team
     ollama.script["files"] = Say(f"{reply}\nmain.py\n```\nimport sy", done_reason="length")
 
     result = team(f"/exit {DESCRIPTION}", "-o", "out", "--no-sandbox", script="aider")
-    assert result.json["files"] == [".gitignore", "README.md", "main.py", "maths.py"], result.stderr
+    assert result.json["files"] == [".gitignore", "README.md", "acceptance.toml", "main.py", "maths.py"], result.stderr
     assert result.code == 0 and (tmp_path / "out/README.md").read_text().startswith(README)
     assert {path: state for path, state in everything_in(tmp_path).items() if not path.startswith("out")} == before
     architect, editor, alone = ollama.requests
@@ -42,7 +42,7 @@ def test_a_long_plan_is_written_in_batches_that_see_the_earlier_ones(team, ollam
     files, _ = python_project(15)
     ollama.project(files)
     result = team("A Python program.", script="aider")
-    assert result.code == 0 and set(files) <= set(result.json["files"]), result.stderr
+    assert result.code == 3 and set(files) <= set(result.json["files"]), result.stderr
     first, second = ollama.prompts("files")
     assert "Already written" not in first and "def part11(n)" in second and len(ollama.requests) == 3
 

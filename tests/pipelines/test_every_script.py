@@ -18,7 +18,7 @@ def test_a_faulty_first_draft_of_eleven_files_ends_verified(team, ollama, tmp_pa
     ollama.project(ts_api.versions())
     result = team(ts_api.DESCRIPTION, "-o", "api", script=script)
     assert (result.code, result.json["status"]) == (0, "verified"), result.stderr
-    assert set(result.json["files"]) == {*ts_api.FILES, "README.md", ".gitignore"}
+    assert set(result.json["files"]) == {*ts_api.FILES, "README.md", "acceptance.toml", ".gitignore"}
     assert (tmp_path / "api" / ts_api.FAULTY_PATH).read_text() == ts_api.FILES[ts_api.FAULTY_PATH]
     repair = ollama.prompts(ts_api.FAULTY_PATH)[-1]
     assert "Expected 2 arguments" in repair and ts_api.DESCRIPTION.strip() in repair

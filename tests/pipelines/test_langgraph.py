@@ -14,8 +14,8 @@ REVISE = "NEEDS_REVISION: maths.py should add n to itself"
 def test_a_project_is_planned_written_checked_and_reviewed(team, ollama, tmp_path):
     ollama.project({"main.py": MAIN, "maths.py": MATHS})
     result = team("-f", "-", stdin=UNTRIED.encode())
-    assert set(result.json) == {"run_id", "status", "output", "files", "problems", "tokens", "seconds"}
-    assert result.json["files"] == [".gitignore", "README.md", "main.py", "maths.py"]
+    assert set(result.json) == {"run_id", "status", "output", "files", "problems", "evidence", "tokens", "seconds"}
+    assert result.json["files"] == [".gitignore", "README.md", "acceptance.toml", "main.py", "maths.py"]
     assert [ollama.subject_of(request) for request in ollama.requests] == ["plan", "maths.py", "main.py", "review"]
     assert "def double(n)" in ollama.prompts("main.py")[0] and "2 * n" not in ollama.prompts("main.py")[0]
     assert all(text in result.stderr for text in ("tokens/s", "cd generated-project && python main.py 4"))

@@ -30,7 +30,7 @@ def proposing(ollama, versions, pairs):
 def test_a_rival_that_bears_out_the_proposed_examples_wins(small, ollama, tmp_path, script):
     proposing(ollama, [WRONG, RIGHT], [("1", "2"), ("4", "8"), ("5", "11")])
     result = small(TWICE, script=script)
-    assert result.code == 0 and (tmp_path / "out/twice.py").read_text() == RIGHT
+    assert result.json["status"] == "unverified" and (tmp_path / "out/twice.py").read_text() == RIGHT
     assert "the model's own example: $ python twice.py 4" in result.stderr
     assert all("twice.py 4" not in prompt for prompt in ollama.prompts("twice.py"))
 
@@ -43,7 +43,7 @@ def test_a_rival_that_bears_out_the_proposed_examples_wins(small, ollama, tmp_pa
 def test_wrong_proposals_neither_fail_nor_damage_a_right_program(small, ollama, tmp_path, pairs):
     proposing(ollama, [RIGHT, WRONG], pairs)
     result = small(TWICE)
-    assert result.code == 0 and (tmp_path / "out/twice.py").read_text() == RIGHT
+    assert result.json["status"] == "unverified" and (tmp_path / "out/twice.py").read_text() == RIGHT
     assert [problem["severity"] for problem in result.json["problems"]] == ["warning"]
     assert ollama.asked["twice.py"] <= 4
 

@@ -104,7 +104,7 @@ def test_unchanged_dependencies_are_installed_once(checker_told, tmp_path, monke
 
 
 def test_a_service_that_was_asked_for_is_no_cause_for_repair(checker_told, tmp_path):
-    source = "import os\n\nprint(os.environ['WEATHER_API_KEY'])\n"
+    source = "import os\nimport socket\n\nsocket.getaddrinfo('weather.invalid', len(os.environ['WEATHER_API_KEY']))\n"
     report = checker_told("Show the weather, with the API key in WEATHER_API_KEY.").check(
         workspace_with(tmp_path, {"main.py": source})
     )
