@@ -70,7 +70,7 @@ class ScriptedOllama:
         text = prompt_of(request)
         if asked := re.search(r"valid example for (.+), as JSON|except the function (\w+)", text):
             return asked[1] or asked[2]
-        if "By that sentence alone" in text:
+        if "is_accepted(value)" in text:
             return "limit"
         if files := re.findall(r"the complete (?:new version of the )?file (.+)", text):
             return files[-1]

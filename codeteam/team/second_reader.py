@@ -2,29 +2,29 @@
 
 from codeteam.run import Run
 from codeteam.spec.claims import Claim
-from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Prompt
 from codeteam.team.prompting import render
 from codeteam.team.replies import without_reasoning
 
 
 class SecondReader(Assignment[bool]):
-    """Whether it disputes the claim. A reply that is none of the choices disputes nothing."""
+    """Whether it disputes the claim. A reply that cannot be read disputes nothing."""
 
     role = "tester"
     tries = 1
 
     def __init__(self, run: Run, claim: Claim) -> None:
-        super().__init__(run, f"the limit of {claim.field}")
+        super().__init__(run, f"the limit of {claim.name}")
         self._claim = claim
-        self._values = [str(value) for value in sorted([claim.allowed, claim.refused])]
 
     def prompt(self) -> Prompt:
-        text = render("claim", claim=self._claim, values=self._values)
-        return Prompt(text, schema=schemas.one_of([*self._values, "neither", "both"]), temperature=0, max_tokens=20)
+        model, text = self.run.model(self.role), render("claim", claim=self._claim)
+        if model.continues and not model.thinks:
+            return Prompt(text, "```python\ndef is_accepted(value):\n    return", ("\n",), temperature=0, max_tokens=60)
+        return Prompt(text, temperature=0, max_tokens=150)
 
     def read(self, text: str, prompt: Prompt) -> bool:
-        return without_reasoning(text).strip().strip('"') in (str(self._claim.allowed), "neither", "both")
+        return self._claim.is_disputed_by(without_reasoning(text).rpartition("return ")[2].partition("\n")[0])
 
     def fallback(self) -> bool:
         return False

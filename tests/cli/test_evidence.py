@@ -66,7 +66,11 @@ def test_a_rule_that_is_read_in_two_ways_is_not_tried(team, ollama):
     forms = {"POST /lamps": {"sent": {"room": "hall", "watts": 40}, "answer": {"id": 1, "lit": False}}}
     script(ollama, forms, {"apply_light": LIGHT})
     text = LAMPS.replace("\n\n", " Its watts must be at most 60, or 400.\n\n")
-    for reading, outcome in (('"61"', "passed"), ('"60"', "not tried")):
+    for reading, outcome in (
+        ("return value <= 60", "passed"),
+        ("return value < 60", "not tried"),
+        ("exit()", "passed"),
+    ):
         ollama.script["limit"] = reading
         assert [it["outcome"] for it in team(text).json["evidence"] if "watts" in it["quote"]] == [outcome]
 
