@@ -72,9 +72,11 @@ def _weigh(clause: Clause, spec: Spec, observations: Sequence[Observation], repo
 
 
 def _conclusion(quote: str, observations: Sequence[Observation]) -> Evidence:
-    """A failure outweighs a doubt, and a doubt a pass."""
+    """A failure outweighs a doubt, and a doubt a pass. Of equals, the one about the fewest words is shown."""
     telling = max(
-        observations, key=lambda it: (it.outcome == "failed", it.is_doubt, it.outcome == "passed"), default=None
+        observations,
+        key=lambda it: (it.outcome == "failed", it.is_doubt, it.outcome == "passed", -len(it.quote)),
+        default=None,
     )
     return Evidence(
         quote=quote, outcome=telling.outcome if telling else "not tried", detail=telling.detail if telling else ""

@@ -115,7 +115,8 @@ def _play(context: Context, runner: Runner, scenario: Scenario, program: str, en
         if problem := _judge(context, scenario, exchanges, entry):
             is_excused = exchange.is_excused
             break
-    last = exchanges[-1]
+    refused = [it for it in exchanges if it.response and it.response.status >= 400 and scenario.shows == "refusal"]
+    last = [*exchanges, *refused][-1]
     answer = f"{last.response.status} {last.text}" if last.response else last.text
     words = f"{_sent(context, last)} -> {excerpt(context.scratch.clean(answer), 3, head=True)}"
     return Played(scenario, problem, tuple(exchanges), " ".join(words.split()).removesuffix(" ->"), is_excused)

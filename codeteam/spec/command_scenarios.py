@@ -7,7 +7,7 @@ from typing import Any
 
 from codeteam.scenario import PROGRAM, Action, Scenario
 from codeteam.spec.application import Application, Operation
-from codeteam.spec.literals import printed_patterns, refusal_of
+from codeteam.spec.literals import about_the_unknown, printed_patterns, refusal_of
 from codeteam.spec.shown_commands import remembering
 from codeteam.spec.values import sound_value
 
@@ -36,11 +36,27 @@ def command_scenarios(application: Application) -> Iterator[Scenario]:
             yield remembering(f"{title} shows what was added", application.storage_quote, uses[0].run, adding, [])
         for does, checks in _guesses(application, command, filling, uses):
             yield Scenario(name=f"{title} {does}", checks=checks, shows="guess", **about)  # type: ignore[arg-type]
+        if filling and application.records and about_the_unknown(command):
+            yield from _unknown_record(command, [*filling, uses[0]])
         if source and source.kind == "file" and source.missing_quote:
             words = shlex.join([*filter(None, [command.name]), "no-such-file", *_arguments(command, 0)])
             said = [source.missing_message] if source.missing_message else []
             step = Action(run=f"{PROGRAM} {words}", exit_code=source.missing_code, contains=said)
             yield Scenario(name="a missing file is refused", quote=source.missing_quote, checks=[step], shows="refusal")
+
+
+def _unknown_record(command: Operation, sound: list[Action]) -> Iterator[Scenario]:
+    """The sound steps come first, to show that the program takes such arguments at all."""
+    said, code = refusal_of(command)
+    if (arguments := _arguments(command, 0)) and (code or len(said) == 1):
+        absent = "987654" if arguments[0].isdigit() else "unheard-of"
+        run = f"{PROGRAM} {shlex.join([command.name, absent, *arguments[1:]])}"
+        steps = [step.model_copy(update={"exit_code": 0, "excused": [1, 2]}) for step in sound]
+        steps.append(Action(run=run, exit_code=code or "any", contains=said if len(said) == 1 else []))
+        name = f"{command.name} refuses what is not there"
+        yield Scenario(
+            name=name, quote=about_the_unknown(command), operations=[command.name], checks=steps, shows="refusal"
+        )
 
 
 def _only_shows(command: Operation, application: Application) -> bool:
@@ -64,7 +80,8 @@ def _guesses(
         yield "stores what it is given", [expecting(uses[0]), finding]
     if filling and (said or code) and _arguments(command, 0):
         refusal = {"exit_code": code or "any", "contains": said[:1] if len(said) == 1 else []}
-        yield "refuses what is not there", [expecting(uses[0], **refusal)]
+        if not about_the_unknown(command):
+            yield "refuses what is not there", [expecting(uses[0], **refusal)]
         if any(it.kind != "text" for it in command.inputs if not it.flag):
             yield "refuses too much", [*filling, expecting(uses[3], **refusal)]
 

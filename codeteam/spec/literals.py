@@ -10,6 +10,7 @@ _QUOTED = re.compile(r"(\b(?:form|format|formato|forma|line is|l[ií]nea es)\W{1
 _PLACEHOLDER = r"\b[A-Z]+\b|<[^<>]+>|\{[^{}]+\}|\d+(?:\.\d+)?"
 _PRINTS = re.compile(r"\b(?:prints?|shows?|lists?|outputs?|imprim\w+|muestran?)\b", re.I)
 _FAILS = re.compile(r"\b(?:if|when|unknown|exits?|error|si|salida)\b", re.I)
+_UNKNOWN = re.compile(r"(?:not|n't) (?:exist|found)|unknown|no such|no exist|desconocid", re.I)
 _DECIMALS = re.compile(r"\b(one|two|three|[1-4]|un|dos|tres) decimal", re.I)
 _DIGITS = {"one": 1, "un": 1, "two": 2, "dos": 2, "three": 3, "tres": 3}
 
@@ -51,6 +52,12 @@ def refusal_of(command: Operation) -> tuple[list[str], int | None]:
     text = ". ".join(part for part in _parts(command.quote) if _FAILS.search(part))
     said = [piece.strip() for quoted in _QUOTED.finditer(text) for piece in _pieces(quoted)[::2]]
     return [piece for piece in said if re.search(r"\w{3}", piece)], exit_code_in(text)
+
+
+def about_the_unknown(command: Operation) -> str:
+    """The sentences, if any, that have it fail for a record that is not there."""
+    sentences = re.split(r"(?<=\.) ", command.quote)
+    return " ".join(sentence for sentence in sentences if _FAILS.search(sentence) and _UNKNOWN.search(sentence))
 
 
 def _parts(quote: str) -> list[str]:

@@ -8,7 +8,7 @@ from codeteam.spec.clauses import Clause
 from codeteam.spec.text import affirms
 
 _DATA_FILE = r"(?<![\w/.-])(?!package|tsconfig)([\w-]+\.(?:{}))\b"
-_KEEPS = r"kept|keeps?|stor\w+|sav\w+|persist\w*|lives?|guard\w+|almacen\w+"
+_KEEPS = r"kept|keeps?|stor\w+\b(?!\.\w)|sav\w+|persist\w*|lives?|guard\w+|almacen\w+"
 _LASTS = r"persist\w*|restarts?|reboots?|reinici\w+|between runs|entre ejecuciones"
 
 

@@ -98,6 +98,8 @@ def _sound_text(field: Field, turn: int) -> str:
     text = text.ljust(limits.get("shortest", 0), "x")[: limits.get("longest")]
     if turn and "@" in text:
         return text.replace("@", f"{turn}@", 1)
+    if turn and re.fullmatch(r"https?://[^/]+", text):
+        return f"{text}/{turn}"
     if turn and (digits := re.search(r"\d{1,4}$", text)):
         return text[: digits.start()] + str(int(digits[0]) + turn).zfill(len(digits[0]))
     return f"{text[: limits.get('longest', len(text) + 9) - len(str(turn))]}{turn}" if turn else text

@@ -113,6 +113,22 @@ def test_commands_in_backticks_are_run_and_must_remember(check, sound, faulty, s
     assert check(BIRDS, {"birds.py": TALLY.replace(sound, faulty)}).status == status
 
 
+def test_a_script_that_is_one_match_statement_is_a_command(check):
+    code = "import sys\nmatch sys.argv[1:]:\n    case [word]:\n        print(word)"
+    assert_verified(check("A command-line tool that repeats a word.", {"main.py": code}))
+
+
+def test_a_commands_stated_refusal_is_tried(check):
+    text = (
+        "A command-line tool in Python, birds.py, kept in birds.json. The command add takes a bird. The command drop "
+        'takes a bird. If it does not exist, drop prints "Never seen" and exits with code 3.'
+    )
+    forms = {"the program": {"uses": ["add heron", "drop heron"]}, "a stored item": {"record": {"bird": "heron"}}}
+    code = TALLY.replace("else:", 'elif sys.argv[2] not in seen:\n    print("Never seen")\n    sys.exit(3)\nelse:')
+    assert outcome_of(check(text, {"birds.py": code}, forms), "Never seen") == "passed"
+    assert outcome_of(check(text, {"birds.py": code.replace("exit(3)", "exit(0)")}, forms), "Never seen") == "failed"
+
+
 def test_a_placeholder_is_filled_and_only_a_programming_error_counts(check):
     text = "A program.\n\n$ python main.py <word> [--loud]"
     assert_verified(check(text, {"main.py": "import sys\nif sys.argv[1:]:\n    print(int(sys.argv[1]))"}))

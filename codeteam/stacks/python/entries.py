@@ -79,7 +79,7 @@ def _server_command(graph: ImportGraph, path: str, module: str) -> str | None:
 
 def _acts(module: Module) -> bool:
     """Whether running the file does more than define things."""
-    kinds = ast.Expr | ast.If | ast.For | ast.While | ast.With | ast.Try | ast.Raise
+    kinds = ast.Expr | ast.If | ast.For | ast.While | ast.With | ast.Try | ast.Raise | ast.Match
     nodes = (node for statement in module.tree.body if isinstance(statement, kinds) for node in ast.walk(statement))
     calls = (node for node in nodes if isinstance(node, ast.Call))
     return any(root_name(it) not in _SETS_UP or re.search("std|exit", ast.unparse(it.func)) for it in calls)
