@@ -57,7 +57,7 @@ class Action(BaseModel, extra="forbid", frozen=True):
     def _are_patterns(cls, patterns: list[str]) -> list[str]:
         try:
             return [re.compile(pattern).pattern for pattern in patterns]
-        except re.error as error:
+        except (re.error, OverflowError) as error:
             raise ValueError(f"this is no regular expression: {error}") from None
 
     @model_validator(mode="after")
@@ -82,6 +82,12 @@ class Scenario(BaseModel, extra="forbid", frozen=True):
     # A "result", a "refusal" or a "change" can fail a project, though only the first shows that it does its work.
     # A "guess" only warns, and a "probe" only must not crash.
     shows: Literal["result", "refusal", "change", "guess", "probe"] = "result"
+
+    @model_validator(mode="after")
+    def _compares_what_it_keeps(self) -> Self:
+        if unknown := {step.unlike for step in self.checks} - {"", *(name for it in self.checks for name in it.keep)}:
+            raise ValueError(f"`unlike` names {min(unknown)!r}, which no step keeps")
+        return self
 
     @property
     def is_stated(self) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from codeteam.report import Evidence, Outcome, Problem, Report
 from codeteam.spec import Spec
 from codeteam.spec.clauses import Clause
+from codeteam.spec.commands import exit_code_in
 from codeteam.spec.requirements import is_about_set_up, is_only_routes, open_sentences, requirements
 
 
@@ -25,7 +26,8 @@ class Observation:
 
 def find_evidence(spec: Spec, observations: Sequence[Observation], report: Report) -> list[Evidence]:
     clauses = requirements(spec)
-    evidence = [_weigh(clause, spec, observations, report, clause is clauses[0]) for clause in clauses]
+    unsettled = open_sentences(spec)
+    evidence = [_weigh(it, spec, observations, report, it is clauses[0], unsettled.get(it.text)) for it in clauses]
     # Examples, and the scenarios of an acceptance.toml that no description explains.
     others = [it for it in observations if it.quote and not any(clause.text in it.quote for clause in clauses)]
     quotes = [*(f"$ {example.command}" for example in spec.examples if example.output), *(it.quote for it in others)]
@@ -43,7 +45,14 @@ def held_strictly(report: Report) -> Report:
     return report.model_copy(update={"problems": [problem, *report.problems]})
 
 
-def _weigh(clause: Clause, spec: Spec, observations: Sequence[Observation], report: Report, is_first: bool) -> Evidence:
+def _weigh(
+    clause: Clause,
+    spec: Spec,
+    observations: Sequence[Observation],
+    report: Report,
+    is_first: bool,
+    reservation: str | None,
+) -> Evidence:
     def evidence(outcome: Outcome, detail: str) -> Evidence:
         return Evidence(quote=clause.text, outcome=outcome, detail=detail)
 
@@ -56,8 +65,8 @@ def _weigh(clause: Clause, spec: Spec, observations: Sequence[Observation], repo
     ]
     if failed := next((it for it in [*own, *routes] if it.outcome == "failed"), None):
         return evidence("failed", failed.detail)
-    if reason := open_sentences(spec).get(clause.text):
-        return evidence("not tried", reason)
+    if reservation:
+        return evidence("not tried", reservation)
     if (found := _conclusion(clause.text, own)).outcome == "passed":
         near = [it for it in observations if it.outcome == "passed" and (it in own or 404 in it.statuses)]
         unseen = set(clause.statuses) - {status for it in near for status in it.statuses}
@@ -92,7 +101,8 @@ def _is_incidental(clause: Clause, observation: Observation) -> bool:
 def _shows(example: Observation, clause: Clause) -> bool:
     """Whether the example printed every message that the sentence quotes."""
     messages = re.findall(r"\"([^\"]{2,})\"", clause.text)
-    return bool(messages) and all(message in example.detail for message in messages)
+    # An example's exit code is not compared.
+    return bool(messages) and not exit_code_in(clause.text) and all(message in example.detail for message in messages)
 
 
 def _faults(clause: Clause, spec: Spec, report: Report) -> Iterator[Problem]:
@@ -102,6 +112,10 @@ def _faults(clause: Clause, spec: Spec, report: Report) -> Iterator[Problem]:
         if (
             (problem.check == "files" and problem.file and problem.file in clause.text)
             or (is_about_port and str(spec.port) in clause.text)
-            or (problem.check == "tests" and spec.wants_tests and re.search(r"test|prueba", clause.text, re.I))
+            or (
+                problem.check == "tests"
+                and spec.wants_tests
+                and re.search(r"\b(?:py)?tests?\b|prueba", clause.text, re.I)
+            )
         ):
             yield problem

@@ -39,7 +39,8 @@ class Result:
             return Observation(
                 quote, "failed" if self.problem.severity == "error" else "not tried", self.problem.message
             )
-        return Observation(quote, "passed", excerpt(self.example.output, head=True), is_proof=True)
+        is_proof = self.ran_project or self.example.command.startswith("cat ")  # of a file that it wrote
+        return Observation(quote, "passed", excerpt(self.example.output, head=True), is_proof=is_proof)
 
 
 @dataclass

@@ -77,7 +77,7 @@ def play(context: Context, wanted: Callable[[Scenario], bool] = lambda scenario:
                 played.append(Played(scenario, unverified("scenarios", "A scenario", "no file starts the project")))
                 continue
             try:
-                if scenario.fresh or not (runner.server and serves) or played[-1].problem:
+                if scenario.fresh or not played or played[-1].problem or serves != bool(runner.server):
                     runner.stop()
                     scratch.reset()
                     if serves:

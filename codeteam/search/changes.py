@@ -7,8 +7,9 @@ from pathlib import Path
 from codeteam.errors import SetupError
 from codeteam.report import Problem, Report
 from codeteam.run import Run
+from codeteam.search.acceptance import update_examples, warning_of_old_scenarios
 from codeteam.search.checking import check
-from codeteam.store.journal import Journal, Saved, Undone
+from codeteam.store.journal import Journal, Planned, Saved, Undone
 from codeteam.store.workspace import Snapshot, Workspace, changed_paths
 from codeteam.team import earlier_specs
 
@@ -38,15 +39,17 @@ def begin(run: Run) -> None:
     files = Workspace(run.output, foreign=True).snapshot(run.journal.store)
     run.workspace.restore(files, run.journal.store)
     run.note("Checking the project before the change")
-    run.checker.spec = earlier_specs.before_change(run)
+    run.checker.spec = warning_of_old_scenarios(earlier_specs.before_change(run), run)
     run.journal.record(Saved(label="before", files=files, report=check(run, None)))
 
 
 def apply(run: Run, report: Report) -> Report:
     """All of the change, or none of it."""
     before, after = _files(run.journal, "before"), run.workspace.snapshot(run.journal.store)
-    if not (paths := changed_paths(before, after)):
+    if not changed_paths(before, after):
         return _failing(report, [Problem(check="change", message="The team changed nothing")])
+    update_examples(run, run.journal.all(Planned)[-1].plan)
+    paths = changed_paths(before, after := run.workspace.snapshot(run.journal.store))
     target = Workspace(run.output, foreign=True)
     if edited := _edited(target, paths, before, after):
         message = "It was edited during the run, so nothing was applied. Ask for the change again"

@@ -9,7 +9,7 @@ from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.search import changes
-from codeteam.search.acceptance import acceptance_text
+from codeteam.search.acceptance import acceptance_text, edited_since_delivery, warning_of_old_scenarios
 from codeteam.search.checking import check, mend, written_paths
 from codeteam.search.readme import write_readme
 from codeteam.search.recombination import best_recombination
@@ -34,6 +34,9 @@ class NewProject:
 
     def begin(self) -> None:
         pass
+
+    def edited_scenarios(self) -> str:
+        return edited_since_delivery(self.run)
 
     def architect(self, earlier: Plan | None, comment: str) -> Assignment[Plan]:
         return Architect(self.run, earlier, comment)
@@ -71,12 +74,12 @@ class NewProject:
         run = self.run
         if ours := written_paths(run.journal.events):
             write_readme(run, report)
+        if ours and not edited_since_delivery(run):
             run.workspace.write(ACCEPTANCE, acceptance_text(run.spec, report))
+            ours.append(ACCEPTANCE)
         files = run.workspace.snapshot(run.journal.store)
         run.journal.record(
-            Saved(
-                label="after", files={path: files[path] for path in files if path in (*ours, "README.md", ACCEPTANCE)}
-            )
+            Saved(label="after", files={path: files[path] for path in files if path in (*ours, "README.md")})
         )
         return report
 
@@ -88,6 +91,9 @@ class Change:
 
     def begin(self) -> None:
         changes.begin(self.run)
+
+    def edited_scenarios(self) -> str:
+        return ""
 
     def architect(self, earlier: Plan | None, comment: str) -> Assignment[Plan]:
         return ChangeArchitect(self.run, earlier, comment)
@@ -114,7 +120,7 @@ class Change:
 
     def prepare(self, plan: Plan) -> None:
         run = self.run
-        run.checker.spec = earlier_specs.after_change(run, plan)
+        run.checker.spec = warning_of_old_scenarios(earlier_specs.after_change(run, plan), run)
         for file in plan.files:
             if file.action == "delete" and run.workspace.exists(file.path):
                 run.delete(file.path)

@@ -31,6 +31,7 @@ class Steps:
         self.worker = worker
         self.run = worker.run
         self.goal = goal_of(self.run)
+        self._edited_scenarios = self.goal.edited_scenarios()
         self._spec_sources: tuple[object, ...] = ([], None, "")
 
     def finish(self) -> None:
@@ -166,12 +167,13 @@ class Steps:
 
     def _use_spec(self, state: State) -> None:
         """The state holds what the tester read, so a resumed run is held to the same spec."""
-        run, sources = self.run, (state.corrections, state.application, state.acceptance)
+        acceptance = self._edited_scenarios or state.acceptance
+        run, sources = self.run, (state.corrections, state.application, acceptance)
         if sources == self._spec_sources:
             return
         description = "\n\n".join([run.journal.started.description, *state.corrections])
         spec = replace(Spec.parse(description), application=state.application)
-        if state.acceptance:
-            spec = spec.accepting(read_acceptance(state.acceptance).model_copy(update={"is_all": True}))
+        if acceptance:
+            spec = spec.accepting(read_acceptance(acceptance).model_copy(update={"is_all": True}))
         run.spec = run.checker.spec = spec
         self._spec_sources = sources

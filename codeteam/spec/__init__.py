@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from codeteam.scenario import Example
 from codeteam.spec.acceptance import Acceptance
 from codeteam.spec.application import Application
-from codeteam.spec.asides import without_asides
+from codeteam.spec.asides import in_scope, without_asides
 from codeteam.spec.behaviour import Behaviour, find_behaviour
 from codeteam.spec.clauses import Clause, split_clauses
 from codeteam.spec.endpoints import Endpoint, find_endpoints
@@ -27,9 +27,10 @@ __all__ = ["Endpoint", "Example", "Spec", "find_named", "read_description"]
 
 # "Tests" may also be what the program is about, or what it does.
 _TESTS = re.compile(
-    r"(?:^|[.,:;(*+#-]|\b(?:with|and|plus|add|write|includes?|including|has|have|the|its|also|needs?|wants?|con|y|añade"
-    r"|escribe|incluye|unas|algunas|sus|las)) *(?:(?:some|a few|automated|integration|basic|simple|passing|\S*test) )*"
-    r"((?:tests|pruebas)\b)(?! (?:whether|if|a|an|the)\b)",
+    r"(?:^|[.,:;(*+#-]|\b(?:with|and|plus|add|write|includes?|including|has|have|its|also|needs?|wants?|con|y|añade"
+    r"|escribe|incluye|unas|algunas|sus|(?:the|las|los)(?= \w+ (?:go|must|should|are in|in \S+[./]|van|deben))))"
+    r" *(?:(?:some|a few|automated|integration|basic|simple|passing|\S*test) )*"
+    r"((?:tests|pruebas)\b)(?! (?:whether|if|a|an|the|my)\b)",
     re.I | re.M,
 )
 _TEST_TOOLS = r"pytest|unittest|jest|vitest|mocha|test (?:suite|file|cases?)|unit tests?|pruebas unitarias"
@@ -47,8 +48,8 @@ _SERVICES = {
 }
 _OUTSIDE = re.compile(
     r"https://|\b(?:external|third.party|upstream|remote|extern[oa]|bot|provider|proveedor|prox(?:y|ies))\b"
-    r"|\b(?:from|calls?|quer(?:y|ies)|uses?|using|via|to|de|a|consulta) (?:the )?"
-    r"(?-i:[A-Z][a-z]\w+)(?:'s)? api|API de (?-i:[A-Z])",
+    r"|\b(?:from|calls?|quer(?:y|ies)|uses?|using|via|to) (?:the )?"
+    r"(?!flask|fastapi|express|node|python)(?-i:[A-Z][a-z]\w+)(?:'s)? api|API de (?-i:[A-Z])",
     re.I,
 )
 _CREDENTIALS = (
@@ -82,7 +83,8 @@ class Spec:
 
     @classmethod
     def parse(cls, description: str) -> "Spec":
-        parts = split_examples(normalise(description))
+        text = split_examples(whole := normalise(description)).text
+        parts = split_examples(in_scope(whole))
         prose, examples = without_asides(parts.prose), tuple(parts.examples)
         files, guessed = find_files(prose, examples)
         names_tests = any(not is_negated(prose, match.start(1)) for match in _TESTS.finditer(prose))
@@ -92,7 +94,7 @@ class Spec:
         if endpoints and not _OUTSIDE.search(prose):
             services = [name for name in services if name != "a secret key"]
         return cls(
-            text=parts.text,
+            text=text,
             prose=prose,
             files=files,
             guessed_files=guessed,
@@ -103,15 +105,18 @@ class Spec:
             sam=affirms(prose, r"aws sam|(?-i:SAM)|serverless application model"),
             wants_tests=names_tests or affirms(prose, _TEST_TOOLS),
             services=tuple(services),
-            port=find_port(prose, examples),
+            port=find_port(prose, examples, files),
         )
 
     def accepting(self, acceptance: Acceptance) -> "Spec":
         """With what an acceptance.toml asks for. Where both have examples, the file's are the later word."""
-        examples = tuple(acceptance.shown) if acceptance.examples or acceptance.is_all else ()
-        shown = {example.command for example in examples}
-        others = () if acceptance.is_all else tuple(it for it in self.examples if it.command not in shown)
-        return replace(self, acceptance=acceptance, examples=examples + others, port=acceptance.port or self.port)
+        written, asked = acceptance.shown, [example.command for example in self.examples]
+        remaining = (example.command for example in written)
+        if not acceptance.is_all and not all(command in remaining for command in asked):  # in the same order
+            written = [*self.examples, *(it for it in written if it.command not in asked)]
+        services = tuple(dict.fromkeys([*self.services, *acceptance.needs]))
+        port = acceptance.port or self.port
+        return replace(self, acceptance=acceptance, examples=tuple(written), port=port, services=services)
 
     @cached_property
     def clauses(self) -> list[Clause]:
@@ -123,7 +128,8 @@ class Spec:
 
     @cached_property
     def behaviour(self) -> Behaviour:
-        return find_behaviour(self.text, bool(self.endpoints), self.examples)
+        found = find_behaviour(self.text, bool(self.endpoints), self.examples)
+        return replace(found, may_not_end=True) if self.acceptance.keeps_running else found
 
     @cached_property
     def usage(self) -> Usage:

@@ -29,6 +29,8 @@ class Acceptance(BaseModel, extra="forbid"):
     serve: str = ""
     port: int | None = Field(default=None, gt=0, lt=65536)
     variables: dict[str, str] = {}
+    keeps_running: bool = False  # an example is then stopped after a while
+    needs: list[str] = []  # outside services
     not_tried: list[str] = []
     examples: list[_Shown] = []
     scenarios: list[Scenario] = []
@@ -49,10 +51,19 @@ def write_acceptance(acceptance: Acceptance) -> str:
     top = acceptance.model_dump(exclude_defaults=True, exclude={"scenarios", "is_all"})
     for key, value in ({"version": VERSION} | top).items():
         document[key] = _inline(value).multiline(True) if isinstance(value, list) else _inline(value)
-    for scenario in acceptance.scenarios:
+    for scenario in (it for it in acceptance.scenarios if not _lists_null(it.model_dump())):
         table = document[scenario.name] = tomlkit.table()
         for key, value in scenario.model_dump(by_alias=True, exclude_defaults=True, exclude={"name"}).items():
             table[key] = _inline(value).multiline(key == "checks") if isinstance(value, list) else value
+    return tomlkit.dumps(document)
+
+
+def with_examples(text: str, examples: Sequence[Example]) -> str:
+    """The rest of the file stays as it was typed."""
+    document = tomlkit.parse(text.removeprefix("\ufeff"))
+    shown = [it.model_dump(exclude_defaults=True) for it in Acceptance.showing(examples).examples]
+    document.pop("examples", None)
+    document["examples"] = _inline(shown).multiline(True)
     return tomlkit.dumps(document)
 
 
@@ -62,7 +73,7 @@ def read_acceptance(text: str) -> Acceptance:
         raise SetupError(f"{FILE} is over the limit of {MAX_BYTES // 2**20} MB.")
     try:
         document = tomllib.loads(text := text.removeprefix("\ufeff"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise SetupError(f"{FILE} is not valid TOML: {error}.") from None
     if isinstance(version := document.get("version"), int) and version > VERSION:
         raise SetupError(f"{FILE} is of version {version}, from a later release. Upgrade to run it.")
@@ -76,7 +87,8 @@ def read_acceptance(text: str) -> Acceptance:
             place = (name,)
             scenarios.append(Scenario.model_validate(table | {"name": name}))
         place = ()
-        return Acceptance.model_validate(top | {"scenarios": scenarios, "is_all": False})
+        acceptance = Acceptance.model_validate(top | {"is_all": False})  # which may have [[scenarios]] too
+        return acceptance.model_copy(update={"scenarios": [*acceptance.scenarios, *scenarios]})
     except ValidationError as error:
         first = error.errors()[0]
         path = _existing(document, [*place, *first["loc"]])
@@ -94,9 +106,14 @@ def _inline(value: Any) -> Any:
         return table
     if isinstance(value, list):
         array = tomlkit.array()
-        array.extend(_inline(item) for item in value if item is not None)
+        array.extend(_inline(item) for item in value)
         return array
     return value
+
+
+def _lists_null(value: Any) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
+    return (isinstance(value, list) and None in value) or any(map(_lists_null, items))
 
 
 def _existing(document: Any, path: list[Any]) -> list[Any]:

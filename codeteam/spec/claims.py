@@ -29,8 +29,8 @@ class Claim:
 
 def claims_of(application: Application) -> Iterator[Claim]:
     """Of the bounds, whose direction and edge are what a reading can get wrong while the scenarios agree with it."""
-    fields = [field for record in application.records for field in record.fields]
-    for it in [*fields, *(field for operation in application.operations for field in operation.inputs)]:
+    fields = [it for record in application.records for it in record.fields]
+    for it in [*fields, *(it for operation in application.operations for it in operation.inputs)]:
         claims: dict[str, Claim] = {}
         for rule in it.rules.values():
             if rule.quote and rule.kind in ("minimum", "maximum", "above", "below"):

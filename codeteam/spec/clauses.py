@@ -76,7 +76,8 @@ def split_clauses(prose: str, endpoints: Sequence[Endpoint] = ()) -> list[Clause
             indent = len(line) - len(line.lstrip())
             if indent <= depth and (_BULLET.match(line) or line.rstrip().endswith(":")):
                 topic = ()
-            line = " ".join(_BULLET.sub("", line, count=1).split() if _BULLET.match(line) else line.split())
+            line = _BULLET.sub("", line, count=1) if _BULLET.match(line) else line
+            line = re.sub(r"(`[^`\n]*`)|\s+", lambda it: it[1] or " ", line).strip()  # a command keeps its spaces
             for text in (piece for sentence in _SENTENCE_END.split(line) for piece in _by_route(sentence)):
                 shapes = (_shape(route_name(endpoint)) for endpoint in find_endpoints(text))
                 if named := tuple(known[shape] for shape in shapes if shape in known):

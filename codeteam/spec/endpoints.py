@@ -24,7 +24,8 @@ _METHODS_AFTER = re.compile(
     rf"[`*]*((?>{_METHODS}))\b(?![`* ]*/)"
 )
 _BASE = re.compile(
-    r"\b(?:base[ -]?(?:url|path|route)|(?:url|ruta) base|prefix(?:ed)?|prefijo"
+    r"\b(?:base[ -]?(?:url|path|route)|(?:url|ruta) base|(?m:^)(?:prefix|prefijo)"
+    r"|(?:routes?|end-?points?|paths?|api|rutas?|everything)\b[^.\n/]{0,30}\b(?:prefix(?:ed)?|prefijo)"
     r"|(?:all|every\w*|tod[oa]s?)\b[^.\n/]{0,40}\b(?:under|starts? with|bajo|empiezan por|cuelgan de))"
     r"(?:[ *:`\"']|\b(?:is|es|with|by|of)\b)+(?:https?://[^/\s]+)?((?:/[\w.-]*\w)+)",
     re.I,
@@ -33,6 +34,7 @@ _ABOUT_ROUTES = re.compile(
     r"\b(?:end-?points?|routes?|rutas?|crud|api|backend|http|servers?|servidor|expos\w+|expone)\b", re.I
 )
 _CRUD_BEFORE = re.compile(r"\bCRUD\b[^/.;:\n]{0,40}:?\s*(?:`?/[\w/-]+`?(?:,| and| y| e)+ )*`?$", re.I)
+_ANOTHERS = re.compile(r"\b(?:(?!it's|that's|here's|there's|let's|(?:api|app|server|service)'s)\w+'s|their) `?$", re.I)
 _DISK_FOLDER = re.compile(r"/(?:tmp|usr|etc|var|dev|opt|bin|mnt|proc|Users)(?:/|$)|/home/")
 _PARAMETER = re.compile(r"(?<=/)(?::(\w+)|<(?:\w+:)?(\w+)>|\{(\w+)(?::\w+)?\})")
 
@@ -53,9 +55,13 @@ def find_endpoints(prose: str) -> tuple[Endpoint, ...]:
     listed = [Endpoint(base + path.rstrip("/") or "/", (method,), base=base) for method, path in routes]
     written = _written(prose)
     base = base or next(iter(_BASE.findall(prose)), "")
+    written = [it for it in written if it.methods or it.path != base]
+    if len(written) == 1 and not written[0].methods:  # then any method that is named can only be its own
+        named = (it for it in re.finditer(rf"\b{_METHOD}\b", prose) if not is_negated(prose, it.start()))
+        written = [replace(written[0], methods=(name,)) for name in dict.fromkeys(it[0] for it in named)] or written
     # Where some routes spell the prefix out, those without it are meant as they stand.
     if base and not any(it.path.startswith(f"{base}/") for it in written):
-        written = [replace(it, path=base + it.path.rstrip("/"), base=base) for it in written if it.path != base]
+        written = [replace(it, path=base + it.path.rstrip("/"), base=base) for it in written]
     return tuple(dict.fromkeys([*listed, *written]))
 
 
@@ -68,7 +74,8 @@ def _written(prose: str) -> list[Endpoint]:
         path = path.rstrip("/") or "/"
         query = (match["query"] or "").rstrip(".,:;")
         methods = _METHODS_BEFORE.search(before)
-        if is_negated(before, methods.start() if methods else len(before)):
+        start = methods.start() if methods else len(before)
+        if is_negated(before, start) or _ANOTHERS.search(before[:start]):
             continue
         if not methods or "\n" in methods[0]:
             methods = _METHODS_AFTER.match(prose, match.end()) or methods

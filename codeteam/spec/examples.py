@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from codeteam.scenario import Example
+from codeteam.spec.languages import language_of
 from codeteam.spec.text import straighten
 
 # Programs whose name tells a command from prose, where the prompt alone does not.
@@ -16,7 +17,7 @@ PROGRAMS = (
 _LEAD = r"(?P<indent>[ \t>]*)(?:(?:[-*]|(?:for |por )?(?:example|ejemplo|usage|uso|command|comando|run)s?:) +)?"
 _PROMPT = (
     r"(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[^$%#\n]{1,60}[$%#]|(?:PS )?[A-Z]:\\[^>\n]*>|PS>"
-    r"|➜ +\S+|(?:[\w.~/:-]+ ?)?[$%]|[❯›λ>])"
+    r"|➜ +\S+(?: git:\S+)?(?: ✗)?|(?:[^\W\d][\w.~/:-]{0,60} ?|~\S{0,60} ?)?[$%]|[❯›λ>])"
 )
 # What starts with a digit is an amount of money, not a command.
 _COMMAND = re.compile(rf"{_LEAD}(?P<tick>`?)(?P<prompt>{_PROMPT}) *(?P<command>[^\s\d].*)", re.I)
@@ -29,7 +30,7 @@ _RESULT = (
     r"(?:prints?|outputs?|gives?|shows?|returns?|imprim(?:e|ir)|muestra|mostrar|devuelve)|you should see)"
 )
 _LABEL = re.compile(rf"[\s#*]*(?:{_RESULT}\**(?::\**|$)|=>|->|→) *(.*)", re.I)
-_PLACEHOLDER = re.compile(r"<[^\W\d][\w .|-]*>|(?<= )\[[-\w<][^\[\]]*\](?!\S)|(?<= )\{\w+\}(?!\S)")
+_PLACEHOLDER = re.compile(r"<[^\W\d][\w .|-]*>|(?<= )\[[-\w<][^\[\]]*\](?!\S)|(?<= )\{\w[\w ]*\}(?!\S)")
 # Word processors turn the two hyphens of an option into a dash.
 _DASHED_OPTION = re.compile(r"(?<= )[–—](?=[A-Za-z]{2})")
 
@@ -57,7 +58,8 @@ class _Reader:
         self.position = 0
         self.fenced = False
         shown = filter(None, map(_COMMAND.fullmatch, self.lines))
-        self.prompts = {it["prompt"] for it in shown if re.match(PROGRAMS, it["command"])}
+        self.prompts = {it["prompt"] for it in shown if _is_a_run(it["command"])}
+        self.curled = {row for row, line in enumerate(self.typed) if re.search("[“’]", line)}
 
     def read(self) -> Parts:
         parts, prose = Parts(), []
@@ -93,13 +95,13 @@ class _Reader:
             return None
         is_spaced = line[match.end("prompt")] == " "
         is_known = match["prompt"] == "$" or (match["prompt"] in self.prompts and match["prompt"] != ">")
-        return match if (is_known and is_spaced) or re.match(PROGRAMS, match["command"]) else None
+        return match if (is_known and is_spaced) or _is_a_run(match["command"]) else None
 
     def _unprompted(self, line: str) -> re.Match[str] | None:
         """With no prompt, only a label shows that what follows is output."""
         match = _UNPROMPTED.fullmatch(line)
         following = (it for it in self.lines[self.position : self.position + 4] if it and not _FENCE.match(it))
-        return match if match and _LABEL.fullmatch(next(following, "")) else None
+        return match if match and _announces(next(following, "")) else None
 
     def _example(self, command: str, indent: str) -> Example:
         rows = self._rows_under(indent)
@@ -125,7 +127,7 @@ class _Reader:
         return list(range(start, self.position))
 
     def _is_output(self, line: str, indent: str) -> bool:
-        if _FENCE.match(line) or self._command(line):
+        if _FENCE.match(line) or self._command(line) or line.strip() in self.prompts:
             return False
         return self.fenced or (bool(line) and line.startswith(indent))
 
@@ -135,6 +137,10 @@ class _Reader:
         is_labelled = bool(_LABEL.fullmatch(self.lines[self.position - 1]))
         while self.position < len(self.lines) and not self._command(line := self.lines[self.position]):
             fence, label = _FENCE.match(line), _LABEL.fullmatch(line)
+            is_fence_next = _FENCE.match(next(filter(None, self.lines[self.position + 1 : self.position + 3]), ""))
+            if not self.fenced and is_fence_next and _announces(line):
+                self.position, is_labelled = self.position + 1, True
+                continue
             if fence and not self.fenced and fence[1].lower() not in _OUTPUT_FENCES:
                 break
             if line and not fence and not (label and not label[1]):
@@ -159,8 +165,7 @@ class _Reader:
 
     def _was_word_processed(self, rows: list[int], plain: str) -> bool:
         """Then the curled marks are all over the description, and nobody typed them."""
-        elsewhere = "".join(line for row, line in enumerate(self.typed) if row not in rows)
-        if "«" not in "".join(self.typed[row] for row in rows) and re.search("[“’]", elsewhere):
+        if "«" not in "".join(self.typed[row] for row in rows) and len(self.curled) > len(self.curled & {*rows}):
             return True
         try:
             return isinstance(json.loads(plain), dict | list)
@@ -168,8 +173,22 @@ class _Reader:
             return False
 
 
+def _is_a_run(command: str) -> bool:
+    """Unlike "python 3.12 or newer", in a quotation."""
+    return bool(
+        re.match(PROGRAMS, command) and re.search(r"^(?:npm|go|cargo|pytest|flask|\.)|\w\.[a-z]|[/|:]| -", command)
+    )
+
+
 def _joined(lines: list[str], indent: str) -> str:
     return "\n".join(line.removeprefix(indent) for line in lines).strip("\n")
+
+
+def _announces(line: str) -> bool:
+    """Such as "Output:", or "you should get one line for each:"."""
+    return bool(
+        _LABEL.fullmatch(line) or re.match(rf"(?i)(?:\w+ ){{0,2}}(?:{_RESULT}|should get)\b[^.]{{0,40}}:$", line)
+    )
 
 
 def _is_content(line: str) -> bool:
@@ -178,11 +197,15 @@ def _is_content(line: str) -> bool:
 
 
 def _looks_printed(lines: list[str], is_fenced: bool) -> bool:
-    """Unlike a sentence, a heading, a list, a route or a further command."""
-    if any(_UNPROMPTED.fullmatch(line) or re.match(r"\s*(?:#|[A-Z]{3,6} /|[│├└])", line) for line in lines):
-        return False
-    is_prose = any(re.search(r"^\W*[-*•] |:$|\w+ \w+ .*[.?]$|(?:\w+\W+){7}", line) for line in lines)
-    return is_fenced or not (is_prose or re.fullmatch(r"[A-Z][^\W\d]+(?: [^\W\d]+)*\.?", lines[0]))
+    """With no label, only what can hardly be a sentence, a heading, a list, a route, a file or a further command."""
+    for line in (line[:300] for line in lines):
+        is_other = re.match(r"\s*(?:#|[A-Z]{3,6} /|[│├└]|\S+/$)", line) or any(map(language_of, line.split()))
+        is_prose = re.search(
+            r"^\W*[-*•] |:$|[a-z][:,] [^\W\d]|\w\.$|(?:\S+ +){3}|^[A-Z][^\W\d]+(?: \S+)?$", line.strip()
+        )
+        if is_other or _UNPROMPTED.fullmatch(line) or (is_prose and not is_fenced):
+            return False
+    return True
 
 
 def _without_remarks(output: str) -> str:

@@ -35,7 +35,7 @@ _LISTS = re.compile(
     rf"|son|de|a|más|tiene|quiero|necesito|escribe|crea|añade|incluye|haz|cambia|elimina|borra)) *{_ARTICLE}",
     re.I,
 )
-_ANOTHERS = re.compile(r"\b(?:my|our|their|old|existing|mi|nuestr[oa]|antigu[oa]|viej[oa]) [`\"']?$", re.I)
+_ANOTHERS = re.compile(r"\b(?:my|our|their|\w+'s|old|existing|mi|nuestr[oa]|antigu[oa]|viej[oa]) [`\"']?$", re.I)
 _LIBRARY_AFTER = re.compile(r"[`\"'*]* (?:library|package|framework|bot|style|plugin)\b")
 _BUILT = ("dist/", "build/")
 _TOKEN = re.compile(r"(?<![\w./:@*<{\\-])(?:\./)?([\w.][\w./-]{0,200})")

@@ -29,7 +29,9 @@ def split_openapi(prose: str) -> tuple[str, list[tuple[str, str]], str]:
     except (ValueError, yaml.YAMLError, RecursionError, LookupError, TypeError, AttributeError):
         return prose, [], ""  # its paths are then read like any others
     routes = [
-        route for route in routes if route[0] in ("GET", "POST", "PUT", "PATCH", "DELETE") and route[1][:1] == "/"
+        route
+        for route in routes
+        if route[0] in ("GET", "POST", "PUT", "PATCH", "DELETE") and re.fullmatch(r"/\S*", route[1])
     ]
     return prose[: start.start()] + rest[length:], routes, base
 
@@ -39,4 +41,4 @@ def _base(document: dict[str, Any]) -> str:
     url = str(server.get("url", document.get("basePath", "")))
     for name, variable in server.get("variables", {}).items():
         url = url.replace(f"{{{name}}}", str(variable["default"]))
-    return urlsplit(url).path.rstrip("/")
+    return urlsplit(url if url.startswith("/") or "://" in url else f"//{url}").path.rstrip("/").replace(" ", "%20")

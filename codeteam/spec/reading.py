@@ -95,9 +95,9 @@ def _is_command(spec: Spec, clauses: list[Clause], is_foreign: bool) -> bool:
 
 
 def _fits_skeleton(spec: Spec, application: Application) -> bool:
-    if affirms(spec.text, _OTHER_SHAPE) or (application.storage == "sqlite" and spec.language != "python"):
+    if affirms(spec.text, _OTHER_SHAPE) or application.access:
         return False
-    if application.access:
+    if affirms(spec.prose, "sqlite3?") and (application.storage, spec.language) != ("sqlite", "python"):
         return False
     # A function may read records, but has no way to change them or to remember anything else.
     keeps_state = bool(application.records) or affirms(spec.text, "memory|memoria") or application.storage != "memory"

@@ -5,13 +5,17 @@ import re
 from codeteam.spec import Spec
 from codeteam.spec.clauses import Clause, unaccented
 from codeteam.spec.languages import LANGUAGES
-from codeteam.spec.text import affirms
 
 _NO_SENTENCE = re.compile(r"#+ .*|[`~]{3}.*|[\W_]*|[^`/]{0,40}:\W*|\W*\w+(?: \w+)?[!?]|\|[^/]*")
 _CONDITIONAL = re.compile(
     r"\b(?:if|when|whenever|unless|otherwise|must|never|except|si|cuando|salvo|debe\w*|nunca|excepto)\b", re.I
 )
-_STARTS_IT = re.compile(r"\b(?:npm (?:start|run)|uvicorn|go (?:run|build))\b")
+_STARTS_IT = r"npm (?:start|run \w+)|uvicorn \S+|go (?:run|build)"
+_SET_UP_WORDS = frozenset(
+    """the and its that with for has are all one two three put keep use using include file files code routes start
+    starts started run runs build built listens port only standard library entry point please plain con los las del
+    que una dos tres archivo archivos ficheros puerto arranca ejecuta escucha solo biblioteca estandar""".split()  # noqa: SIM905
+)
 
 
 def requirements(spec: Spec) -> list[Clause]:
@@ -40,19 +44,23 @@ def open_sentences(spec: Spec) -> dict[str, str]:
 
 
 def is_only_routes(clause: Clause) -> bool:
-    return len(re.findall(r"[^\W\d]{4,}", re.sub(r"\b[A-Z]+\b|/\S*", "", clause.words))) <= 1 and not clause.statuses
+    words = re.sub(r"(?i)\b(?:get|post|put|patch|delete|crud|endpoints?|routes?|rutas?)\b|/\S*", "", clause.words)
+    return not (re.search(r"[^\W\d]{4}", words) or clause.statuses or "?" in clause.text)
 
 
 def is_about_set_up(clause: Clause, spec: Spec, is_first: bool) -> bool:
-    """Such as the files, the language or the port. The first sentence says what the whole is."""
+    """Such as the files, the language or the port, and little else. The first sentence says what the whole is."""
     if _CONDITIONAL.search(unaccented(clause.text)) or clause.errors:
         return False
-    names = [*(path.rpartition("/")[2] for path in spec.files), *([str(spec.port)] if spec.port else [])]
-    language = spec.language and affirms(clause.text, LANGUAGES[spec.language].words) and len(clause.text.split()) < 12
-    tests = spec.wants_tests and re.search(r"test|prueba", clause.text, re.I)
-    return bool(
-        is_first or any(name in clause.text for name in names) or language or tests or _STARTS_IT.search(clause.text)
+    names = [re.escape(path.rpartition("/")[2]) for path in spec.files] + [str(spec.port)] * bool(spec.port)
+    names += [LANGUAGES[spec.language].words] if spec.language else []
+    names += [r"(?:py)?tests?|pruebas"] * spec.wants_tests
+    rest, count = re.subn(
+        rf"(?i)(?:, |\band |\by )*(?<!\w)(?:[\w-]+/)*(?:{'|'.join([*names, _STARTS_IT])})\b,?", " ", clause.text
     )
+    if is_first and len(re.findall(r",? (?:and|y) |[,;] ", rest)) < 2:
+        return True
+    return bool(count) and len(set(re.findall(r"[^\W\d]{3,}", unaccented(rest).lower())) - _SET_UP_WORDS) <= 2
 
 
 def _is_a_rule(clause: Clause, spec: Spec) -> bool:

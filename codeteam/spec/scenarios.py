@@ -15,14 +15,14 @@ from codeteam.spec.storage import read_storage
 
 def scenarios_of(spec: Spec) -> list[Scenario]:
     """Those of acceptance.toml come first, and hide any of the same name."""
-    written = {it.name: it for it in spec.acceptance.scenarios}
+    written = {it.name for it in spec.acceptance.scenarios}
     derived: dict[str, Scenario] = {}
     for scenario in () if spec.acceptance.is_all else _derived(spec):
         name, count = scenario.name, 1
         while name in derived and derived[name].checks != scenario.checks:
             name = f"{scenario.name} ({(count := count + 1)})"
         derived[name] = scenario.model_copy(update={"name": name})
-    return [*written.values(), *(it for name, it in derived.items() if name not in written)]
+    return [*spec.acceptance.scenarios, *(it for name, it in derived.items() if name not in written)]
 
 
 def _derived(spec: Spec) -> Iterator[Scenario]:
@@ -35,10 +35,11 @@ def _derived(spec: Spec) -> Iterator[Scenario]:
         yield from api_scenarios(Application(operations=constant, is_foreign=True))
     if spec.endpoints or spec.sam or spec.services or behaviour.names_web_framework or spec.port:
         return
-    if behaviour.may_not_end:
-        yield from watcher_scenarios(spec.clauses)
-    elif not behaviour.is_interactive:
+    yield from watcher_scenarios(spec.clauses)
+    if not (behaviour.is_interactive or behaviour.never_ends):
         read_storage(stored := Application(), spec.clauses)
-        yield from shown_scenarios(spec.clauses, stored.storage_quote)
+        shown = shown_scenarios(spec.clauses, stored.storage_quote)
+        # Of a program that may run for long, only a command that is said to print something is sure to end.
+        yield from (it for it in shown if it.shows == "result" or not behaviour.may_not_end)
     if behaviour.is_library and spec.language in ("python", "javascript", None):
         yield from call_scenarios(spec.prose, spec.clauses)

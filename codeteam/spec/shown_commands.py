@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from codeteam.scenario import PROGRAM, Action, Scenario
 from codeteam.spec.clauses import Clause
@@ -13,12 +14,12 @@ _RUNS_IT = (
     r"(?:python3? (?:-m (?!pytest|unittest|pip|venv)[\w.]+|[\w./-]+\.py)|node [\w./-]+\.[cm]?js|go run \S+|\./[\w.-]+)"
 )
 _SHOWN = re.compile(rf"`(?:\$ )?({_RUNS_IT})( [^`\n]*)?`|^({_RUNS_IT})((?: +[^\s#]+)*?)(?:  +\S.*| #.*)?$")
-_PLACEHOLDER = re.compile(r"<([^<>]+)>|\{(\w+)\}|(?<![\w\"'-])([A-Z][A-Z_]*)(?![\w\"'-])")
+_PLACEHOLDER = re.compile(r"<([^<>]+)>|\{(\w[\w ]*)\}|(?<![\w\"'-])([A-Z][A-Z_]*)(?![\w\"'-])")
 _OPTIONAL = re.compile(r" \[[^\[\]]*\]| \.\.\.")
 _PRINTS = r"(?:prints?|outputs?|shows?|gives?|lists?|displays?|imprime|muestra|lista|devuelve|->|→)"
 _PRINTS_THIS = re.compile(rf" ?(?:should |must |debe )?{_PRINTS}:? [`\"]([^`\"<{{]+)[`\"]", re.I)
 _LISTS_ALL = re.compile(r"\b(?:lists?|lista|all|every|tod[oa]s)\b", re.I)
-_FAILS = re.compile(r"\b(?:error|fails?|exits?|invalid|unknown|refus\w+|falla|salida)\b", re.I)
+_FAILS = re.compile(r"\b(?:error|stderr|status|fails?|exits?|invalid|unknown|refus\w+|falla|salida)\b", re.I)
 _FILE = re.compile(r"(?i)file|path|dir|folder|archivo|fichero|ruta|carpeta|\w\.[a-z]{2,4}\b|/")
 _WATCHES = re.compile(r"\b(?:watch|monitor|vigila|observa)\w*\b.{0,30}\b(?:folder|director|carpeta)", re.I)
 _NOT_UNDERSTOOD = ["invalid choice", "unrecognized arguments", "flag provided but not defined"]
@@ -49,17 +50,21 @@ def shown_scenarios(clauses: Sequence[Clause], storage_quote: str) -> Iterator[S
     filling = [Action(run=adding.line, excused=[1, 2] * adding.is_invented)] if adding else []
     for use in uses:
         is_bare = bool(re.fullmatch(r" [a-z-]+", use.arguments))
-        must_succeed = (use is adding or (is_bare and adding)) and not (use.is_invented or _FAILS.search(use.said))
+        may_fail = bool(_FAILS.search(use.said) or _FAILS.search(use.quote.partition(use.arguments)[0][-60:]))
+        must_succeed = (use is adding or (is_bare and adding)) and not (use.is_invented or may_fail)
         printed = None if use.is_invented else _PRINTS_THIS.match(use.said)
-        step = Action(run=use.line, exit_code=0 if must_succeed else "any", lacks=_NOT_UNDERSTOOD)
+        step = Action(run=use.line, exit_code=0 if must_succeed else "any", lacks=[] if may_fail else _NOT_UNDERSTOOD)
         before = [] if use is adding or not storage_quote else [Action(run=use.line, exit_code="any"), *filling]
         name = f"`{use.arguments.strip()}`"
-        if printed and not before:
-            step = step.model_copy(update={"contains": [printed[1]]})
-            yield Scenario(name=f"{name} prints its result", quote=use.quote, checks=[step])
+        if printed:
+            # What it prints may rest on the commands that were shown before it.
+            steps = [Action(run=it.line, exit_code="any") for it in uses[: uses.index(use)][-5:] if not it.is_invented]
+            steps.append(step.model_copy(update={"contains": [printed[1]], "exit_code": "any"}))
+            shows: Any = "guess" if storage_quote and use is not uses[0] else "result"
+            yield Scenario(name=f"{name} prints its result", quote=use.quote, checks=steps, shows=shows)
         else:
             shows = "guess" if use.is_invented else "probe"
-            yield Scenario(name=f"{name} runs", quote=use.quote, checks=[*before, step], shows=shows)  # type: ignore[arg-type]
+            yield Scenario(name=f"{name} runs", quote=use.quote, checks=[*before, step], shows=shows)
         if adding and before and is_bare and re.match(rf"\W*(?:\w+ )?{_PRINTS}", use.said, re.I):
             words = re.findall(r"[^\W\d]{3,}", adding.line.removeprefix(adding.program).split(maxsplit=1)[-1])
             shown = words[-1:] if _LISTS_ALL.search(use.said) and not adding.is_invented else []
@@ -102,9 +107,15 @@ def watcher_scenarios(clauses: Sequence[Clause]) -> Iterator[Scenario]:
     )
     step = Action(run=run, contains=[file] if reporting else [])
     quote = " ".join(dict.fromkeys(it.text for it in (watching, reporting) if it))
+    is_its_kind = kind or not re.search(r"(?i)[ *]\.\w{2,4}\b|imag|[pf]h?otos?|pdf|delet|modif|chang|borr|cambi", text)
     # It may look less often than the scenario waits.
     is_quick = re.search(r"(?i)(?:once a|every|each|cada) (?:second|segundo)\b|straight away|immediately", text)
-    yield Scenario(name="a new file is noticed", quote=quote, checks=[step], shows="change" if is_quick else "guess")
+    yield Scenario(
+        name="a new file is noticed",
+        quote=quote,
+        checks=[step],
+        shows="change" if is_quick and is_its_kind else "guess",
+    )
 
 
 def _uses(clauses: Sequence[Clause]) -> list[_Use]:

@@ -17,7 +17,7 @@ _PLAIN = str.maketrans(
 )
 _STRAIGHT = str.maketrans(dict.fromkeys("‘’‚", "'") | dict.fromkeys("“”„«»", '"') | {"…": "..."})
 _NEGATION = re.compile(
-    r"\b(?:no|not|don't|never|without|avoid|instead of|sin|ni|nunca|evita|en (?:vez|lugar) de)"
+    r"\b(?:no|not|don't|never|neither|nor|without|avoid|instead of|sin|ni|nunca|evita|en (?:vez|lugar) de)"
     r"(?: (?:use|using|add|create|write|include|need|needs|for|any|a|an|the|unit|external|separate"
     r"|uses|usar|utilices|incluyas|crees|escribas|añadas|hace|hacen|falta|necesita|un|una|el|la|de|ningún|ninguna))*"
     r"(?: [\w.`-]+(?:,? (?:or|nor|o)))? [`\"']?$",

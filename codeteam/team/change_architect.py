@@ -8,6 +8,7 @@ from codeteam.errors import SetupError
 from codeteam.plan import Plan, PlannedFile
 from codeteam.run import Run
 from codeteam.spec import find_named
+from codeteam.spec.acceptance import FILE as ACCEPTANCE
 from codeteam.stacks.files import find_entry, in_writing_order
 from codeteam.store.workspace import is_secret, same_file_key
 from codeteam.team import earlier_specs, schemas
@@ -16,7 +17,16 @@ from codeteam.team.edits import asks_for_removal, words
 from codeteam.team.prompting import count_tokens, render
 from codeteam.team.replies.plans import read_plan
 
-_GENERATED = ("package-lock.json", "yarn.lock", "pnpm-lock.yaml", "uv.lock", "poetry.lock", "go.sum", ".min.js")
+_GENERATED = (
+    ACCEPTANCE,
+    "package-lock.json",
+    "yarn.lock",
+    "pnpm-lock.yaml",
+    "uv.lock",
+    "poetry.lock",
+    "go.sum",
+    ".min.js",
+)
 _INTERFACE_LINES = 30
 
 

@@ -150,6 +150,14 @@ def test_a_librarys_functions_are_called(check, file, code):
     assert outcome_of(check(text, {file: code.replace("+", "*")}), "returns 5") == "failed"
 
 
+def test_a_method_is_not_called_as_a_function_and_a_float_may_be_inexact(check):
+    code = "class Pile:\n    def is_empty(self):\n        return True\n\ndef add(a, b):\n    return a + b\n"
+    report = check(
+        "A library, pile.py. On a new Pile, is_empty() returns True. add(0.1, 0.2) is 0.3.", {"pile.py": code}
+    )
+    assert [outcome_of(report, words) for words in ("is_empty", "0.3")] == ["not tried", "passed"]
+
+
 WATCHER = """\
 import os, sys, time
 seen = set(os.listdir(sys.argv[1])) if sys.argv[1:] else sys.exit("usage: watch.py FOLDER")

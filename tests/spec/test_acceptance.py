@@ -50,6 +50,8 @@ def test_any_text_comes_back_as_it_was_written():
         ('{run = "a"}', '{run = "a", matches = ["("]}', "line 5: `matches`: this is no regular expression"),
         ("quote =", "qoute =", "line 9: `qoute`"),
         ('{run = "a"},', '{run = "a},', "not valid TOML.*line 5"),
+        ('{run = "a"}', '{run = "a", unlike = "b"}', "line 3: .*no step keeps"),
+        ("version = 1", "[[scenarios]]\nname = 1", "line 2: `name`"),
         ("version = 1", "version = 2", "later release"),
         ("version = 1", 'port = "x"', "line 1: `port`"),
     ],

@@ -54,6 +54,11 @@ def test_named_files(text, files):
         ),
         ('This: {"openapi": "3.1.0", "paths": {"/cars/{id}": {"put": {}, "parameters": []}}}', ["PUT /cars/{id}"]),
         ("An API.\nopenapi: 3\npaths: [\nGET /cars", ["GET /cars"]),
+        ("GET /a\n\nPara la fase 2 (NO hacer ahora):\n  - PUT /a", ["GET /a"]),
+        ("## Not in this version\n- PUT /a\n\n## Must have\n- GET /a", ["GET /a"]),
+        ("GET /a. The app also calls a vendor's GET /weather.", ["GET /a"]),
+        ("An API with /a. A GET lists them, and a POST adds one. No DELETE.", ["GET /a", "POST /a"]),
+        ("Every route of the API must start with /v2. GET /v2/a", ["GET /v2/a"]),
         ("Prints km/h and/or m/s from /data/speeds.", []),
     ],
 )
@@ -82,6 +87,9 @@ def test_endpoints(text, endpoints):
         ],
         ("% python a.py\n1\n% tool b\n2", [("python a.py", "1"), ("tool b", "2")]),
         ("% of the total is shown.\n> Note that it rounds.", []),
+        ("➜  app git:(main) ✗ node a.js\n1", [("node a.js", "1")]),
+        ("PS C:\\a> python a.py\n1\nPS C:\\a>", [("python a.py", "1")]),
+        ("Run\n\n```\npython a.py\n```\n\nyou should get one line:\n\n```\n1\n```", [("python a.py", "1")]),
         ("$ a\nOutput: 8", [("a", "8")]),
         ("$ a\nResult: 8", [("a", "Result: 8")]),
         ("$ a\n# => 8", [("a", "8")]),
@@ -150,6 +158,8 @@ def test_a_file_in_passing_is_a_guess(text, files, guessed):
         ("Our front end on localhost:3000 calls it. It listens on port 8000.", 8000),
         ("The client runs on port 3000, and this on port 4000.", 4000),
         ("PostgreSQL is on port 5432.\n$ curl localhost:81/a", 81),
+        ("Vite takes port 5173. The service, server.py, goes on 8080.", 8080),
+        ("Grafana has port 3000, and Vite port 5173.", None),
         ("Allow the origin http://localhost:5173.", None),
     ],
 )
@@ -159,6 +169,8 @@ def test_the_port_is_the_projects_own(text, port):
 
 def test_tests_as_a_subject_are_not_asked_for():
     assert not Spec.parse("It averages the marks of students' tests, and of blood tests.").wants_tests
+    assert not Spec.parse("It logs how long the tests take.").wants_tests
+    assert Spec.parse("The tests go in a folder of their own.").wants_tests
     assert Spec.parse("An adder, with a few tests.").wants_tests
 
 

@@ -1,0 +1,92 @@
+"""What a description must not be taken to ask for."""
+
+import pytest
+
+from codeteam.spec import Spec
+from codeteam.spec.reading import read_application
+from codeteam.spec.requirements import is_about_set_up, is_only_routes
+from codeteam.spec.scenarios import scenarios_of
+
+NOTES = "A Flask API. POST /notes adds a note with a text. GET /notes lists them. DELETE /notes/{id} removes one.\n\n"
+KEY = "The key is in the variable API_KEY. "
+
+
+def application(more):
+    return read_application(Spec.parse(NOTES + more), {"POST /notes": {"sent": {"text": "hi"}}}, is_foreign=True)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "lasts"),
+    [
+        ("They are lost on restart.", False),
+        ("The data doesn't have to survive a restart.", False),
+        ("Use an in-memory SQLite database.", False),
+        ("Se pierden al reiniciar.", False),
+        ("I don't want to lose them when I reboot.", True),
+        ("They must not be lost on restart.", True),
+    ],
+)
+def test_whether_data_must_last(sentence, lasts):
+    assert (application(sentence).storage != "memory") == lasts
+
+
+@pytest.mark.parametrize(
+    ("sentence", "methods"),
+    [
+        ("Every route needs it as a Bearer token, else 401.", ["DELETE", "GET", "POST"]),
+        ("Every write needs it as a Bearer token, else 401.", ["DELETE", "POST"]),
+        ("All POST requests need it as a Bearer token, else 401.", ["POST"]),
+        ("A wrong Bearer token is a 401.", ["DELETE", "POST"]),
+    ],
+)
+def test_which_routes_are_guarded(sentence, methods):
+    assert [name.split()[0] for name in application(KEY + sentence).access.guarded] == methods
+
+
+def test_which_credential_is_sent():
+    access = application(KEY + 'All need the X-API-Key header, else 401 {"error": "no"}.').access
+    assert (access.header, access.scheme) == ("X-API-Key", "") and access.key != "error"
+    access = application(KEY + "Send the key as Authorization: Token <key>, with an X-Request-Id.").access
+    assert (access.header, access.scheme) == ("Authorization", "Token ")
+
+
+@pytest.mark.parametrize(
+    "prose", ["Files: todo.py, store.py", "Python 3.12, no dependencies", "```\ntodo/\n  a.py\n```"]
+)
+def test_prose_after_a_command_is_not_its_output(prose):
+    assert Spec.parse(f"$ python todo.py clear\n\n{prose}").examples[0].output == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["100% python with no packages.", "> python 3.12 or newer", "Adds.\n\n## Out of scope\n\n$ python a.py --sub 1\n0"],
+)
+def test_what_is_no_example(text):
+    assert Spec.parse(text).examples == ()
+
+
+@pytest.mark.parametrize(
+    "text", ["GET /a. Links are prefixed with /s.", "## Future value\n\nGET /a", "A token is not needed for GET /a."]
+)
+def test_a_route_stays_where_it_is(text):
+    assert list(map(str, Spec.parse(text).endpoints)) == ["GET /a"]
+
+
+def test_a_command_that_is_meant_to_fail_may():
+    (scenario,) = scenarios_of(Spec.parse("An unknown command, such as `python a.py frob 1`, is refused."))
+    assert [(step.exit_code, step.lacks) for step in scenario.checks] == [("any", [])]
+
+
+def test_behaviour_is_not_passed_off_as_set_up():
+    spec = Spec.parse(
+        "A Python tool that adds, rounds to two decimals and rejects negatives. Put the code in store.py. "
+        "store.py encrypts the history with AES. Add tests. It lists the latest entries first."
+    )
+    assert [is_about_set_up(it, spec, it is spec.clauses[0]) for it in spec.clauses] == [
+        False,
+        True,
+        False,
+        True,
+        False,
+    ]
+    assert list(map(is_only_routes, Spec.parse("- GET /a\n- DELETE /a deletes it.").clauses)) == [True, False]
