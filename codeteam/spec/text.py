@@ -51,6 +51,7 @@ def validated(text: str, name: str) -> str:
 
 
 def normalise(text: str) -> str:
+    text = re.sub(r"\x1b\[[\d;]*m", "", text)  # the colours of what was copied from a terminal
     lines = unicodedata.normalize("NFC", text).translate(_PLAIN).splitlines()
     return textwrap.dedent("\n".join(line.rstrip() for line in lines)).strip("\n")
 

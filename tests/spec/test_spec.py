@@ -90,6 +90,7 @@ def test_endpoints(text, endpoints):
         ("➜  app git:(main) ✗ node a.js\n1", [("node a.js", "1")]),
         ("PS C:\\a> python a.py\n1\nPS C:\\a>", [("python a.py", "1")]),
         ("Run\n\n```\npython a.py\n```\n\nyou should get one line:\n\n```\n1\n```", [("python a.py", "1")]),
+        ("\x1b[1;32m$\x1b[0m a\n8", [("a", "8")]),
         ("$ a\nOutput: 8", [("a", "8")]),
         ("$ a\nResult: 8", [("a", "Result: 8")]),
         ("$ a\n# => 8", [("a", "8")]),
