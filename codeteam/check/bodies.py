@@ -96,11 +96,17 @@ def guess_body(spec: Spec, endpoint: Endpoint, sources: Iterable[str]) -> object
                 return json.JSONDecoder().raw_decode(line[start:])[0]
             except ValueError:
                 continue
+    names = fields_read(sources) or _names_in(_DESCRIBED.findall(spec.text))
+    return {name: guess_value(name) for name in names if name != "id"}
+
+
+def fields_read(sources: Iterable[str]) -> list[str]:
+    """The names that the code takes from a request's body."""
     code = "\n".join(sources)
     for name in set(_BODY_VARIABLE.findall(code)):
         code = re.sub(rf"\b{name}\b(?=[.\[])", "body", code)
     names = ["".join(use) for use in _FIELD_USES.findall(code)] + _names_in(_DESTRUCTURED.findall(code))
-    return {name: guess_value(name) for name in names or _names_in(_DESCRIBED.findall(spec.text)) if name != "id"}
+    return list(dict.fromkeys(names))
 
 
 def _names_in(lists: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Self
 
 from codeteam.check.context import Context
+from codeteam.check.field_names import in_projects_names
 from codeteam.check.mends import scaffold_gitignore, strip_fences
 from codeteam.check.scenarios import Played
 from codeteam.check.stages import Stages
@@ -15,6 +16,7 @@ from codeteam.plan import Plan
 from codeteam.report import Mend, Problem, Report
 from codeteam.sandbox import SandboxUnavailable
 from codeteam.spec import Spec
+from codeteam.spec.languages import language_of
 from codeteam.stacks import all_stacks
 from codeteam.stacks.project import Mending, Project
 from codeteam.stacks.scratch import Scratch
@@ -88,6 +90,9 @@ class Checker:
         self._await_prefetch()
         self._scratch.within(0)
         project = Project.read(workspace, self.spec, plan)
+        if (application := self.spec.application) and application.is_foreign:
+            sources = (text for path, text in project.texts.items() if language_of(path))
+            project.spec = replace(self.spec, application=in_projects_names(application, self.spec.prose, sources))
         self._scratch.mirror.sync(workspace, project.paths)
         self._scratch.reset()
         return Stages(Context(project, self._scratch, self._applying(project)))

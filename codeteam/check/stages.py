@@ -256,11 +256,11 @@ class Stages:
     def _note(self, name: str, found: Iterable[Problem], detail: str = "") -> bool:
         """Whether the check passed. Problems that point at one line are one problem."""
         causes: dict[object, Problem] = {}
-        for problem in found:
+        for problem in sorted(found, key=lambda problem: problem.severity != "error"):
             causes.setdefault(
                 (problem.file, problem.line) if problem.line else problem.message + str(problem.file), problem
             )
-        problems = sorted(causes.values(), key=lambda problem: problem.severity != "error")
+        problems = list(causes.values())
         self.report.problems += [it for it in problems[:_MOST_PER_CHECK] if it not in self.report.problems]
         severities = {problem.severity for problem in problems}
         check = Check(name=name, outcome="passed", detail=detail)

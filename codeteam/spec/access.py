@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from codeteam.spec.application import Access, Application, Operation
+from codeteam.spec.application import ACCOUNT_KINDS, Access, Application, Operation
 from codeteam.spec.clauses import Clause, unaccented
 from codeteam.spec.secrets import SECRET_NAME, SUPPLIED_SECRET
 
 _SIGNS_UP = re.compile(r"regist|sign.?up|\balta\b", re.I)
 _LOGS_IN = re.compile(r"log.?in|sign.?in|tokens?$|se[s]+ion|auth$|entrar|acce[ds]", re.I)
+_LOGS_OUT = re.compile(r"(?:log|sign).?out|/salir$", re.I)
 _USERS = re.compile(r"/(?:users|accounts|usuarios|cuentas)$")
 PASSWORD = re.compile(r"pass(?:word|wd|phrase)|contrasena|^clave$", re.I)
 _CREDENTIAL = re.compile(
@@ -41,9 +42,13 @@ def mark_accounts(operations: Sequence[Operation], clauses: Sequence[Clause]) ->
         return
     posts = [it for it in operations if it.method == "POST" and not it.parameters]
     sign_up = next((it for it in posts if _SIGNS_UP.search(it.path) or _USERS.search(it.path)), None)
-    log_in = next((it for it in posts if it is not sign_up and _LOGS_IN.search(it.path)), None)
+    log_in = next(
+        (it for it in posts if it is not sign_up and _LOGS_IN.search(it.path) and not _LOGS_OUT.search(it.path)), None
+    )
     if sign_up and log_in:
         sign_up.kind, log_in.kind = "sign_up", "log_in"
+        for leaving in (it for it in posts if _LOGS_OUT.search(it.path)):
+            leaving.kind = "log_out"
 
 
 def read_access(application: Application, clauses: Sequence[Clause]) -> Access | None:
@@ -58,7 +63,7 @@ def read_access(application: Application, clauses: Sequence[Clause]) -> Access |
         if not (named or quoted) or not (header or scheme or re.search("bearer", text, re.I)):
             return None
         access.key = quoted[1] if quoted and not (named and named[0] == quoted[1]) else SUPPLIED_SECRET
-    accounts = {it.name for it in application.operations if it.kind in ("sign_up", "log_in")}
+    accounts = {it.name for it in application.operations if it.kind in ACCOUNT_KINDS}
     guarding = [it for it in guarding if not it.routes or not set(it.routes) <= accounts]
     refusing = next((it for it in guarding if set(it.errors) & {401, 403}), next(iter(guarding), None))
     if refusing:
@@ -73,11 +78,12 @@ def read_access(application: Application, clauses: Sequence[Clause]) -> Access |
     if access.statuses and not guarded and not has_open_part:  # it must hold for something, so at least for writing
         guarded = {it.name for it in application.operations if it.record and it.method != "GET"}
     access.guarded = sorted(guarded - accounts)
-    if owning := next((it for it in clauses if _OWNER.search(unaccented(it.words)) and not access.key), None):
-        words = unaccented(owning.words)
-        access.owner_quote, access.owner_statuses = owning.text, sorted(set(owning.errors) & {403, 404})
-        access.hides = bool(_SEES.search(words)) and not has_open_part
-        access.locks = bool(_CHANGES.search(words))
+    for clause in (it for it in clauses if _OWNER.search(unaccented(it.words)) and not access.key):
+        words = unaccented(clause.words)
+        access.owner_quote = f"{access.owner_quote} {clause.text}".strip()
+        access.owner_statuses = sorted({*access.owner_statuses, *clause.errors} & {403, 404})
+        access.hides |= bool(_SEES.search(words)) and not has_open_part
+        access.locks |= bool(_CHANGES.search(words))
     return access
 
 
@@ -88,7 +94,7 @@ def _guarded_by(clause: Clause, clauses: Sequence[Clause], application: Applicat
     if has_open_part or not (is_general or (clause is paragraph[0] and not clause.routes)):
         return set(clause.routes) if clause.names_route else set()
     near = {route for it in paragraph for route in it.routes}
-    operations = [it for it in application.operations if it.kind not in ("sign_up", "log_in")]
+    operations = [it for it in application.operations if it.kind not in ACCOUNT_KINDS]
     covered = [it for it in operations if it.name in near] or [it for it in operations if it.record and is_general]
     if _WRITES.search(clause.words) and not _SEES.search(clause.words):
         methods = re.findall(r"POST|PUT|PATCH|DELETE", clause.words) or ["POST", "PUT", "PATCH", "DELETE"]

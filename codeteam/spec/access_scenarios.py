@@ -1,5 +1,6 @@
 """Scenarios for who may use an API: signing up, logging in, no token, a wrong one, and a second user."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,9 +8,10 @@ from codeteam.scenario import Action, Scenario
 from codeteam.spec.access import PASSWORD
 from codeteam.spec.application import Access, Application, Operation, Record
 from codeteam.spec.clauses import Clause, unaccented
-from codeteam.spec.requests import Requests
+from codeteam.spec.requests import INVALID, Requests
 from codeteam.spec.values import both_sides
 
+_ENDS = re.compile(r"invalid|revo[kc]|no longer|stops?\b|expir|deja de|ya no|caduca", re.I)
 _REFUSED = [400, 401, 403, 404, 409, 422]
 
 
@@ -36,6 +38,8 @@ def access_scenarios(application: Application, used: list[tuple[str, Any]]) -> I
         if is_plain:
             story.send(operation, excused=[403] * (not access.key))  # it may be for some users only
         yield _scenario(operation, "needs its token", story, access.quote, "result" if is_plain else "refusal")
+    if log_out := application.operation("log_out", ""):
+        yield from _leaving(application, used, access, log_out)
     for record in application.records if access.owner_quote else ():
         yield from _second_user(application, used, access, record)
 
@@ -67,6 +71,18 @@ def _accounts(application: Application, used: Any, sign_up: Operation, log_in: O
         story.steps.append(Action(restart=True))
         story.log_in(account)
         yield _scenario(log_in, "outlasts a restart", story, application.storage_quote, "result")
+
+
+def _leaving(application: Application, used: Any, access: Access, log_out: Operation) -> Iterator[Scenario]:
+    """A signed token may rightly outlive its session, unless the description says otherwise."""
+    looks = [
+        it for it in application.operations if it.name in access.guarded and it.method == "GET" and not it.parameters
+    ]
+    if looks and re.search(r"token", log_out.quote, re.I) and _ENDS.search(log_out.quote):
+        story = Requests(application, used)
+        story.send(log_out, excused=INVALID)
+        story.send(looks[0], status=access.statuses or [401, 403])
+        yield _scenario(log_out, "ends the session", story, log_out.quote)
 
 
 def _second_user(application: Application, used: Any, access: Access, record: Record) -> Iterator[Scenario]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from urllib.parse import parse_qsl
 
 from codeteam.spec.access import PASSWORD, read_access, speaks_of_access
-from codeteam.spec.application import Application, Field, Operation, Record, Rule
+from codeteam.spec.application import ACCOUNT_KINDS, Application, Field, Operation, Record, Rule
 from codeteam.spec.clauses import Clause, mentions, unaccented
 from codeteam.spec.endpoints import find_endpoints
 from codeteam.spec.form import Answers, fields_of
@@ -73,7 +73,9 @@ def _complete(operation: Operation, application: Application, answers: Answers, 
         is_key = any(
             it.record == owners[0].name and parameter in it.parameters for it in application.operations if owners
         )
-        if owners and (is_key or "404" in operation.quote or redirects(operation)):
+        # /sensors/{sensor} gathers the records of one sensor, and so does not pick one out.
+        is_group = f"/{parameter}s/" in operation.path and not is_key
+        if owners and not is_group and (is_key or "404" in operation.quote or redirects(operation)):
             operation.kind, operation.record = "action", owners[0].name
             # A number that only this answer shows, such as the hits of a link, is a counter of the record.
             counters = [it for it in fields_of(answer.get("answer"), text) if it.kind == "number"]
@@ -202,7 +204,7 @@ def _read_for_accounts(clause: Clause, topic: list[Operation], application: Appl
     is_about_account = mentions(clause.words, names) and not mentions(clause.words, of_records)
     if sign_up and is_about_account and "log_in" not in [it.kind for it in topic if it.path in clause.text]:
         read_rules(clause, sign_up.inputs)
-    is_at_door = bool(topic) and all(it.kind in ("sign_up", "log_in") for it in topic)
+    is_at_door = bool(topic) and all(it.kind in ACCOUNT_KINDS for it in topic)
     return bool(is_about_account or is_at_door or speaks_of_access(clause))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from codeteam.scenario import Action, Scenario
 from codeteam.spec.access_scenarios import access_scenarios
-from codeteam.spec.application import Application, Field, Operation, Record, Rule
+from codeteam.spec.application import ACCOUNT_KINDS, Application, Field, Operation, Record, Rule
 from codeteam.spec.clauses import Clause
 from codeteam.spec.requests import ANY_REFUSAL, INVALID, Made, Requests, telling_field
 from codeteam.spec.values import ABSENT, both_sides, sound_value
@@ -19,7 +19,7 @@ def api_scenarios(application: Application) -> Iterator[Scenario]:
     used: list[tuple[str, Any]] = []
     writer = _Writer(application, used)
     yield from access_scenarios(application, used)
-    for operation in (it for it in application.operations if it.kind not in ("sign_up", "log_in")):
+    for operation in (it for it in application.operations if it.kind not in ACCOUNT_KINDS):
         yield from getattr(writer, operation.kind)(operation)
         if operation.record and operation.parameters:
             yield writer.unknown_record(operation)
@@ -113,7 +113,12 @@ class _Writer:
         change = {it.name: sound_value(it, len(self._used) + 1 if "unique" in it.rules else 1) for it in changed}
         self._used += change.items()
         body = made.sent | change if operation.method == "PUT" else change
-        story.send(operation, made, send=body, excused=INVALID * self.application.is_foreign)
+        excused = INVALID * self.application.is_foreign
+        if operation.method == "PATCH" and len(change) > 1:  # what is not sent must stay
+            first = next(iter(change))
+            story.send(operation, made, send={first: change[first]}, excused=excused)
+            story.look(made, holds=_some({it.name: made.sent[it.name] for it in changed[1:] if it.name in made.sent}))
+        story.send(operation, made, send=body, excused=excused)
         wanted = _some({name: it for name, it in change.items() if name in story.echo(made) or named})
         story.look(made, holds=wanted)
         story.look(other, holds=[story.likeness(other)])

@@ -1,13 +1,16 @@
 """What an application must do: its records, its operations and their rules, each with the words that it came from."""
 
 import re
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, JsonValue
 
 Kind = Literal["text", "integer", "number", "boolean", "list", "object"]
 Bound = Literal["minimum", "maximum", "above", "below", "shortest", "longest"]
 RuleKind = Bound | Literal["required", "unique", "exists", "choices", "prefixes", "format"]
+
+AccountKind = Literal["sign_up", "log_in", "log_out"]
+ACCOUNT_KINDS = get_args(AccountKind)
 
 
 class Rule(BaseModel):
@@ -71,9 +74,9 @@ class Operation(BaseModel):
     """A route, or a command. The first five kinds are plain work on a record."""
 
     name: str  # "POST /books", or a subcommand
-    kind: Literal[
-        "create", "list", "read", "update", "delete", "action", "constant", "function", "command", "sign_up", "log_in"
-    ]
+    kind: (
+        Literal["create", "list", "read", "update", "delete", "action", "constant", "function", "command"] | AccountKind
+    )
     quote: str = ""
     method: str = ""
     path: str = ""

@@ -17,7 +17,9 @@ _MEASURED = re.compile(
 )
 _UNIT = re.compile(r" (?:char|carac|letter|letra|word|palabra|cent|gram|point|punto|euro|dollar|per\b|por\b)", re.I)
 # A sentence that opens like this speaks of the whole, and no longer of the route before it.
-_GENERAL = re.compile(r"(?:any|all|every|errors?|todos?|todas?|cualquier|los errores)\b|.*\beverywhere\b", re.I)
+_GENERAL = re.compile(
+    r"(?:any|all|every(?:thing)?|errors?|todos?|todas?|cualquier|los errores)\b|.*\beverywhere\b", re.I
+)
 
 
 @dataclass(frozen=True)

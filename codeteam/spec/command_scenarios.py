@@ -75,7 +75,7 @@ def _guesses(
     for pattern in printed_patterns(command, application):
         yield "prints its result", [*filling, expecting(uses[0], matches=[pattern], lacks=[*_NO_VALUE, *said])]
     words = [str(sound_value(it)) for it in command.inputs if it.kind == "text" and not it.flag]
-    if application.records and not filling and words and words[0].isascii():
+    if application.framework and application.records and not filling and words and words[0].isascii():
         finding = Action(run=shlex.join(["grep", "-qiF", "--", words[0], application.storage_file]))
         yield "stores what it is given", [expecting(uses[0]), finding]
     if filling and (said or code) and _arguments(command, 0):

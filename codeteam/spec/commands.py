@@ -44,6 +44,10 @@ def questions_about(clauses: Sequence[Clause], has_storage: bool) -> list[Questi
     return [program, Question(_ITEM, ("record",))] if has_storage else [program]
 
 
+def has_subcommands(prose: str) -> bool:
+    return bool(_SUBCOMMANDS.search(prose) or re.search(r"\bterminal\b", prose))
+
+
 def _subcommands(clauses: Sequence[Clause]) -> tuple[str, ...]:
     found = [name for clause in clauses for groups in _NAMED_COMMAND.findall(clause.text) for name in groups if name]
     names = tuple(name for name in dict.fromkeys(found) if not _NO_COMMAND.fullmatch(name))

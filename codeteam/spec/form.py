@@ -31,6 +31,8 @@ def fields_of(example: object, text: str) -> list[Field]:
         if name and kind and name != "id":
             is_reference = split_name(name)[-1] == "id" and isinstance(value, int)
             kind = "integer" if is_reference else kind
+            if split_name(name)[-1] in ("date", "fecha") and isinstance(value, str):
+                value = re.sub(r"(?<=\d)T\d\d:.*", "", value)  # a date has no time
             fields[name] = Field(name=name, kind=cast(Kind, kind), example=tame(value), required=True)
     return list(fields.values())
 

@@ -89,7 +89,11 @@ def _is_command(spec: Spec, clauses: list[Clause], is_foreign: bool) -> bool:
     if affirms(spec.text, _CONVERSES):
         return False
     if is_foreign:
-        return behaviour.is_command or (behaviour.is_program and bool(spec.usage.source))
+        return (
+            behaviour.is_command
+            or bool(behaviour.is_program and spec.usage.source)
+            or commands.has_subcommands(spec.prose)
+        )
     is_large = _has_several_files(spec) or _stored(clauses).storage != "memory"
     return behaviour.is_command and spec.language in _FRAMEWORKS and is_large
 

@@ -21,6 +21,7 @@ def record_of(create: Operation, operations: list[Operation], answers: Answers, 
     fields = {field.name: field for field in fields_of(answer.get("sent"), text)}
     for field in fields_of(answer.get("answer"), text):
         is_wrapper = field.name in ("error", "message", "data", create.record, singular(create.record))
+        is_wrapper |= field.example in ("success", "ok", "OK")
         is_id = split_name(field.name) == [singular(create.record), "id"]
         if field.name not in fields and not (is_wrapper or is_id):
             fields[field.name] = field.model_copy(update={"source": "computed", "editable": False})

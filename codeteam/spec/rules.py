@@ -45,7 +45,7 @@ _REQUIRED = (
 )
 _OPTIONAL = r"\b(?:optional(?:ly)?|opcional(?:es|mente)?|not required|may be (?:left out|omitted|empty))\b"
 _UNIQUE = (
-    r"\b(?:unique|duplicat\w+|repeated|no two|already (?:\w+ )?(?:used?|exists?|registered|has)|taken|in use"
+    r"\b(?:unique|duplicat\w+|dups?|repeated|no two|already (?:\w+ )?(?:used?|exists?|registered|has)|taken|in use"
     r"|unic[oa]s?|duplicad[oa]s?|repetid[oa]s?|repetir\w*|ya (?:existe|hay|esta (?:registrad|usad|en uso)\w*)"
     r"|(?:haber|existir) dos)\b"
 )
@@ -91,7 +91,10 @@ class _Reading:
         """The field that is named last before these words, or else first after them."""
         before = [name for start, _, name in reversed(self.named) if start < match.start()]
         after = [name for start, _, name in self.named if start >= match.start()]
-        fields = (self.fields[name] for name in [*before, *after])
+        fields = [self.fields[name] for name in [*before, *after]]
+        numbers = [it for it in self.fields.values() if it.kind in ("integer", "number") and it.source == "given"]
+        if not fields and self.clause.errors and self.clause.routes and len(numbers) == 1 and "number" in kinds:
+            fields = numbers  # "anything above 50 is a 422"
         return next((field for field in fields if not kinds or field.kind in kinds), None)
 
     def subjects(self, match: re.Match[str]) -> list[Field]:

@@ -4,7 +4,7 @@ DESCRIPTION = """\
 A diary API in Python, in server.py. Entries must survive a restart.
 
 People sign up with a username and a password at POST /signup, 201, or 409 if the username is taken. POST /login gives
-a token, or 401. Passwords are hashed.
+a token, or 401. Passwords are hashed. POST /logout revokes the token.
 
 All the other routes need the token as a bearer, or answer 401. POST /entries adds an entry with a title and a mood,
 201. The mood goes from 1 to 5, or it is a 400. GET /entries lists them, sorted by title. GET /entries/{id} gives one,
@@ -36,6 +36,11 @@ def answer(method, path, body, token):
         return 200, {"accessToken": f"{SECRET}.{body['username']}"}
     if not token.startswith(f"Bearer {SECRET}."):
         return 401, {}
+    if token in data.setdefault("revoked", []):
+        return 401, {}
+    if path == "/logout":
+        data["revoked"].append(token)
+        return 200, {}
     own = [it for it in data["entries"] if it["owner"] == token]
     if (method, path) == ("POST", "/entries"):
         if not 1 <= body["mood"] <= 5:

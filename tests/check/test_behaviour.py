@@ -40,6 +40,7 @@ def test_every_fair_answer_passes_and_a_remark_is_not_tried(check):
         (' if it["owner"] == token', "", "another user's"),
         ('not token.startswith(f"Bearer {SECRET}.")', "not token", "need the token"),
         ('.get(body["username"]) != body["password"]', '.get(body["username"]) is None', "POST /login"),
+        ('data["revoked"].append(token)', "pass", "revokes"),
         ("<= 5", "<= 6", "from 1 to 5"),
         ('it["title"])', 'it["entry_id"])', "sorted by title"),
     ],

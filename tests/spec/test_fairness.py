@@ -2,6 +2,7 @@
 
 import pytest
 
+from codeteam.check.field_names import in_projects_names
 from codeteam.spec import Spec
 from codeteam.spec.reading import read_application
 from codeteam.spec.requirements import is_about_set_up, is_only_routes
@@ -41,6 +42,20 @@ def test_whether_data_must_last(sentence, lasts):
 )
 def test_which_routes_are_guarded(sentence, methods):
     assert [name.split()[0] for name in application(KEY + sentence).access.guarded] == methods
+
+
+def test_the_testers_envelope_is_no_field():
+    forms = {"POST /notes": {"sent": {"text": "hi"}, "answer": {"status": "success"}}}
+    read = read_application(Spec.parse(f"{NOTES}An unknown id has the status 404."), forms)
+    assert [field.name for field in read.records[0].fields] == ["text"]
+
+
+def test_a_fields_name_is_the_projects_unless_the_description_spells_it():
+    prose = "A server. POST /trips takes a `city`, a start hour and the name of the person. GET /trips lists them."
+    forms = {"POST /trips": {"sent": {"city": "Lugo", "start_hour": 9, "name": "Ada"}}}
+    read = read_application(Spec.parse(prose), forms, is_foreign=True)
+    renamed = in_projects_names(read, prose, ['body["start"], body["person"]'])
+    assert [field.name for field in renamed.records[0].fields] == ["city", "start", "person"]
 
 
 def test_which_credential_is_sent():
