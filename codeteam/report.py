@@ -59,6 +59,7 @@ class Report(BaseModel):
     commands: dict[str, str] = {}
     # How many stages the project got through before the one that stopped it.
     progress: int = 0
+    was_run: bool = True  # or else a stage before that stopped the check
     # Of the architect's own examples: "none" of several hold, or "enough" do, with different outputs.
     agreement: Literal["none", "unclear", "enough"] = "unclear"
 

@@ -54,6 +54,7 @@ class Stages:
             except (SandboxUnavailable, ToolMissing) as lack:
                 self._note("run", [Problem(check="run", severity="unverified", message=str(lack))])
         self.report.problems.sort(key=lambda problem: ("error", "unverified", "warning").index(problem.severity))
+        self.report.was_run = stage == Stage.RUN
         self.report.progress = stage * _POINTS_PER_STAGE + min(self._points, _POINTS_PER_STAGE - 1)
         self.report.evidence = find_evidence(self.context.project.spec, self.context.observations, self.report)
         return self.report

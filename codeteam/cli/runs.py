@@ -29,6 +29,8 @@ def headline(journal: Journal) -> str:
 def resume_command(journal: Journal) -> str | None:
     if journal.started.pipeline != "langgraph" or status_of(journal) not in ("interrupted", "error", "failed"):
         return None
+    if journal.started.change and journal.saved("after"):
+        return None  # its thread is over
     program = f"uv run {_THREAD_SCRIPT}.py" if _is_checkout() else _THREAD_SCRIPT
     return f"{program} --resume {journal.started.run_id}"
 

@@ -21,8 +21,9 @@ def choose_thread(job: Job) -> str | None:
         return None  # everything is given, and --yes asks for no questions
     here = str(Path.cwd())
     threads = [run for run in all_runs() if run.started.pipeline == job.pipeline.name and run.started.directory == here]
-    if threads:
-        say("Recent threads:")
+    if not threads:
+        return None
+    say("Recent threads:")
     for journal in reversed(threads[-_RECENT:]):
         say(f"  {journal.started.run_id}  {status_of(journal):11}  {headline(journal)}")
     return ask("Thread ID to resume (ENTER starts a new one):") or None

@@ -9,7 +9,7 @@ from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.search.acceptance import update_examples, warning_of_old_scenarios
 from codeteam.search.checking import check
-from codeteam.store.journal import Journal, Planned, Saved, Undone
+from codeteam.store.journal import Journal, Planned, Saved, Undone, Wrote
 from codeteam.store.workspace import Snapshot, Workspace, changed_paths
 from codeteam.team import earlier_specs
 
@@ -46,7 +46,8 @@ def begin(run: Run) -> None:
 def apply(run: Run, report: Report) -> Report:
     """All of the change, or none of it."""
     before, after = _files(run.journal, "before"), run.workspace.snapshot(run.journal.store)
-    if not changed_paths(before, after):
+    written = {event.path for event in run.journal.all(Wrote)}
+    if written.isdisjoint(changed_paths(before, after)):  # a mend alone is not the change
         return _failing(report, [Problem(check="change", message="The team changed nothing")])
     update_examples(run, run.journal.all(Planned)[-1].plan)
     paths = changed_paths(before, after := run.workspace.snapshot(run.journal.store))
@@ -55,7 +56,11 @@ def apply(run: Run, report: Report) -> Report:
         message = "It was edited during the run, so nothing was applied. Ask for the change again"
         return _failing(report, [Problem(check="change", file=path, message=message) for path in edited])
     run.journal.record(Saved(label="after", files=after))  # first, so that even half of it can be undone
-    target.restore(after, run.journal.store, paths)
+    try:
+        target.restore(after, run.journal.store, paths)
+    except SetupError as error:
+        run.journal.record(Undone())
+        return _failing(report, [Problem(check="change", message=f"{error} Mend that, and ask for the change again")])
     return report
 
 

@@ -6,6 +6,7 @@ import re
 import stat
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -109,13 +110,31 @@ class Workspace:
         return snapshot
 
     def restore(self, snapshot: Snapshot, store: Path, paths: list[str] | None = None) -> None:
-        """Make the files, or only `paths`, what they were in the snapshot."""
-        for path in changed_paths(self.snapshot(), snapshot) if paths is None else paths:
-            if path in snapshot:
-                digest, mode = snapshot[path]
-                self.write(path, (store / digest).read_bytes(), mode)
-            else:
-                self.delete(path)
+        """Make the files, or only `paths`, what they were in the snapshot: all of them, or else none."""
+        paths = changed_paths(self.snapshot(), snapshot) if paths is None else paths
+        wanted = {
+            path: (_stored(store, path, snapshot[path]), snapshot[path].mode) for path in paths if path in snapshot
+        }
+        done: list[tuple[str, tuple[bytes, int] | None]] = []
+        try:
+            for path in paths:
+                failing = path
+                state = self.state(path)
+                done.append((path, (self.read_bytes(path), state.mode) if state else None))
+                self._put(path, wanted.get(path))
+        except BaseException as error:
+            for path, previous in reversed(done):
+                with suppress(OSError):  # the file that could not be written is still as it was
+                    self._put(path, previous)
+            if isinstance(error, OSError):
+                raise SetupError(f"Cannot write {failing}: {error.strerror}. No file was changed.") from None
+            raise
+
+    def _put(self, path: str, content: tuple[bytes, int] | None) -> None:
+        if content:
+            self.write(path, *content)
+        else:
+            self.delete(path)
 
     def _locate(self, path: str) -> Path:
         target = self.root / path
@@ -159,6 +178,13 @@ def write_atomically(target: Path, data: bytes, mode: int | None = None) -> None
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _stored(store: Path, path: str, state: FileState) -> bytes:
+    with suppress(FileNotFoundError):
+        if hashlib.sha256(data := (store / state.digest).read_bytes()).hexdigest() == state.digest:
+            return data
+    raise SetupError(f"The stored copy of {path} is missing or damaged, in {store}. No file was changed.")
 
 
 def _is_pattern(line: str) -> bool:

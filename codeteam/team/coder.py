@@ -16,6 +16,7 @@ from codeteam.team.edits import check_nothing_is_lost, check_tests_are_kept, wit
 from codeteam.team.openings import Outline, opening_for
 from codeteam.team.prompting import count_tokens, fence_name, render
 from codeteam.team.replies.files import find_elision, read_file
+from codeteam.team.replies.patches import apply_patch, is_patch
 from codeteam.team.tasks import Task
 
 _MOST_PROBLEMS = 5
@@ -61,6 +62,8 @@ class Coder(Assignment[str | None]):
         return Prompt(text, prefill=prefill, stop=stop, temperature=temperature)
 
     def read(self, text: str, prompt: Prompt) -> str:
+        if self._shown is not None and is_patch(text.replace("```", "", 1), self.subject, self._shown):
+            return self.judge(apply_patch(text, self._shown))
         content = read_file(text, self.subject, prompt.prefill)
         if self._opening and self._uses_opening:
             content = self._opening.finish(self._outline, content)
@@ -69,6 +72,8 @@ class Coder(Assignment[str | None]):
     def judge(self, content: str) -> str:
         """The content as it should be stored. Raises Complaint."""
         path = self.subject
+        if is_patch(content, path, self._on_disk or ""):
+            raise Complaint("it is a patch; give the whole file")
         if elision := find_elision(content, self._original or ""):
             raise Complaint(f"part of the file is left out ({elision})")
         if problem := syntax_problem(path, content):

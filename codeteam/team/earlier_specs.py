@@ -61,9 +61,9 @@ def without_old_problems(report: Report, before: Report | None, change: Spec) ->
         for problem in report.problems
     ]
     shown = report.model_copy(update={"problems": problems})
-    skipped = [check.name for check in report.checks if check.outcome == "skipped"]
-    if report.errors and not shown.errors and skipped:
-        reason = f"Problems that were already there keep these checks from running: {', '.join(skipped)}"
+    is_cut_short = not report.was_run or any(check.outcome == "skipped" for check in report.checks)
+    if report.errors and not shown.errors and is_cut_short:
+        reason = "Problems that were already there keep the changed project from being run in full"
         shown.problems.append(Problem(check="change", severity="unverified", message=reason))
     return shown
 

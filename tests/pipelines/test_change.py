@@ -2,6 +2,7 @@
 
 import pytest
 
+from codeteam.store.workspace import write_atomically
 from tests.in_process import assert_refused, everything_in, write_files
 from tests.scripted_ollama import Say, fenced, manifest
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, WRONG_MATHS
@@ -142,3 +143,59 @@ def test_a_comment_that_was_only_spaced_differently_is_not_doubled(team, ollama,
     ollama.project({"maths.py": f"# Licence:  MIT\n{MATHS}{HALF}"})
     assert team(*ADD_HALF).code == 0
     assert (mine / "maths.py").read_text().count("Licence") == 1
+
+
+CSS = "a {\n  color: red;\n}\n"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "style.css\n```css\n<<<<<<< SEARCH\n  color: red;\n=======\n  color: blue;\n>>>>>>> REPLACE\n```",
+        "```diff\n--- a/style.css\n+++ b/style.css\n@@ -7,3 +7,3 @@\n"
+        " a {\n-  color: red;\n+  color: blue;\n }\n```\nDone.",
+    ],
+)
+def test_a_patch_is_applied_and_never_lands_as_content(team, ollama, mine, reply):
+    write_files(mine, {"style.css": CSS})
+    ollama.script |= {"plan": manifest("style.css"), "style.css": [reply.replace("red", "pink"), reply]}
+    assert team("--change", "-o", "mine", "Make links blue").code == 0
+    assert (mine / "style.css").read_text() == CSS.replace("red", "blue")
+    assert "not in the file" in ollama.prompts("style.css")[1]
+
+
+def test_a_mend_alone_is_not_the_change(team, ollama, mine):
+    write_files(mine, {"maths.py": "def double(n):\n    return math.floor(2 * n)\n"})
+    before = everything_in(mine)
+    ollama.project({"maths.py": Say("def double", done_reason="length")})
+    result = team(*ADD_HALF)
+    assert result.code == 1 and "changed nothing" in str(result.json["problems"]) and everything_in(mine) == before
+
+
+def test_a_change_that_an_old_problem_keeps_from_running_is_unverified(team, ollama, mine):
+    write_files(mine, {"main.py": f"import private_settings\n{MAIN}print(private_settings.NAME)\n"})
+    ollama.project({"maths.py": MATHS + HALF})
+    assert team(*ADD_HALF).json["status"] == "unverified"
+
+
+def test_a_file_that_cannot_be_written_leaves_all_as_it_was(team, ollama, mine, monkeypatch):
+    def write(target, *arguments):
+        if target.parent == mine / "docs":
+            raise PermissionError(13, "Permission denied")
+        write_atomically(target, *arguments)
+
+    before = everything_in(write_files(mine, {"docs/half.md": "# Half\n", "a.md": "# A\n"}))
+    monkeypatch.setattr("codeteam.store.workspace.write_atomically", write)
+    ollama.project({"a.md": "# A\nMore\n", "docs/half.md": "# Half\nMore\n"})
+    result = team(*ADD_HALF)
+    assert result.code == 1 and "Cannot write docs/half.md" in result.stderr and "--resume" not in result.stderr
+    assert everything_in(mine) == before
+
+
+def test_undo_refuses_a_damaged_store(team, command, ollama, mine):
+    ollama.project({"maths.py": MATHS + HALF})
+    result = team(*ADD_HALF)
+    changed = everything_in(mine)
+    (result.journal.store / result.journal.saved("before").files["maths.py"].digest).write_text("")
+    assert_refused(command("undo", result.json["run_id"]), "maths.py", "damaged")
+    assert everything_in(mine) == changed

@@ -73,7 +73,6 @@ def test_a_person_steers_the_plan_leaves_and_comes_back(terminal, ollama, tmp_pa
     ollama.script["plan"] = [manifest(*PROJECT, "extra.py"), manifest(*PROJECT)]
 
     child = terminal("--human-in-loop", "-o", "out")
-    answer(child, "Thread ID")
     child.expect_exact("Ctrl-D")
     child.expect_exact(">")
     child.send(DESCRIPTION.replace("\n", "\r") + "\x04")
