@@ -44,7 +44,7 @@ def test_wrong_proposals_neither_fail_nor_damage_a_right_program(small, ollama, 
     proposing(ollama, [RIGHT, WRONG], pairs)
     result = small(TWICE)
     assert result.json["status"] == "unverified" and (tmp_path / "out/twice.py").read_text() == RIGHT
-    assert [problem["severity"] for problem in result.json["problems"]] == ["warning"]
+    assert [problem["severity"] for problem in result.json["problems"]] == ["unverified", "warning"]
     assert ollama.asked["twice.py"] <= 4
 
 
