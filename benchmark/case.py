@@ -3,6 +3,7 @@
 import hashlib
 import tomllib
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -68,6 +69,7 @@ def load_suite(name: str) -> list[Case]:
     return _load(Path(name), Path(name).stem)
 
 
+@cache
 def references() -> dict[str, Any]:
     """For each of our cases, the `files` of a project that works, and one replacement that would `break` it."""
     texts = (file.read_text(encoding="utf-8") for file in CASES.with_name("references").glob("*.toml"))

@@ -4,23 +4,15 @@ import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-import tree_sitter_go
-import tree_sitter_javascript
-import tree_sitter_typescript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
+from codeteam.stacks.go.syntax import GoFile
+from codeteam.stacks.node.syntax import Edit, parse
 from codeteam.stacks.project import is_test
 
-_GRAMMARS = {
-    "js": tree_sitter_javascript.language,
-    "ts": tree_sitter_typescript.language_typescript,
-    "go": tree_sitter_go.language,
-}
 _PAIRS = [("<", "<="), (">", ">="), ("==", "!="), ("===", "!=="), ("+", "-"), ("+=", "-="), ("*", "/")]
 _PAIRS += [("&&", "||"), ("and", "or"), ("true", "false"), ("True", "False"), ("++", "--"), ("in", "not in")]
 _SWAPS = dict(_PAIRS) | {other: one for one, other in _PAIRS}
-
-Edit = tuple[int, int, str]  # in bytes
 
 
 @dataclass(frozen=True)
@@ -39,10 +31,13 @@ def faults_in(files: Mapping[str, str]) -> Iterator[Fault]:
     """An operator swapped, a number off by one, a condition that never holds, or a statement left out."""
     for path, text in files.items():
         source, suffix = text.encode(), path.rpartition(".")[2]
-        if is_test(path) or suffix not in (*_GRAMMARS, "py"):
+        if is_test(path) or suffix not in ("py", "js", "ts", "go"):
             continue
-        tree = None if suffix == "py" else Parser(Language(_GRAMMARS[suffix]())).parse(source)
-        for start, end, after in _tree_edits(tree.root_node) if tree else _python_edits(source):
+        if suffix == "py":
+            edits = _python_edits(source)
+        else:
+            edits = _tree_edits(GoFile(text).root if suffix == "go" else parse(path, text))
+        for start, end, after in edits:
             changed = (source[:start] + after.encode() + source[end:]).decode()
             yield Fault(path, source.count(b"\n", 0, start) + 1, source[start:end].decode(), after, changed)
 

@@ -84,7 +84,10 @@ def _real_faults(case: Case, files: Mapping[str, str], seed: int, rig: Rig) -> I
     for fault in faults:
         set_activity(f"{case.name}: planting a fault")
         with tempfile.TemporaryDirectory(prefix="codeteam-bench-") as name:
-            project, store = _written(Path(name, "project"), {**files, fault.path: fault.text}), Path(name, "store")
+            project, store = (
+                write_project(Path(name, "project"), {**files, fault.path: fault.text}),
+                Path(name, "store"),
+            )
             verdict = judge(case, project.snapshot(store), store, rig)
         # A server that never starts has no behaviour.
         if not verdict.works and (verdict.passed or not case.serve):
@@ -93,10 +96,10 @@ def _real_faults(case: Case, files: Mapping[str, str], seed: int, rig: Rig) -> I
 
 def _check(checker: Checker, files: Mapping[str, str]) -> Report:
     with tempfile.TemporaryDirectory(prefix="codeteam-bench-") as name:
-        return checker.check(_written(Path(name), files))
+        return checker.check(write_project(Path(name), files))
 
 
-def _written(folder: Path, files: Mapping[str, str]) -> Workspace:
+def write_project(folder: Path, files: Mapping[str, str]) -> Workspace:
     project = Workspace(folder)
     for path, text in files.items():
         project.write(path, text)

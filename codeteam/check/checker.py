@@ -16,7 +16,6 @@ from codeteam.plan import Plan
 from codeteam.report import Mend, Problem, Report
 from codeteam.sandbox import SandboxUnavailable
 from codeteam.spec import Spec
-from codeteam.spec.languages import language_of
 from codeteam.stacks import all_stacks
 from codeteam.stacks.project import Mending, Project
 from codeteam.stacks.scratch import Scratch
@@ -91,8 +90,7 @@ class Checker:
         self._scratch.within(0)
         project = Project.read(workspace, self.spec, plan)
         if (application := self.spec.application) and application.is_foreign:
-            sources = (text for path, text in project.texts.items() if language_of(path))
-            project.spec = replace(self.spec, application=in_projects_names(application, self.spec.prose, sources))
+            project.spec = replace(self.spec, application=in_projects_names(application, self.spec.prose, project.code))
         self._scratch.mirror.sync(workspace, project.paths)
         self._scratch.reset()
         return Stages(Context(project, self._scratch, self._applying(project)))

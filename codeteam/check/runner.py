@@ -57,8 +57,11 @@ class Exchange:
     def is_excused(self) -> bool:
         """Whether the project may only have a fair interface other than the one that was guessed."""
         code = self.outcome.exit_code if self.outcome else self.response.status if self.response else None
-        but_kept = mismatch(self.action.model_copy(update={"keep": {}}), self.text, self.outcome, self.response)
-        return code in self.action.excused or bool(self.action.excused and self.action.keep and not but_kept)
+        if code in self.action.excused:
+            return True
+        if not (self.action.excused and self.action.keep):
+            return False
+        return not mismatch(self.action.model_copy(update={"keep": {}}), self.text, self.outcome, self.response)
 
 
 @dataclass

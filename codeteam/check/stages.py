@@ -106,9 +106,7 @@ class Stages:
 
     def _supply_variables(self) -> None:
         project = self.context.project
-        secrets = secret_variables(
-            project.spec.prose, (text for path, text in project.texts.items() if language_of(path))
-        )
+        secrets = secret_variables(project.spec.prose, project.code)
         self.context.scratch.variables = secrets | project.spec.acceptance.variables
         if secrets:
             message = f"The check made up a value for {', '.join(secrets)}. Set your own before you start the project."

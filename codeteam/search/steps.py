@@ -108,13 +108,10 @@ class Steps:
         self._use_spec(state)
         answers = {it.subject: self.worker.complete(Tester(self.run, it)) for it in questions(self.run.spec)}
         application = read_application(self.run.spec, answers)
-        for claim in claims_of(application) if application and application.framework else ():
-            if (
-                application
-                and claim.quote not in application.disputed
-                and self.worker.complete(SecondReader(self.run, claim))
-            ):
-                application.disputed.append(claim.quote)
+        if application and application.framework:
+            for claim in claims_of(application):
+                if claim.quote not in application.disputed and self.worker.complete(SecondReader(self.run, claim)):
+                    application.disputed.append(claim.quote)
         return state.but(is_read=True, application=application)
 
     def _plan(self, state: State) -> State:

@@ -83,8 +83,9 @@ class Spec:
 
     @classmethod
     def parse(cls, description: str) -> "Spec":
-        text = split_examples(whole := normalise(description)).text
-        parts = split_examples(in_scope(whole))
+        whole = normalise(description)
+        parts = split_examples(asked := in_scope(whole))
+        text = parts.text if asked == whole else split_examples(whole).text
         prose, examples = without_asides(parts.prose), tuple(parts.examples)
         files, guessed = find_files(prose, examples)
         names_tests = any(not is_negated(prose, match.start(1)) for match in _TESTS.finditer(prose))

@@ -37,7 +37,7 @@ def access_scenarios(application: Application, used: list[tuple[str, Any]]) -> I
         is_plain = not (record or operation.inputs or operation.parameters) and operation.method == "GET"
         if is_plain:
             story.send(operation, excused=[403] * (not access.key))  # it may be for some users only
-        yield _scenario(operation, "needs its token", story, access.quote, "result" if is_plain else "refusal")
+        yield story.scenario(operation, "needs its token", access.quote, "result" if is_plain else "refusal")
     if log_out := application.operation("log_out", ""):
         yield from _leaving(application, used, access, log_out)
     for record in application.records if access.owner_quote else ():
@@ -47,7 +47,7 @@ def access_scenarios(application: Application, used: list[tuple[str, Any]]) -> I
 def _accounts(application: Application, used: Any, sign_up: Operation, log_in: Operation) -> Iterator[Scenario]:
     story = Requests(application, used)
     story.log_in(story.sign_up())
-    yield _scenario(log_in, "opens a new account", story, f"{sign_up.quote} {log_in.quote}", "result")
+    yield story.scenario(log_in, "opens a new account", f"{sign_up.quote} {log_in.quote}", "result")
 
     story = Requests(application, used)
     story.log_in(account := story.sign_up())
@@ -55,7 +55,7 @@ def _accounts(application: Application, used: Any, sign_up: Operation, log_in: O
     stated = [status for status in Clause(log_in.quote).errors if status in (401, 403)]
     story.send(log_in, send=wrong, headers={}, status=stated or _REFUSED)
     story.send(log_in, send=story.new_account(), headers={}, status=_REFUSED)
-    yield _scenario(log_in, "refuses a wrong password", story, log_in.quote)
+    yield story.scenario(log_in, "refuses a wrong password", log_in.quote, "refusal")
 
     for field in sign_up.inputs:
         for rule in (it for it in field.rules.values() if it.quote):
@@ -64,13 +64,13 @@ def _accounts(application: Application, used: Any, sign_up: Operation, log_in: O
             for value in [first[field.name]] if rule.kind == "unique" else both_sides(field, rule)[1]:
                 body = story.new_account({field.name: value})
                 story.send(sign_up, send=body, headers={}, status=rule.status or _REFUSED)
-            yield _scenario(sign_up, f"checks {field.name}: {rule.kind}", story, rule.quote)
+            yield story.scenario(sign_up, f"checks {field.name}: {rule.kind}", rule.quote, "refusal")
     if application.storage != "memory":
         story = Requests(application, used)
         story.log_in(account := story.sign_up())
         story.steps.append(Action(restart=True))
         story.log_in(account)
-        yield _scenario(log_in, "outlasts a restart", story, application.storage_quote, "result")
+        yield story.scenario(log_in, "outlasts a restart", application.storage_quote, "result")
 
 
 def _leaving(application: Application, used: Any, access: Access, log_out: Operation) -> Iterator[Scenario]:
@@ -82,7 +82,7 @@ def _leaving(application: Application, used: Any, access: Access, log_out: Opera
         story = Requests(application, used)
         story.send(log_out, excused=INVALID)
         story.send(looks[0], status=access.statuses or [401, 403])
-        yield _scenario(log_out, "ends the session", story, log_out.quote)
+        yield story.scenario(log_out, "ends the session", log_out.quote, "refusal")
 
 
 def _second_user(application: Application, used: Any, access: Access, record: Record) -> Iterator[Scenario]:
@@ -99,17 +99,4 @@ def _second_user(application: Application, used: Any, access: Access, record: Re
             body = made.sent | story.another(record) if operation.kind == "update" else None
             story.send(operation, made, send=body, status=access.owner_statuses or [401, 403, 404])
             story.look(made, headers=owner, holds=[story.likeness(made)])
-        yield _scenario(operation, "keeps users apart", story, access.owner_quote, fresh=True)
-
-
-def _scenario(
-    operation: Operation, does: str, story: Requests, quote: str, shows: Any = "refusal", fresh: bool = False
-) -> Scenario:
-    return Scenario(
-        name=f"{operation.name} {does}",
-        quote=quote,
-        operations=[operation.name],
-        checks=story.steps,
-        shows=shows,
-        fresh=fresh or story.needs_empty_store,
-    )
+        yield story.scenario(operation, "keeps users apart", access.owner_quote, "refusal", fresh=True)

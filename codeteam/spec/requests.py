@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from codeteam.scenario import Action
+from codeteam.scenario import Action, Scenario
 from codeteam.spec.access import PASSWORD
 from codeteam.spec.application import Application, Field, Operation, Record
 from codeteam.spec.clauses import unaccented
@@ -38,9 +38,20 @@ class Requests:
     made: list[Made] = field(default_factory=list)
     headers: dict[str, str] = field(default_factory=dict)  # of whoever is logged in
 
-    @property
-    def needs_empty_store(self) -> bool:
-        return self.repeats or any(self._is_touchy(made.record) for made in self.made)
+    def scenario(
+        self, operation: Operation, does: str, quote: str = "", shows: Any = "result", fresh: bool = False
+    ) -> Scenario:
+        """The steps so far. It also quotes what the description says of every route, where the steps show that."""
+        names_error = any(step.keys and 400 <= step.statuses[0] < 500 for step in self.steps)
+        general = [self.application.error_quote * names_error, operation.status_quote * (shows == "result")]
+        return Scenario(
+            name=f"{operation.name} {does}",
+            quote=" ".join(dict.fromkeys(filter(None, [quote or operation.quote, *general]))),
+            operations=[operation.name],
+            checks=list(self.steps),
+            fresh=fresh or self.repeats or any(self._is_touchy(made.record) for made in self.made),
+            shows=shows,
+        )
 
     def sign_up(self) -> dict[str, Any]:
         operation = self.application.operation("sign_up", "")

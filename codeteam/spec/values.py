@@ -73,6 +73,18 @@ def both_sides(field: Field, rule: Rule) -> tuple[list[Any], list[Any]]:
     return [], ["unheard-of" if field.kind == "text" else 987654]
 
 
+def variations(fields: list[Field]) -> list[dict[str, Any]]:
+    """Two samples of a unit that agree on all of these most likely compute the same."""
+    varied: list[dict[str, Any]] = []
+    for field in fields:
+        choices: Any = field.limit("choices")
+        varied += [{field.name: sound_value(field, turn)} for turn in range(1, len(choices) if choices else 2)]
+        varied += [] if field.required else [{field.name: ABSENT}]
+        if field.kind == "number" and not field.refers:
+            varied.append({field.name: round(sound_value(field) - 0.7, 2)})
+    return [*varied[:8], {field.name: sound_value(field, 1) for field in fields}] if fields else []
+
+
 def _sound_number(field: Field, turn: int) -> float:
     limits: Any = {kind: rule.value for kind, rule in field.rules.items()}
     low = limits.get("minimum", limits.get("above", -math.inf) + 1)

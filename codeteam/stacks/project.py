@@ -39,6 +39,11 @@ class Project:
         """The files that exist, and those that the plan has yet to bring."""
         return list(dict.fromkeys([*self.paths, *self.plan.paths]))
 
+    @property
+    def code(self) -> list[str]:
+        """The text of each source file, in any language."""
+        return [text for path, text in self.texts.items() if language_of(path)]
+
     def sources(self, *suffixes: str) -> dict[str, str]:
         return {path: text for path, text in self.texts.items() if path.endswith(suffixes)}
 

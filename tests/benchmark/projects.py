@@ -1,15 +1,8 @@
 from benchmark.case import references
 from benchmark.hidden import judge
-from codeteam.store.workspace import Workspace
+from benchmark.mutants import write_project
 
 REFERENCES = references()
-
-
-def write_project(folder, files):
-    project = Workspace(folder)
-    for path, text in files.items():
-        project.write(path, text)
-    return project
 
 
 def verdict_on(case, files, rig, folder):

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from benchmark.mutants import write_project
 from benchmark.scorer import count_defects, find_problems
-from tests.benchmark.projects import write_project
 
 SERVER = """require("http").createServer((request, response) => {
   response.writeHead({ "/api/users": 200, "/posts": 500 }[request.url] ?? 404).end();

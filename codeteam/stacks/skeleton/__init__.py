@@ -154,9 +154,7 @@ def _render(spec: Spec, views: Views, placement: Placement, units: list[Unit], t
         "placement": placement,
         "test_file": test_file,
         "leave_unit": leave_unit,
-        "scenarios": [
-            it for it in tested if it.shows in ("result", "refusal") and not any(step.restart for step in it.checks)
-        ],
+        "scenarios": [it for it in tested if it.is_stated and not any(step.restart for step in it.checks)],
     }
     templates.globals |= values
     return templates.get_template(f"{(application.framework or '').replace('/', '_')}.j2").render()
