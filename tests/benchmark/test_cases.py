@@ -31,10 +31,10 @@ def test_checks_pass_on_the_reference_and_fail_on_a_broken_one(case, sharing_rig
         assert broken.passed >= broken.total / 2
 
 
-@pytest.mark.parametrize(("name", "third"), [("small", 7), ("apps", 4)])
-def test_a_third_is_untuned_and_comes_last(name, third):
+@pytest.mark.parametrize(("name", "tuned", "untuned"), [("small", 14, 7), ("apps", 12, 4)])
+def test_the_untuned_part_comes_last(name, tuned, untuned):
     suite = load_suite(name)
-    assert [case.untuned for case in suite] == [False] * 2 * third + [True] * third
+    assert [case.untuned for case in suite] == [False] * tuned + [True] * untuned
     assert all(case.untuned == (case.description.parent.name == "untuned") for case in suite)
 
 
