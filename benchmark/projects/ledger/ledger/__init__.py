@@ -1,0 +1,1 @@
+"""Household accounts on the command line."""
