@@ -70,6 +70,8 @@ class ScriptedOllama:
         text = prompt_of(request)
         if asked := re.search(r"valid example for (.+), as JSON|except the function (\w+)", text):
             return asked[1] or asked[2]
+        if asked := re.search(r"curl command for (.+), with|for the subcommand (\S+),|\nRule: (.+)", text):
+            return asked[1] or asked[2] or asked[3]
         if "is_accepted(value)" in text:
             return "limit"
         if files := re.findall(r"the complete (?:new version of the )?file (.+)", text):

@@ -135,6 +135,7 @@ def _judge(context: Context, scenario: Scenario, exchanges: list[Exchange], entr
         return problem.model_copy(update={"severity": "warning"}) if is_ours else problem
     if not (fault := exchange.fault):
         return None
+    is_guess |= scenario.shows == "probe" and exchange.response is not None  # it only must not break
     units = [unit.path for unit in context.project.plan.units if unit.operation in scenario.operations]
     file = next(iter(units), entry)
     before = [_sent(context, it) for it in exchanges[:-1][-3:]]

@@ -21,7 +21,7 @@ from codeteam.spec.form import Question
 from codeteam.spec.reading import questions, read_application
 from codeteam.store.journal import Called, Journal
 from codeteam.store.workspace import Workspace
-from codeteam.team.tester import Tester
+from codeteam.team.tester import tester_for
 from codeteam.tools import Toolbox
 
 
@@ -52,7 +52,7 @@ def _ask(spec: Spec, asked: list[Question], settings: Settings, toolbox: Toolbox
         journal, deadline = Journal(Path(folder)), time.monotonic() + settings.time_limit
         run = Run(settings, spec, Workspace(Path(folder)), journal, checker, server, toolbox, deadline, set_activity)
         try:
-            answers = {question.subject: Worker(run).complete(Tester(run, question)) for question in asked}
+            answers = {question.subject: Worker(run).complete(tester_for(run, question)) for question in asked}
         except TimeUp:
             raise SetupError(f"The model did not read the description within {settings.time_limit:g} s.") from None
         return answers, sum(call.output_tokens for call in journal.all(Called))

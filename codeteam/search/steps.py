@@ -23,7 +23,7 @@ from codeteam.store.journal import Planned
 from codeteam.team.coder import Coder
 from codeteam.team.reviewer import conclude, reviewers, revisions
 from codeteam.team.second_reader import SecondReader
-from codeteam.team.tester import Tester
+from codeteam.team.tester import tester_for
 
 
 class Steps:
@@ -106,7 +106,7 @@ class Steps:
         if not self.goal.starts_empty:
             return state.but(is_read=True)
         self._use_spec(state)
-        answers = {it.subject: self.worker.complete(Tester(self.run, it)) for it in questions(self.run.spec)}
+        answers = {it.subject: self.worker.complete(tester_for(self.run, it)) for it in questions(self.run.spec)}
         application = read_application(self.run.spec, answers)
         if application and application.framework:
             for claim in claims_of(application):

@@ -13,12 +13,16 @@ from codeteam.spec.form import Answers, fields_of
 from codeteam.spec.records import link_record, record_of, settle_record
 from codeteam.spec.routes import json_literals, query_names, redirects
 from codeteam.spec.rules import kind_of, read_effects, read_order, read_repeat, read_rules, speaks_of_order
+from codeteam.spec.topics import with_topics
 
 _DEMAND = re.compile(r"\b(?:must|cannot|can't|may not|only|never|debe|tiene que|no (?:se )?puede|solo|nunca)", re.I)
-_INVALID = re.compile(r"valid|\b(?:bad|wrong|incorrect\w*|else|otherwise|these|those|rules?|reglas?)\b", re.I)
+_INVALID = re.compile(
+    r"valid|\b(?:bad|wrong|incorrect\w*|else|otherwise|these|those|rules?|reglas?|range|malformed)\b", re.I
+)
 _ABSENT = re.compile(r"exist|unknown|desconocid|refer", re.I)
 _ERROR_KEY = re.compile(
-    r"\b(?:an?|the) \W?(error|message|detail)\W? (?:field|key)|\bcampo \W?(error|mensaje|message)\b"
+    r"\b(?:an?|the) \W?(error|message|detail)\W? (?:field|key|string)"
+    r"|\b(?:campo|under|key) \W?(error|mensaje|message)\b"
 )
 _DERIVED = re.compile(
     r"\b(?:(?:the|its|an?|el|la|su) (average|total|sum|count|number|promedio|media|suma|n[uú]mero)|per)\b", re.I
@@ -27,6 +31,7 @@ _DEFINES = re.compile(r"\b(?:has|have|with|fields?|consists?|tienen?|con|campos?
 _TRANSFORMS = re.compile(r"lower.?case|upper.?case|\btrim|\bround|min[uú]scula|may[uú]scula|redonde|\bignor", re.I)
 _CONDITION = re.compile(r"\b(?:if|unless|when(?! some)|si|salvo)\b", re.I)
 _TIES = re.compile(r"\b(?:ties?|tied|then|equal|empat\w+|luego|despu[eé]s|igualdad)\b", re.I)
+_RECEIVES = re.compile(r"\b(?:body|cuerpo|takes|accepts|expects|recibe|given|sends?|with|con) (?!one|\d)|\{\"", re.I)
 _FOR_EVERY = {"create": r"\bcrea", "delete": r"\b(?:delet|borra|elimina)", "update": r"\b(?:updat|actualiza)"}
 
 
@@ -46,6 +51,7 @@ def read_api(operations: list[Operation], clauses: Sequence[Clause], answers: An
     if sign_up and not any(PASSWORD.search(unaccented(field.name)) for field in sign_up.inputs):
         return None
     application.access = read_access(application, clauses)
+    clauses = with_topics(clauses, application, answers)
     for clause in clauses:
         _read_clause(clause, [it for it in clauses if it.paragraph == clause.paragraph], application)
     for record in records:
@@ -59,7 +65,7 @@ def read_api(operations: list[Operation], clauses: Sequence[Clause], answers: An
             _conclude(operation, application.record(operation.record), clauses)
         for field in operation.inputs:
             # A query's parameter may have a fallback in words that were not read.
-            is_text = field.kind == "text" and field.name in query_names(operation)
+            is_text = field.kind == "text" and operation.method == "GET" and field.name not in operation.parameters
             is_free = is_text and not (field.rules or Clause(operation.quote).errors)
             field.required &= field.default is None and field.kind != "boolean" and not is_free
     return application
@@ -84,6 +90,7 @@ def _complete(operation: Operation, application: Application, answers: Answers, 
     if operation.kind == "function":
         named = [*query_names(operation), *operation.parameters]
         given = {it.name: it for it in fields_of(answer.get("sent") or answer.get("query"), f"{text} {named}")}
+        named += given if operation.method == "GET" else []
         operation.inputs = list((given | {n: _query(n, given.get(n)) for n in named}).values())
         keys = fields_of(answer.get("answer"), text) if operation.method == "POST" or named else []
         operation.answer = {field.name: field.example for field in keys} or None
@@ -98,7 +105,10 @@ def _complete(operation: Operation, application: Application, answers: Answers, 
     if key := record.field(operation.key):
         key.rules.setdefault("unique", Rule(kind="unique"))
     if operation.kind == "action":
-        operation.inputs = fields_of(answer.get("sent"), operation.quote.replace(operation.name, ""))
+        words = Clause(operation.quote).words
+        sent = fields_of(answer.get("sent"), words)
+        # The tester also sends the record's fields that the action only changes.
+        operation.inputs = [it for it in sent if not record.field(it.name) or _RECEIVES.search(words)]
     if operation.kind in ("action", "read") and redirects(operation):
         links = [field.name for field in record.fields if str(field.example).startswith("http")]
         operation.kind, operation.redirects_to = "action", next(iter(links), "")
@@ -109,7 +119,8 @@ def _complete(operation: Operation, application: Application, answers: Answers, 
         names = query_names(operation)
         operation.filters = [name for name in names if (it := record.field(name)) and it.kind != "list"]
         operation.inputs = [Field(name=name, example="1") for name in names if name not in operation.filters]
-        operation.unread = [operation.quote] if operation.inputs else []
+        is_wrapped = re.search(r"\b(?:an object|un objeto)\b", operation.quote)
+        operation.unread = [operation.quote] if operation.inputs or is_wrapped else []
     operation.replaces = operation.method == "PUT" and bool(re.search("replac|reemplaz|sustitu", operation.quote))
 
 
@@ -152,7 +163,7 @@ def _query(name: str, given: Field | None) -> Field:
 
 def _read_clause(clause: Clause, paragraph: Sequence[Clause], application: Application) -> None:
     _read_conventions(clause, application)
-    topic = [it for it in application.operations if it.name in clause.routes] or _by_verb(clause, application)
+    topic = [it for it in application.operations if it.name in clause.routes]
     if application.access and _read_for_accounts(clause, topic, application):
         return
     special = [it for it in topic if it.kind in ("action", "function") or (it.kind == "list" and not clause.errors)]
@@ -174,18 +185,22 @@ def _read_clause(clause: Clause, paragraph: Sequence[Clause], application: Appli
     was_read |= _read_references(clause, [field for field in fields if field.refers])
     for record in owners:
         listing = application.operation("list", record.name)
-        if listing and (order := read_order(clause, record.fields)):
+        if listing and (listing in topic or not topic) and (order := read_order(clause, record.fields)):
             listing.order, was_read = order, True
     for function in functions:
         names = [*(field.name for field in function.inputs), *(function.answer or {})]  # type: ignore[misc]
         was_read |= _read_references(clause, [it for it in function.inputs if it.kind == "text"])
         if any(mentions(it.words, names) for it in paragraph):
             function.quote += f" {clause.text}"
-    is_about_fields = bool(mentions(clause.words, [field.name for field in fields]))
-    errors = set(clause.errors) - {404}
-    is_specific = named or _DEMAND.search(clause.words) or find_endpoints(clause.text)
+    # In a sentence of several statuses, the fields may belong to the part about the 404.
+    words = re.sub(r"[^,;]*\b404\b[^,;]*", "", clause.words)
+    is_about_fields = bool(mentions(words, [field.name for field in fields]))
+    errors = set(clause.errors) - {404, 405}
+    is_specific = (named and 404 not in clause.errors) or _DEMAND.search(clause.words) or find_endpoints(clause.text)
+    is_specific = is_specific or (functions and was_read)
     if errors & {400, 422} and (_INVALID.search(unaccented(clause.words)) or not is_specific) and not is_about_fields:
-        application.invalid_status = min(errors & {400, 422})
+        is_firm = _INVALID.search(unaccented(clause.words)) or not application.invalid_status
+        application.invalid_status = min(errors & {400, 422}) if is_firm else application.invalid_status
         return
     explained = {rule.status for field in fields for rule in field.rules.values() if rule.quote == clause.text}
     only_describes = _DEFINES.search(clause.words) or find_endpoints(clause.text) or clause.errors
@@ -232,15 +247,6 @@ def _read_for(operation: Operation, clause: Clause, application: Application) ->
         operation.unread = [operation.quote]
 
 
-def _by_verb(clause: Clause, application: Application) -> list[Operation]:
-    """ "Borrowing a book twice is a 409" is about the route that ends in /borrow."""
-    actions = [it for it in application.operations if it.kind == "action" and not it.path.endswith("}")]
-    stems = {it.name: re.sub("(?:e|ar|er|ir)$", "", it.path.rpartition("/")[2]) for it in actions}
-    return [
-        it for it in actions if re.search(rf"\b{re.escape(stems[it.name])}(?:e|ing|ar|er|ir)?\b", clause.words, re.I)
-    ]
-
-
 def _read_references(clause: Clause, fields: list[Field]) -> bool:
     """Of values that must be known ones, such as the id of another record."""
     is_refusal = clause.errors and _ABSENT.search(clause.words)
@@ -261,6 +267,9 @@ def _read_conventions(clause: Clause, application: Application) -> None:
             application.error_key, application.error_quote = key, clause.text
             if len(clause.errors) == 1 and re.fullmatch(r"\w[\w ]{4,}", str(body[key])):
                 application.error_messages[clause.errors[0]] = body[key]
+    for status, message in re.findall(r'\b(40[04])\b[^"\d;.]{0,20}"(\w[\w ]{4,})"(?! (?:field|key))', clause.words):
+        if (status == "404" or not clause.routes) and not re.fullmatch("[a-z]+", message):
+            application.error_messages.setdefault(int(status), message)
     for kind, verb in _FOR_EVERY.items() if not clause.routes else ():
         if stated := re.search(rf"{verb}[^,;]*?\b(20[014])\b", clause.words, re.I):
             for operation in application.operations:

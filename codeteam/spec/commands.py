@@ -8,12 +8,14 @@ from typing import Any
 
 from codeteam.spec.application import Application, Field, Operation, Record, Source
 from codeteam.spec.clauses import Clause, mentions, split_name
-from codeteam.spec.form import Answers, Question, fields_of, tame
+from codeteam.spec.form import Answers, Form, Question, Use, fields_of, tame
 from codeteam.spec.rules import kind_of, literal, read_rules
 
 _PROGRAM, _ITEM = "the program", "a stored item"
 
 _OPTION = re.compile(r"(?<![\w-])(--?[a-z][a-z-]*)(?:[ =](?:[A-Z<]\S*|(?:followed by|seguid[oa] de) ))?")
+_HAS_VALUES = re.compile(r"^[^.]{0,60}(?:\d+ (?:to|a|and|y) \d|default|unless given|defecto|\(\w+(?:, \w+)* (?:or|o) )")
+_TAKES_ARGUMENTS = re.compile(r"\b(?:takes?|given|arguments?|followed|with|recibe|toma|argumentos?|con)\b", re.I)
 _BUILD_COMMAND = re.compile(r"\b(?:go build|npm|pip|pytest|python3? -m)\b[^.,;]*")
 _STDIN = re.compile(r"stdin|standard input|entrada est[aá]ndar", re.I)
 _FILE = re.compile(
@@ -27,25 +29,26 @@ _NAMED_COMMAND = re.compile(
     r"\b(?:(?:sub)?command|[Ll]a orden|(?:sub)?comando) [`\"']?([a-z][a-z-]+)\b"
     r"|\b[Tt]he [`\"']?([a-z][a-z-]+)[`\"']? (?:sub)?command\b(?!.line)"
     r"|(?:\.py|\.js|run \.|\./\w+) ([a-z][a-z-]+)(?= [A-Z<\[\"-]|[`:])"
-    r"|^[`\"]?([a-z][a-z-]+)(?: [A-Z<\[]\S*)*[`\"]?(?::| -|(?<=[A-Z>\]`]) )"
+    r"|^[`\"]?([a-z][a-z-]+)(?: [A-Z<\[]\S*)*[`\"]?(?::| -|(?<=[A-Z>\]`]) | [a-z]+s )"
 )
 _ALL_OF_THEM = re.compile(r"(?:both|each|all|amb[oa]s|l[oa]s (?:dos|tres)|cada|tod[oa]s)\b", re.I)
-_NO_COMMAND = re.compile("and|are|de|en|is|lines?|must|prints|que|same|should|takes|that|to|which|with")
+_NO_COMMAND = re.compile("and|are|de|en|is|lines?|must|or|prints|que|same|should|takes|that|to|which|with")
 
 
-def questions_about(clauses: Sequence[Clause], has_storage: bool) -> list[Question]:
+def questions_about(clauses: Sequence[Clause], has_storage: bool, start: str) -> list[Question]:
     text = " ".join(clause.text for clause in clauses)
     options = tuple(option.name for option, _ in _options(clauses) if option.kind != "boolean")
     reads = not has_storage and (_STDIN.search(text) or _FILE.search(text))
     parts: list[Any] = ["input"] if reads else []
-    parts += ["uses"] if not reads or _SUBCOMMANDS.search(text) else []
+    marked = _subcommands(clauses)
+    parts += ["uses"] if not marked and (not reads or _SUBCOMMANDS.search(text)) else []
     parts += ["options"] if options else []
-    program = Question(_PROGRAM, tuple(parts), options, _subcommands(clauses))
-    return [program, Question(_ITEM, ("record",))] if has_storage else [program]
+    forms = [Form(_PROGRAM, tuple(parts), options)] * bool(parts) + [Form(_ITEM, ("record",))] * has_storage
+    return [*forms, *(Use(name, start) for name in marked)]
 
 
 def has_subcommands(prose: str) -> bool:
-    return bool(_SUBCOMMANDS.search(prose) or re.search(r"\bterminal\b", prose))
+    return bool(_SUBCOMMANDS.search(prose) or re.search(r"\b(?:terminal|consol[ae])\b", prose))
 
 
 def _subcommands(clauses: Sequence[Clause]) -> tuple[str, ...]:
@@ -60,9 +63,9 @@ def read_commands(application: Application, clauses: Sequence[Clause], answers: 
     application.source = _source(answer.get("input"), clauses, text)
     fields = _stored_fields(answers.get(_ITEM, {}).get("record"))
     application.records = [Record(name="records", singular="record", fields=fields)] if fields else []
-    commands = _commands(
-        answer.get("uses"), clauses, fields, bool(application.source and application.source.kind == "file")
-    )
+    uses = [line for name in _subcommands(clauses) for line in answers.get(name, {}).get("uses", [])]
+    reads_file = bool(application.source and application.source.kind == "file")
+    commands = _commands(uses or answer.get("uses"), clauses, fields, reads_file)
     commands = commands or [Operation(name="", kind="command")] * bool(application.source)
     if not commands or (application.storage != "memory" and not application.records):
         return None
@@ -81,8 +84,22 @@ def read_commands(application: Application, clauses: Sequence[Clause], answers: 
             _complete_option(option, clause, given)
             for command in topic or commands:
                 command.inputs = [*(it for it in command.inputs if it.name != option.name), option]
+    for command in commands:
+        _leave_checks_to_unit(command)
     application.operations = commands
     return application
+
+
+def _leave_checks_to_unit(command: Operation) -> None:
+    """The skeleton refuses what is no number in words of its own, which will not do where the description has some."""
+    for sentence in re.split(r"(?<=\.) ", command.quote):
+        if (
+            exit_code_in(sentence)
+            and re.search(r"\b(?:number|integer|n[uú]mero|entero)\b", sentence)
+            and '"' in sentence
+        ):
+            for field in (it for it in command.inputs if it.kind != "boolean" and mentions(sentence, [it.name])):
+                field.kind, field.example = "text", str(field.example)
 
 
 def exit_code_in(text: str) -> int | None:
@@ -93,7 +110,8 @@ def _options(clauses: Sequence[Clause]) -> list[tuple[Field, Clause]]:
     found: dict[str, tuple[Field, Clause]] = {}
     for clause in clauses:
         for match in _OPTION.finditer(_BUILD_COMMAND.sub("", clause.words)):
-            kind: Any = "boolean" if match[0] == match[1] else "text"
+            own = re.split(r" --?[a-z]|; ", match.string[match.end() :])[0]
+            kind: Any = "boolean" if match[0] == match[1] and not _HAS_VALUES.search(own) else "text"
             option = Field(name="_".join(split_name(match[1])), kind=kind, flag=match[1], example=True)
             if option.name not in found or (kind == "text" and found[option.name][0].kind == "boolean"):
                 found[option.name] = (option, clause)
@@ -137,9 +155,21 @@ def _commands(uses: object, clauses: Sequence[Clause], stored: list[Field], read
     if len(named) < 2 or not (marked or stored or _SUBCOMMANDS.search(text)):
         named = {"": lines[0]} if lines else {}
     return [
-        Operation(name=name, kind="command", inputs=_arguments(words[reads_file:], stored))
+        Operation(name=name, kind="command", inputs=_arguments(words[reads_file : _arity(name, clauses)], stored))
         for name, words in named.items()
     ]
+
+
+def _arity(command: str, clauses: Sequence[Clause]) -> int | None:
+    """How many arguments the description shows, as in `add NAME`. A tester makes up more. None if it does not tell."""
+    usage = rf"(?:^|`|\.py |\.js ){re.escape(command)}((?: [A-Z<\[][^\s`]*)*)(?:`| [a-z]+s\b)"
+    own = [it.text for it in clauses if mentions(it.words, [command])] if command else []
+    if shown := next(filter(None, (re.search(usage, text) for text in own)), None):
+        return len(shown[1].split()) if shown[1] or not _TAKES_ARGUMENTS.search(shown.string) else None
+    reads_stdin = any(_STDIN.search(it.text) for it in clauses)
+    return (
+        0 if own and reads_stdin and not _TAKES_ARGUMENTS.search(re.sub(r"with \w+ \w+", "", " ".join(own))) else None
+    )
 
 
 def _positionals(use: str, takes_value: set[str]) -> list[str]:
@@ -176,6 +206,8 @@ def _is_date(value: object) -> bool:
 def _stored_fields(example: object) -> list[Field]:
     """Their names show only in the code, so the description need not have them."""
     values = {"_".join(split_name(str(k))): _typed(v) for k, v in example.items()} if isinstance(example, dict) else {}
+    if len(values) == 1 and isinstance(items := next(iter(values.values())), list) and items:  # all that is stored
+        return _stored_fields(items[0] if isinstance(items[0], dict) else {"name": items[0]})
     fields = [Field(name="id", example=1)] * ("id" in values) + fields_of(values, " ".join(values))
     return [it.model_copy(update={"kind": _kind(it.example)}) for it in fields if it.kind not in ("list", "object")]
 

@@ -16,11 +16,39 @@ _MOST_FIELDS = 16
 
 
 @dataclass(frozen=True)
-class Question:
+class Form:
+    """An example, as JSON."""
+
     subject: str  # a route, or a part of a command-line program
     parts: tuple[Literal["sent", "query", "answer", "uses", "options", "input", "record"], ...]
     names: tuple[str, ...] = ()  # of the query's parameters, of the options, or of a record's fields
-    commands: tuple[str, ...] = ()  # the subcommands, where the description marks them
+
+
+@dataclass(frozen=True)
+class Call:
+    """An example of a request, as a curl command. Unlike a form, it can show that a route takes nothing."""
+
+    subject: str  # the route
+    words: str  # all that is shown of the description, or the model borrows the fields of other routes
+
+
+@dataclass(frozen=True)
+class Use:
+    """An example of a subcommand, as it is typed."""
+
+    subject: str  # the subcommand
+    start: str  # what is typed before it
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which routes a sentence that stands apart from them is about."""
+
+    subject: str  # the sentence
+    routes: tuple[tuple[str, str], ...]  # each with its own words
+
+
+Question = Form | Call | Use | Choice
 
 
 def fields_of(example: object, text: str) -> list[Field]:
@@ -28,7 +56,7 @@ def fields_of(example: object, text: str) -> list[Field]:
     fields: dict[str, Field] = {}
     for key, value in list(example.items())[:_MOST_FIELDS] if isinstance(example, dict) else []:
         name, kind = spelling(str(key), text), kind_of(value)
-        if name and kind and name != "id":
+        if name and kind and name not in ("id", "required", "optional"):
             is_reference = split_name(name)[-1] == "id" and isinstance(value, int)
             kind = "integer" if is_reference else kind
             if split_name(name)[-1] in ("date", "fecha") and isinstance(value, str):

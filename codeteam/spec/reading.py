@@ -13,20 +13,23 @@ from codeteam.spec.routes import find_operations
 from codeteam.spec.storage import read_storage
 from codeteam.spec.text import affirms
 
-_MOST_QUESTIONS = 8
+_MOST_QUESTIONS = 12
 # The scenarios speak JSON.
 _NOT_JSON = r"html|templates?|plantillas?|uploads?|multipart|websockets?|graphql|plain text|texto plano|rate.limit\w*"
+_ALSO_WORDS = "gin|chi|fiber|click|commander|cobra"
 # What a skeleton would leave out, or do in another way than was asked.
 _OTHER_SHAPE = (
-    r"orm|sqlalchemy|sqlmodel|peewee|prisma|sequelize|typeorm|knex|gorm|zod|joi|marshmallow|gin|chi|gorilla|fiber"
-    r"|click|typer|commander|yargs|cobra|uuids?|cors|helmet|morgan|dotenv|swagger|es ?modules?|esm|factory|seed\w*"
+    r"orm|sqlalchemy|sqlmodel|peewee|prisma|sequelize|typeorm|knex|gorm|zod|joi|marshmallow|gorilla|typer|yargs"
+    rf"|(?:with|us\w+|con|on|/) ?(?:the )?(?:{_ALSO_WORDS})|(?:{_ALSO_WORDS}) (?:library|framework|package|router|cli)"
+    r"|uuids?|cors|helmet|morgan|dotenv|swagger|es ?modules?|esm|factory|seed\w*"
     r"|preloaded|precargad\w+|wrapped|envelope|environment variables?(?! PORT)(?<!PORT environment variable)"
 )
 _CONVERSES = r"interactiv\w+|men[uú]|repl|prompts|asks|pregunta"
+_EXPRESS = r"(?-i:Express)|express(?:\.js| api| server| app)|(?:with|using|con|in|en) express"
 _FRAMEWORKS = {
     "python": {"flask": "flask", "fastapi": "fastapi"},
-    "javascript": {"express": "(?-i:Express)|express\\.js|(?:with|using|con) express"},
-    "typescript": {"express": "(?-i:Express)|express\\.js|(?:with|using|con) express"},
+    "javascript": {"express": _EXPRESS},
+    "typescript": {"express": _EXPRESS},
     "go": {"net/http": "go|golang"},
 }
 
@@ -37,7 +40,8 @@ def questions(spec: Spec, *, is_foreign: bool = False) -> list[Question]:
     if _is_api(spec, clauses, is_foreign):
         return routes.questions_about(find_operations(spec.endpoints, clauses), clauses)[:_MOST_QUESTIONS]
     if _is_command(spec, clauses, is_foreign):
-        return commands.questions_about(clauses, _stored(clauses).storage != "memory")
+        start = next((f"./{path}" for path in spec.files if language_of(path)), "./program")
+        return commands.questions_about(clauses, _stored(clauses).storage != "memory", start)[:_MOST_QUESTIONS]
     return []
 
 
@@ -88,14 +92,11 @@ def _is_command(spec: Spec, clauses: list[Clause], is_foreign: bool) -> bool:
         return False
     if affirms(spec.text, _CONVERSES):
         return False
-    if is_foreign:
-        return (
-            behaviour.is_command
-            or bool(behaviour.is_program and spec.usage.source)
-            or commands.has_subcommands(spec.prose)
-        )
+    is_run = (
+        behaviour.is_command or (behaviour.is_program and spec.usage.source) or commands.has_subcommands(spec.prose)
+    )
     is_large = _has_several_files(spec) or _stored(clauses).storage != "memory"
-    return behaviour.is_command and spec.language in _FRAMEWORKS and is_large
+    return bool(is_run) and (is_foreign or (spec.language in _FRAMEWORKS and is_large))
 
 
 def _fits_skeleton(spec: Spec, application: Application) -> bool:

@@ -39,7 +39,8 @@ class RecordWriter(ScenarioWriter):
             story = self._story()
             story.create(record, keys=[field.name for field in record.fields if field.source == "computed"])
             yield story.scenario(operation, "fills in its fields", shows="guess")
-            for values in [{}, *variations([it for it in record.editable if not it.refers])]:
+            story = self._story()
+            for values in [{}, {}, *variations([it for it in record.editable if not it.refers])]:
                 story.create(record, values, status="any")
             yield story.scenario(operation, "takes other values", shows="probe")
 

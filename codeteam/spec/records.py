@@ -9,9 +9,11 @@ from codeteam.spec.application import Application, Field, Operation, Record
 from codeteam.spec.clauses import Clause, mentions, singular, split_name, unaccented
 from codeteam.spec.form import Answers, fields_of
 from codeteam.spec.routes import find_listing, listed_fields
+from codeteam.spec.rules import starting_value
 
 _EMPTY: dict[str, JsonValue] = {"boolean": False, "list": [], "object": {}}
 _CLOCK = re.compile(r"created|creado|creada|creacion|timestamp")
+_EXAMPLE = re.compile(r"[{=]|\b(?:e\.g|example|such as|like|ejemplo)\b", re.I)
 _COMPUTED = re.compile(r"\b(?:comput|calcula|genera(?!l)|derive|random|aleatori)", re.I)
 
 
@@ -21,7 +23,7 @@ def record_of(create: Operation, operations: list[Operation], answers: Answers, 
     fields = {field.name: field for field in fields_of(answer.get("sent"), text)}
     for field in fields_of(answer.get("answer"), text):
         is_wrapper = field.name in ("error", "message", "data", create.record, singular(create.record))
-        is_wrapper |= field.example in ("success", "ok", "OK")
+        is_wrapper |= field.example in ("success", "ok", "OK", create.success)
         is_id = split_name(field.name) == [singular(create.record), "id"]
         if field.name not in fields and not (is_wrapper or is_id):
             fields[field.name] = field.model_copy(update={"source": "computed", "editable": False})
@@ -33,6 +35,14 @@ def record_of(create: Operation, operations: list[Operation], answers: Answers, 
         for name in set(listed_fields(other, clauses)) - set(listed):
             if not any(mentions(it.words, [name]) and _is_about(it, create) for it in clauses):
                 fields.pop(name, None)
+    for field in list(fields.values()):
+        about = [it for it in clauses if mentions(it.words, [field.name])]
+        if about and all(it.routes and _are_actions(it.routes, operations) for it in about) and field.editable:
+            del fields[field.name]  # an action's input
+        elif (start := starting_value(Clause(create.quote).words, field)) is not None and not _EXAMPLE.search(
+            create.quote
+        ):
+            field.source, field.default, field.default_quote = "initial", start, create.quote
     owner = create.path.partition("/{")[0] if create.parameters else None
     parent = next((it.record for it in operations if it.kind == "create" and it.path == owner), "")
     name = singular(create.record)
@@ -68,6 +78,8 @@ def settle_record(record: Record, application: Application, clauses: Sequence[Cl
     if listing and listing.order and (ranked := record.field(listing.order.field)) and "choices" in ranked.rules:
         listing.unread, listing.order = [*listing.unread, listing.order.quote], None
     others = {it.name for it in application.operations if it.record != record.name}
+    actions = [it for it in application.operations if it.kind == "action" and it.method != "GET"]
+    given_numbers = [field.example for field in record.editable]
     has_required = any("required" in field.rules for field in record.fields)
     for field in record.fields:
         about = [it for it in clauses if mentions(it.words, [field.name]) and others.isdisjoint(it.routes)]
@@ -80,6 +92,11 @@ def settle_record(record: Record, application: Application, clauses: Sequence[Cl
             field.source = "given"
         if field.source == "computed" and not computing and _is_starting_value(field, about):
             field.source, field.default = "initial", field.example
+        # A number that actions change starts from nothing, unless it starts as a copy of another.
+        is_tally = field.kind in ("integer", "number") and field.example not in given_numbers
+        is_tally &= any(mentions(it.quote, [field.name]) for it in actions if it.record == record.name)
+        if field.source == "computed" and not computing and is_tally:
+            field.source, field.default = "initial", 0
         if field.source == "computed" and not about:
             record.fields = [it for it in record.fields if it is not field]
         elif field.source == "computed":
@@ -94,6 +111,10 @@ def settle_record(record: Record, application: Application, clauses: Sequence[Cl
         if field.kind == "number" and (all(isinstance(it, int) for it in bounds) or field.source == "initial"):
             is_counted = any(it.counts and it.field == field.name for op in application.operations for it in op.effects)
             field.kind = "integer" if field.source != "initial" or is_counted else "number"
+
+
+def _are_actions(routes: Sequence[str], operations: Sequence[Operation]) -> bool:
+    return all(it.kind == "action" for it in operations if it.name in routes)
 
 
 def _is_about(clause: Clause, create: Operation) -> bool:

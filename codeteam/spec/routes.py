@@ -3,18 +3,21 @@
 import json
 import re
 from collections.abc import Sequence
+from itertools import dropwhile, takewhile
 from typing import Any
 
 from codeteam.spec.access import mark_accounts
 from codeteam.spec.application import Operation
 from codeteam.spec.clauses import Clause, route_name, singular, split_name
 from codeteam.spec.endpoints import Endpoint
-from codeteam.spec.form import Question
+from codeteam.spec.form import Call, Choice, Form, Question
+from codeteam.spec.topics import loose_rules
 
-_QUERY = re.compile(r"[?&](\w+)=|\bquery (?:string )?param\w* (?:called |named )?`?(\w+)|`?(\w+)`? query param", re.I)
-_HAS_BODY = re.compile(
-    r"\b(?:body|cuerpo|takes|accepts|recibe|given|sends?|with an? (?!\d)|con una? (?!\d))|\{\"", re.I
+_QUERY = re.compile(
+    r"[?&](\w+)=|\bquery (?:string )?param\w* (?:called |named )?`?(\w+)|(\w+)`? query param(?:eter)?\b", re.I
 )
+_NO_BODY = re.compile(r"\b(?:no|without(?: an?y?)?|sin|empty) (?:\w+ )?(?:body|payload|input|cuerpo|datos)\b", re.I)
+_PARAMETERS = re.compile(r"par[aá]m|query|\bURL\b|consulta", re.I)
 _ON_ONE = {"GET": "read", "PUT": "update", "PATCH": "update", "DELETE": "delete"}
 
 
@@ -41,18 +44,30 @@ def find_operations(endpoints: Sequence[Endpoint], clauses: Sequence[Clause]) ->
 
 
 def questions_about(operations: Sequence[Operation], clauses: Sequence[Clause]) -> list[Question]:
-    questions = []
+    """Those that show the same words come together, since the server then reads them once."""
+    forms: list[Question] = []
+    calls: list[Question] = []
     for it in operations:
-        names = tuple(name for name in query_names(it))
+        names = (*query_names(it), *it.parameters)
         if it.kind == "create" or (it.kind == "function" and it.method == "POST"):
-            questions.append(Question(it.name, ("sent", "answer"), listed_fields(it.record, clauses)))
-        elif it.kind == "sign_up" or (
-            it.kind == "action" and it.method != "GET" and _HAS_BODY.search(it.quote.replace(it.name, ""))
-        ):
-            questions.append(Question(it.name, ("sent",)))
-        elif it.kind == "function" and not redirects(it) and (names := (*names, *it.parameters)):
-            questions.append(Question(it.name, ("query", "answer"), names))
-    return questions
+            forms.append(Form(it.name, ("sent", "answer"), listed_fields(it.record, clauses)))
+        elif it.kind == "sign_up":
+            forms.append(Form(it.name, ("sent",)))
+        elif it.kind == "action" and it.method != "GET" and not _NO_BODY.search(it.quote):
+            calls.append(Call(it.name, it.quote))
+        elif it.kind == "function" and not redirects(it) and names:
+            forms.append(Form(it.name, ("query", "answer"), names))
+        elif it.kind == "function" and it.method == "GET" and _PARAMETERS.search(words := passage(it, clauses)):
+            calls.append(Call(it.name, words))
+    writing = [it for it in operations if it.kind in ("create", "update", "delete", "action") and it.method != "GET"]
+    routes = tuple((it.name, it.quote) for it in writing)
+    return [*forms, *calls, *(Choice(it.text, routes) for it in loose_rules(operations, clauses))]
+
+
+def passage(operation: Operation, clauses: Sequence[Clause]) -> str:
+    """From where a route is named to where another is."""
+    onwards = dropwhile(lambda clause: operation.name not in clause.routes, clauses)
+    return " ".join(it.text for it in takewhile(lambda it: operation.name in it.routes or not it.routes, onwards))
 
 
 def redirects(operation: Operation) -> bool:
@@ -68,7 +83,7 @@ def listed_fields(record: str, clauses: Sequence[Clause]) -> tuple[str, ...]:
 
 
 def find_listing(record: str, clause: Clause) -> re.Match[str] | None:
-    listing = rf"(?<![\w/]){singular(record)}(?:(?:e?s)? (?:has|have|tienen?|llevan?):?|:(?= \w+,)) (.+)"
+    listing = rf"(?<![\w/]){singular(record)}(?:(?:e?s)? (?:has|have|tienen?|llevan?)(?! th[eo]se):?|:(?= \w+,)) (.+)"
     return re.search(listing, clause.words, re.I) if record else None
 
 

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic import JsonValue
 
@@ -33,7 +34,7 @@ _BOUNDS: dict[RuleKind, str] = {
 }
 _OPPOSITE: dict[RuleKind, RuleKind] = {"minimum": "below", "maximum": "above", "above": "maximum", "below": "minimum"}
 _RANGE = (
-    rf"(?:between|entre|from|de|del|\() ?{_NUMBER} (?:and|y|to|a|al) {_NUMBER}"
+    rf"(?:between|entre|from|de|del|\() ?{_NUMBER} (?:and|y|to|through|a|al|hasta) {_NUMBER}"
     r"|(?<![\w-])(\d+) ?(?:-|–|to|\.\.) ?(\d+)(?![\w-])"
 )
 _NEGATION = r"\b(?:not|no|non|never|cannot|nunca|ni)\b|n't"
@@ -42,6 +43,7 @@ _CONDITION = r"\b(?:if|when|si|cuando)\b"
 _OTHERWISE = r"\b(?:otherwise|else|or (?:a |it |you )?\D{0,12}4\d\d|si no[,;]|de lo contrario|en otro caso|o 4\d\d)"
 _REQUIRED = (
     r"\b(?:required|mandatory|missing|empty|blank|without|obligatori[oa]s?|requerid[oa]s?|faltan?|vaci[oa]s?|sin)\b"
+    r"|^no(?= \w+ (?:means|is an?|gives|gets)\b)"
 )
 _OPTIONAL = r"\b(?:optional(?:ly)?|opcional(?:es|mente)?|not required|may be (?:left out|omitted|empty))\b"
 _UNIQUE = (
@@ -49,10 +51,15 @@ _UNIQUE = (
     r"|unic[oa]s?|duplicad[oa]s?|repetid[oa]s?|repetir\w*|ya (?:existe|hay|esta (?:registrad|usad|en uso)\w*)"
     r"|(?:haber|existir) dos)\b"
 )
+_OMITTED = (
+    r"(?:(?:if|when) (?:[\w']+ ){0,3}(?:omitted|left out|absent|unset|unspecified|not (?:given|sent|specified|provided)"
+    r"|(?:don't|do not|doesn't|does not) (?:say|give|send|pass)(?: \w+)?)|unless (?:given|specified|told otherwise)"
+    r"|(?:si|cuando) (?:\w+ ){0,2}(?:no (?:se |l[oa] )?(?:indica|envia|da|trae|viene|llega)|se omite)|de no \w+se)"
+)
 _DEFAULT = (
     rf"(?:defaults?(?:ing)? (?:to|is|of)|default:?|por (?:defecto|omision),?(?: es| vale)?"
-    rf"|si no se (?:indica|envia|da),? (?:es|vale|sera)) {_VALUE}"
-    rf"|{_VALUE},? (?:by default|por defecto|\(default\)|if (?:omitted|left out|not given)|when (?:omitted|not given))"
+    rf"|{_OMITTED},? (?:it is|it's|it becomes|use|assume|es|vale|sera)) {_VALUE}"
+    rf"|{_VALUE},? (?:by default|por defecto|\((?:the )?default\)|is assumed|{_OMITTED})"
 )
 _INITIAL = (
     rf"(?:(?:starts?|begins?|starting)(?: out| off)? (?:as|at)|initially|inicialmente"
@@ -62,7 +69,10 @@ _INITIAL = (
 _WHOLE = r"\b(?:whole numbers?|integers?|int|enter[oa]s?)\b"
 _LENGTH = r" ?(?:char|carac|letter|letra)"
 _FORMATS = {"date": r"\b(?:YYYY|AAAA)-MM-DD\b", "email": r"(?:contain|include|have|contener|tener|llevar)\D{0,12}@"}
-_ORDER = r"\b(?:sorted|ordered|order|ordenad[oa]s?|orden|first|primero|alphabetical\w*)\b"
+_ORDER = (
+    r"\b(?:sorted|ordered|(?<!creation )(?<!insertion )order|ordenad[oa]s?|orden(?! de (?:alta|llegada|creaci))"
+    r"|(?<!at )first|primero|alphabetical\w*)\b"
+)
 _DESCENDING = r"\b(?:desc\w*|highest|largest|biggest|most|latest|newest|reverse|de mayor|mas (?:alt|recient|nuev)\w+)\b"
 _RECENCY = r"\b(?:newest|most recent|latest|mas (?:recientes?|nuev[oa]s?))\b"
 _COUNTS = r"\b(?:by (?:one|1)|(?:adds?|plus) (?:one|1)|increments?|en (?:uno|1)|suma (?:uno?|una|1)|incrementa)\b"
@@ -89,7 +99,9 @@ class _Reading:
 
     def subject(self, match: re.Match[str], *kinds: str) -> Field | None:
         """The field that is named last before these words, or else first after them."""
-        before = [name for start, _, name in reversed(self.named) if start < match.start()]
+        bracket = re.search(r"\([^()]*$", self.text[: match.start()])
+        owners = [name for _, end, name in self.named if bracket and 0 <= bracket.start() - end <= 1]
+        before = owners + [name for start, _, name in reversed(self.named) if start < match.start()]
         after = [name for start, _, name in self.named if start >= match.start()]
         fields = [self.fields[name] for name in [*before, *after]]
         numbers = [it for it in self.fields.values() if it.kind in ("integer", "number") and it.source == "given"]
@@ -130,12 +142,27 @@ class _Reading:
 
     def is_limit(self, match: re.Match[str]) -> bool:
         """Unlike the comparison in "orders over 100 ship for free"."""
-        if self.clause.errors or re.search(_DEMAND, self.text, re.I):
-            return True
         ends = [end for _, end, _ in self.named if end <= match.start()]
+        is_bracketed = ends and re.fullmatch(r" ?\([^()]*", self.text[ends[-1] : match.start()])
+        is_length = re.match(_LENGTH, self.text[match.end() :])
+        if self.clause.errors or is_bracketed or is_length or re.search(_DEMAND, self.text, re.I):
+            return True
         is_about_field = ends and re.match(r" ?[(,:]| (?:is|are|has|goes|es|son|tiene|va)\b", self.text[ends[-1] :])
-        is_adjective = any(start == match.end() + 1 for start, _, _ in self.named)
+        is_adjective = any(
+            re.fullmatch(rf" (?:{_WHOLE} )?", self.text[match.end() : start]) for start, _, _ in self.named
+        )
         return bool(is_about_field or is_adjective) and not re.search(_CONDITION, self.text, re.I)
+
+    def direction(self, kind: RuleKind, limit: JsonValue, match: re.Match[str]) -> RuleKind:
+        """A sentence with a refusal may give the sound values or the faulty ones. The tester's example tells which."""
+        kind = _OPPOSITE[kind] if self.tells_fault(match) else kind
+        field = self.subject(match, "integer", "number")
+        is_open = self.clause.errors and not re.search(_DEMAND, self.text, re.I)
+        is_length = re.match(_LENGTH, self.text[match.end() :])
+        if is_open and not is_length and field and isinstance(field.example, int | float) and field.example != limit:
+            is_above = isinstance(limit, int | float) and field.example > limit
+            return kind if is_above == (kind in ("minimum", "above")) else _OPPOSITE[kind]
+        return kind
 
     def tells_fault(self, match: re.Match[str]) -> bool:
         """Whether the words describe the values to refuse, as in "a negative price is a 400"."""
@@ -153,6 +180,14 @@ def read_rules(clause: Clause, fields: list[Field]) -> bool:
     reading = _Reading(clause, {field.name: field for field in fields})
     readers = (_read_choices, _read_defaults, _read_bounds, _read_presence, _read_shapes)
     return any([found for reader in readers for found in reader(reading)])  # noqa: C419  every reader must run
+
+
+def starting_value(words: str, field: Field) -> JsonValue:
+    """From what is said of a new record, such as `status "open"` or `hits at 0`."""
+    stated = re.search(
+        rf"\b{re.escape(field.name)},? (?:at |of |as |a |en )?({_QUOTED}|\d+|true|false)(?! ?[-.]?\d| \w+ \d)", words
+    )
+    return value if stated and (value := literal(stated[1])) == field.example and fits(value, field) else None
 
 
 def read_order(clause: Clause, fields: list[Field]) -> Order | None:
@@ -178,12 +213,18 @@ def read_effects(clause: Clause, fields: list[Field]) -> list[Effect]:
         if condition and start > condition.start():
             break
         field = reading.fields[name]
+        if (
+            not clause.names_route
+            and any(other != name for at, _, other in reading.named if at < start)
+            and not effects
+        ):
+            break  # it depends on that other field
         stated = re.match(rf"\"? ?(?:to|as|becomes|=|:|a|en|como|pasa a(?: ser)?) {_VALUE}", reading.original[end:])
         if stated and fits(value := literal(stated[1]), field):
             effects[name] = Effect(field=name, value=value)
         elif field.kind == "boolean" and re.search(r"\b(?:ma[rk]k?[ec]?\w*|deja\w*) .{0,25}$", reading.text[:start]):
             effects[name] = Effect(field=name, value=not re.search(_NEGATION, reading.text[:start][-8:]))
-        elif field.kind in ("integer", "number") and any(reading.find(_COUNTS)):
+        elif field.kind in ("integer", "number") and re.search(_COUNTS, _phrase_at(reading.text, start), re.I):
             effects[name] = Effect(field=name, counts=True)
     return list(effects.values())
 
@@ -213,10 +254,17 @@ def fits(value: JsonValue, field: Field) -> bool:
     return kind_of(value) == field.kind.replace("integer", "number")
 
 
+def _phrase_at(text: str, position: int) -> str:
+    return re.split("[,;]", text[:position])[-1] + re.split("[,;]", text[position:])[0]
+
+
 def _read_choices(reading: _Reading) -> Iterator[bool]:
     quoted = rf"(?:(?:{_QUOTED}),? )+(?:or|o|u|and|y) (?:{_QUOTED})|(?:(?:{_QUOTED}), )+(?:{_QUOTED})"
-    opening = r"(?:one of|either|un[oa] de|\(|\bbe|\bis|\bser|\bes):? ?"
-    bare = opening + r"((?:[a-z_-]+(?:,? (?:or|o|u) |, ))+[a-z_-]+)(?=[.,;)]|$)"
+    opening = r"(?:one of|either|un[oa] de|\(|\bbe|\bis|\bser|\bes|\bnam\w+):? ?"
+    bare = (
+        opening
+        + r"((?:[a-z_-]+(?:,? (?:or|o|u) |, ))*[a-z_-]+,? (?:or|o|u) [a-z_-]+|(?:[a-z_-]+, )+[a-z_-]+)(?=[.,;)]|$)"
+    )
     for match in reading.find(f"{quoted}|{bare}"):
         words = reading.original[match.start(match.lastindex or 0) : match.end()]
         values = [it[1:-1] for it in re.findall(_QUOTED, words)] or re.split(r",? (?:or|o|u) |, ", words)
@@ -230,9 +278,10 @@ def _read_choices(reading: _Reading) -> Iterator[bool]:
 def _read_defaults(reading: _Reading) -> Iterator[bool]:
     for pattern in (_DEFAULT, _INITIAL):
         for match in reading.find(pattern):
-            if not (field := reading.subject(match)):
-                continue
             value, word = reading.value(match), match[match.lastindex or 0]
+            choosing = [it for it in reading.fields.values() if word in (it.limit("choices") or ())]  # type: ignore[operator]
+            if not (field := next(iter(choosing), None) or reading.subject(match)):
+                continue
             choices = field.limit("choices")
             if value is None and (word == field.example or (isinstance(choices, list) and word in choices)):
                 value = word
@@ -251,12 +300,13 @@ def _read_bounds(reading: _Reading) -> Iterator[bool]:
     for kind, pattern in _BOUNDS.items():
         for match in reading.find(pattern):
             value = reading.value(match) if match.lastindex else 0
-            bounds.append((_OPPOSITE[kind] if reading.tells_fault(match) else kind, value, match))
+            bounds.append((reading.direction(kind, value, match), value, match))
     for kind, value, match in bounds:
         if match.re.pattern != _RANGE and not reading.is_limit(match):
             continue
         if not re.match(_LENGTH, reading.text[match.end() :]):
-            yield reading.add(reading.subject(match, "integer", "number"), kind, match, value)
+            field = reading.subject(match, "integer", "number")
+            yield bool(field and _leaves_room(field, kind, value)) and reading.add(field, kind, match, value)
         elif isinstance(value, int):
             length = value + {"above": 1, "below": -1}.get(kind, 0)
             limit: RuleKind = "shortest" if kind in ("minimum", "above") else "longest"
@@ -264,6 +314,13 @@ def _read_bounds(reading: _Reading) -> Iterator[bool]:
     for match in reading.find(_WHOLE):
         if field := reading.subject(match, "integer", "number"):
             field.kind = "integer"
+
+
+def _leaves_room(field: Field, kind: RuleKind, value: Any) -> bool:
+    """A bound that no value could meet, beside those that are known, is about something else."""
+    limits: dict[str, Any] = {it: rule.value for it, rule in field.rules.items()} | {kind: value}
+    low, high = limits.get("minimum", limits.get("above")), limits.get("maximum", limits.get("below"))
+    return low is None or high is None or bool(low < high)
 
 
 def _read_presence(reading: _Reading) -> Iterator[bool]:

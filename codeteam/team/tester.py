@@ -1,10 +1,12 @@
-"""The tester: gives examples of what the description speaks of, one short form a question."""
+"""The tester: answers short questions about the description, mostly with examples."""
 
 import json
+import re
 from typing import Any
+from urllib.parse import parse_qsl
 
 from codeteam.run import Run
-from codeteam.spec.form import Question, fields_of
+from codeteam.spec.form import Call, Choice, Form, Question, Use, fields_of
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.prompting import render
@@ -14,13 +16,62 @@ _MOST_TOKENS = 450
 _ANY_OBJECT = {"type": "object"}
 
 
-class Tester(Assignment[dict[str, Any]]):
-    """The result is empty where no reply could be used. The run then goes on with what a program could read."""
+def tester_for(run: Run, question: Question) -> Assignment[dict[str, Any]]:
+    """Its result is empty where no reply could be used. The run then goes on with what a program could read."""
+    return FormTester(run, question) if isinstance(question, Form) else LineTester(run, question)
 
+
+class LineTester(Assignment[dict[str, Any]]):
+    """For an answer of one line, which a model gives best as it would write it anyway."""
+
+    role = "tester"
+    tries = 1
+
+    def __init__(self, run: Run, question: Call | Use | Choice) -> None:
+        super().__init__(run, question.subject)
+        self._question = question
+
+    def prompt(self) -> Prompt:
+        question, model = self._question, self.run.model(self.role)
+        text = render(type(question).__name__.lower(), description=self.run.spec.text, question=question)
+        if not model.continues or model.thinks:
+            return Prompt(text, temperature=0, max_tokens=150)
+        match question:
+            case Call(route):
+                method, path = re.sub(r"\{\w+\}", "1", route).split()
+                opening, stop = f"```bash\ncurl -X {method} 'localhost{path}", ("\n\n", "```")
+            case Use(command, start):
+                opening, stop = f"```bash\n{start} {command}", ("\n", "```")
+            case Choice(_, routes):
+                opening, stop = routes[-1][0].split()[0], ("\n", ". ")
+        return Prompt(text, opening, stop, temperature=0, max_tokens=100)
+
+    def read(self, text: str, prompt: Prompt) -> dict[str, Any]:
+        text = without_reasoning(text)
+        match self._question:
+            case Call(route) if route.startswith("GET"):
+                query = re.search(r"\?([^\s'\"]+)", text)
+                return {"query": dict(parse_qsl(query[1]))} if query else {}
+            case Call():
+                return {"sent": json_object(text) or {}}
+            case Use(command):
+                typed = re.search(
+                    rf"(?<![\w-]){re.escape(command)}\b[^\n`#]*(?=[\n`#]|$)", _in_code(prompt.prefill + text)
+                )
+                return {"uses": [typed[0].strip() if typed else command]}
+            case Choice(_, routes):
+                named = {path.rstrip(".").rpartition("/")[2] for path in re.findall(r"/[^\s,`*]+", text)}
+                return {"routes": [name for name, _ in routes if name.rpartition("/")[2] in named]}
+
+    def fallback(self) -> dict[str, Any]:
+        return {}
+
+
+class FormTester(Assignment[dict[str, Any]]):
     role = "tester"
     tries = 3
 
-    def __init__(self, run: Run, question: Question) -> None:
+    def __init__(self, run: Run, question: Form) -> None:
         super().__init__(run, question.subject)
         self._question = question
         self._partial: dict[str, Any] = {}
@@ -38,7 +89,7 @@ class Tester(Assignment[dict[str, Any]]):
         named = schemas.record(dict.fromkeys(question.names, schemas.text(40)))
         shapes = {"query": named, "options": named, "input": schemas.array(schemas.text(100), 6, least=4)}
         shapes |= {"sent": schemas.record({name: {} for name in question.names})} if question.names else {}
-        shapes["uses"] = schemas.array(schemas.text(100), 8, least=max(1, len(question.commands)))
+        shapes["uses"] = schemas.array(schemas.text(100), 8, least=1)
         schema = schemas.record({part: shapes.get(part, _ANY_OBJECT) for part in question.parts})
         return Prompt(text, schema=schema, temperature=0.3 * max(0, len(self.complaints) - 1), max_tokens=_MOST_TOKENS)
 
@@ -57,3 +108,7 @@ class Tester(Assignment[dict[str, Any]]):
 
     def fallback(self) -> dict[str, Any]:
         return self._partial
+
+
+def _in_code(reply: str) -> str:
+    return reply.partition("`")[2] or reply

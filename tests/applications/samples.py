@@ -123,10 +123,9 @@ player and points, and prints "Saved". The command top prints each score in the 
 --least N only those of N or more, 0 by default.
 """
 SCORES_FORMS = {
-    "the program": {
-        "uses": ["./scores add Ada 7", "./scores top --least 5"],
-        "options": {"least": "5"},
-    },
+    "the program": {"options": {"least": "5"}},
+    "add": {"uses": ["./scores add Ada 7"]},
+    "top": {"uses": ["./scores top --least 5"]},
     "a stored item": {"record": {"player": "Ada", "points": 7}},
 }
 SCORES_UNITS = {
@@ -158,6 +157,7 @@ def spec_of(description, forms):
 
 def script(ollama, forms, units):
     """Each unit is answered with its code, or with each of a list of versions in turn."""
-    ollama.script |= {subject: json.dumps(answer) for subject, answer in forms.items()}
+    for subject, answer in forms.items():
+        ollama.script[subject] = answer["uses"][0] if list(answer) == ["uses"] else json.dumps(answer)
     for name, versions in units.items():
         ollama.script[name] = [fenced(version) for version in (versions if isinstance(versions, list) else [versions])]

@@ -41,7 +41,7 @@ def test_a_wrong_unit_costs_only_that_unit(team, ollama, tmp_path, name):
     script(ollama, LAMPS_FORMS, {"apply_light": [WRONG, LIGHT]})
     result = team(LAMPS, "-o", "out", "--tester-model", "qwen2.5-coder:7b", script=name)
     assert result.json["status"] == "verified", result.stderr
-    assert ollama.asked == {"POST /lamps": 1, "apply_light": 3}
+    assert ollama.asked == {"POST /lamps": 1, "POST /lamps/{id}/light": 1, "apply_light": 3}
     assert ollama.requests[0]["model"] == "qwen2.5-coder:7b"
     assert 'Expected JSON with {"lit": true}' in ollama.prompts("apply_light")[1]
     assert LIGHT in (tmp_path / "out/app.py").read_text()
@@ -93,4 +93,4 @@ def test_a_form_is_asked_for_again_when_it_is_translated_and_goes_on_when_it_is_
     whole = json.dumps(LAMPS_FORMS["POST /lamps"])
     ollama.script["POST /lamps"] = ['{"sent": {"sala": "hall"}}', '{"sent": {"room": "hall"}}', whole]
     assert team(LAMPS).json["status"] == "verified"
-    assert ollama.asked == {"POST /lamps": 3, "apply_light": 2}
+    assert ollama.asked == {"POST /lamps": 3, "POST /lamps/{id}/light": 1, "apply_light": 2}

@@ -60,7 +60,7 @@ def build_skeleton(spec: Spec) -> Skeleton | None:
     if not application or not application.framework or not kind:
         return None
     paths = sources(spec.files) or _default_files(kind, application)
-    entry = find_entry(spec, paths)
+    entry = find_entry(spec, paths) or next((path for path in paths if not spec.stores_in(path)), None)
     if not entry or any(not path.endswith(kind.suffix) for path in paths):
         return None
     views = Views(application, kind(spec, entry))

@@ -41,7 +41,13 @@ class Placement:
     def of(
         cls, spec: Spec, paths: Sequence[str], entry: str, owners: Sequence[str], parents: dict[str, str]
     ) -> "Placement":
-        return cls(entry, {path: _role(spec, path, owners) for path in paths if path != entry}, owners, parents)
+        roles = {path: _role(spec, path) for path in paths if path != entry}
+        # A file that is named after a record holds its routes, unless those have a file.
+        for_record = "model" if {"routes", "handlers"} & set(roles.values()) else "routes"
+        for path in (path for path, role in roles.items() if not role):
+            is_named = spec.endpoints and any(_names(path, owner) for owner in owners if owner.endswith("s"))
+            roles[path] = for_record if is_named else "logic"
+        return cls(entry, roles, owners, parents)
 
     def has(self, role: str) -> bool:
         return role in self.roles.values()
@@ -75,17 +81,13 @@ class Placement:
         return (paths if len(paths) == 1 else stores + sorted(paths, key=lambda path: path == self.entry))[0]
 
 
-def _role(spec: Spec, path: str, owners: Sequence[str]) -> str:
+def _role(spec: Spec, path: str) -> str:
     file = PurePosixPath(path)
     for word in [*split_name(file.stem), *reversed(file.parts[:-1])]:
         for role, pattern in _ROLES.items():
             if re.fullmatch(pattern, word) and (role != "app" or word == file.stem):
                 return role
-    if spec.stores_in(path):
-        return "store"
-    return (
-        "routes" if spec.endpoints and any(_names(path, owner) for owner in owners if owner.endswith("s")) else "logic"
-    )
+    return "store" if spec.stores_in(path) else ""
 
 
 def _names(path: str, owner: str) -> bool:
