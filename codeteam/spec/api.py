@@ -137,7 +137,9 @@ def _conclude(operation: Operation, record: Record, clauses: Sequence[Clause]) -
     )
     own = " ".join(operation.unread) or operation.quote
     about = [it.text for it in clauses if set(it.routes) <= {operation.name} and mentions(it.words, names)]
-    operation.background = " ".join(text for text in about if text not in own)
+    # Told of a rule that the skeleton enforces, a small model enforces it again, and forgets its own.
+    enforced = [it for field in record.fields for it in (field.default_quote, *(r.quote for r in field.rules.values()))]
+    operation.background = " ".join(it for it in about if it not in own and (it not in enforced or it == record.quote))
 
 
 def _read_example(operation: Operation) -> None:

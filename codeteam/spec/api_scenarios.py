@@ -33,9 +33,11 @@ class _LogicWriter(ScenarioWriter):
         target = made.sent.get(operation.redirects_to)
         headers = {"Location": target} if target else {}
         excused = INVALID * bool(self.application.is_foreign and operation.inputs)
+        # Where nothing says how, at least something must change.
+        is_vague = not (wanted or target) and operation.method != "GET" and story.look(made, keep={"before": ""})
         story.call(operation, made, {}, answer_headers=headers, excused=excused)
-        if wanted:
-            story.look(made, holds=[wanted])
+        if wanted or is_vague:
+            story.look(made, **({"holds": [wanted]} if wanted else {"unlike": "before"}))
         if operation.refuses_repeat:
             story.call(operation, made, {}, status=operation.refuses_repeat)
         elif counted := {it.field: _after(record, it.field, 2) for it in operation.effects if it.counts}:

@@ -32,6 +32,12 @@ def literals_of(operation: Operation, application: Application) -> list[str]:
     return list(dict.fromkeys(number for number in numbers if number not in by_skeleton))
 
 
+def without_404(operation: Operation) -> str:
+    """Its words, but for any sentence that only says what an unknown record gives. The skeleton sees to that."""
+    sentences = [Clause(it) for it in re.split(r"(?<=\.) ", operation.quote)]
+    return " ".join(it.text for it in sentences if it.names_route or it.statuses != [404] or not operation.record)
+
+
 def printed_patterns(command: Operation, application: Application) -> list[str]:
     """For lines that the command prints when all goes well."""
     text = _when_all_is_well(command.quote)

@@ -3,9 +3,9 @@
 import pytest
 
 from codeteam.spec import Spec
+from codeteam.spec.api_scenarios import api_scenarios
 from codeteam.spec.form import Call, Choice
 from codeteam.spec.reading import questions, read_application
-from codeteam.spec.scenarios import scenarios_of
 
 KILNS = """\
 A Flask API, in app.py and kilns.py.
@@ -41,6 +41,12 @@ def test_a_rule_that_stands_apart_reaches_its_action():
     assert application.error_messages == {404: "no such kiln"}
 
 
+def test_an_action_whose_effect_is_unread_must_change_something():
+    scenarios = {it.name: it for it in api_scenarios(read_application(Spec.parse(KILNS), ANSWERS))}
+    scenario = scenarios["POST /kilns/{id}/load does its work"]
+    assert scenario.shows == "guess" and scenario.checks[-1].unlike
+
+
 def test_the_testers_slips_are_no_fields():
     fields = read_application(Spec.parse(KILNS + "It gives the status."), ANSWERS).records[0].fields
     assert {it.name: it.default for it in fields} == {"name": None, "state": "cold", "loads": 0}
@@ -51,7 +57,7 @@ def test_a_field_that_was_guessed_is_demanded_by_no_probe():
     spec = Spec.parse("A Flask API. POST /kilns takes a name, 201. GET /kilns lists.\n\nIt generates a code.")
     answers = {"POST /kilns": {"sent": {"name": "Big"}, "answer": {"code": "K1"}}}
     application = read_application(spec, answers, is_foreign=True)
-    demanding = [it for it in scenarios_of(Spec(application=application)) if any(step.keys for step in it.checks)]
+    demanding = [it for it in api_scenarios(application) if any(step.keys for step in it.checks)]
     assert [it.shows for it in demanding] == ["guess"]
 
 
