@@ -11,13 +11,14 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_va
 
 from codeteam.errors import SetupError
 from codeteam.scenario import Action
-from codeteam.store.workspace import is_safe_path
+from codeteam.store.workspace import Workspace, is_safe_path
 
 CASES = Path(__file__).parent / "cases"
 SUITES = {
     "small": ["small.toml", "small-untuned.toml"],
     "apps": ["apps.toml", "apps-untuned.toml"],
     "classic": ["classic.toml"],
+    "changes": ["changes.toml", "changes-untuned.toml"],
 }
 
 
@@ -34,6 +35,7 @@ class Case(BaseModel, extra="forbid", frozen=True):
     name: str = Field(pattern=r"^\w[\w.-]*$")
     suite: str
     description: Path
+    project: Path | None = None  # with one, the description is a change to it
     untuned: bool = False
     files: list[ProjectPath]
     inputs: dict[ProjectPath, str] = {}
@@ -45,6 +47,8 @@ class Case(BaseModel, extra="forbid", frozen=True):
     def _is_runnable(self) -> Self:
         if not self.description.is_file():
             raise ValueError(f"there is no description at {self.description}")
+        if self.project and not self.project.is_dir():
+            raise ValueError(f"there is no project at {self.project}")
         if not self.serve and any(check.request for check in self.checks):
             raise ValueError("a `request` needs `serve`, the command that starts the server")
         return self
@@ -52,12 +56,18 @@ class Case(BaseModel, extra="forbid", frozen=True):
     @property
     def digest(self) -> str:
         """Changes with the description's text and with the checks, but not with where they are kept."""
-        fields = self.model_dump_json(exclude={"description"}, exclude_defaults=True)
+        fields = self.model_dump_json(exclude={"description", "project"}, exclude_defaults=True)
+        fields += "".join(self.start.values())
         return hashlib.sha256(self.description.read_bytes() + fields.encode()).hexdigest()[:12]
 
     @property
+    def start(self) -> dict[str, str]:
+        """The files that a run starts from."""
+        return Workspace(self.project, foreign=True).texts() if self.project else {}
+
+    @property
     def time_limit(self) -> float:
-        return {"small": 300, "apps": 600}.get(self.suite, 1200)
+        return {"small": 300, "apps": 600, "changes": 300}.get(self.suite, 1200)
 
 
 def load_suite(name: str) -> list[Case]:
@@ -71,7 +81,7 @@ def load_suite(name: str) -> list[Case]:
 
 @cache
 def references() -> dict[str, Any]:
-    """For each of our cases, the `files` of a project that works, and one replacement that would `break` it."""
+    """For each case, the `files` of a project that works and a replacement that would `break` it, or its `edits`."""
     texts = (file.read_text(encoding="utf-8") for file in CASES.with_name("references").glob("*.toml"))
     return {name: reference for text in texts for name, reference in tomllib.loads(text).items()}
 
@@ -96,6 +106,7 @@ def _load(file: Path, suite: str) -> list[Case]:
     cases = []
     for name, table in tables.items():
         description = (file.parent / str(table.get("description", ""))).resolve()
+        table |= {"project": (file.parent / str(table["project"])).resolve()} if "project" in table else {}
         try:
             cases.append(Case.model_validate(table | {"name": name, "suite": suite, "description": description}))
         except ValidationError as error:

@@ -33,7 +33,9 @@ def _several(name: str, text: str) -> object:
 
 @app.command()
 def run(
-    suites: Annotated[list[str] | None, _several("--suite", "small (default), apps, classic or a TOML file.")] = None,
+    suites: Annotated[
+        list[str] | None, _several("--suite", "small (default), apps, classic, changes or a TOML file.")
+    ] = None,
     names: Annotated[list[str] | None, _several("--case", "Only this case.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N cases.")] = None,
     pipelines: Annotated[list[str] | None, _several("--pipeline", f"One of {', '.join(CONTENDERS)}.")] = None,
@@ -144,7 +146,7 @@ def mutants(
 ) -> None:
     """Plant faults in sound projects, and count those that `codeteam check` catches."""
     cases = select(suites or ([] if names else ["apps"]), names or [])
-    if lacking := [case.name for case in cases if case.name not in references() or not case.checks]:
+    if lacking := [case.name for case in cases if "files" not in references().get(case.name, {}) or not case.checks]:
         raise SetupError(f"The case {lacking[0]!r} has no reference project to plant faults in.")
     settings = load_settings(
         {"model": model, "ollama_base": ollama_base, "seed": seed, "yes": yes, "no_sandbox": no_sandbox}

@@ -10,8 +10,11 @@ from pathlib import Path
 
 from codeteam.settings import ROLES, Settings, data_home
 
+from .case import Case
+
 # Beyond the time limit, a script still has to deliver, and on its first run to install its tools.
 GRACE_SECONDS = 180
+FILES_VARIABLE = "BENCHMARK_FILES"  # those that a change must edit. Only stock Aider reads it
 LOG_FILE = "log.txt"
 _SCRIPTS = {"langgraph": "team-building-langgraph", "crewai": "team-building-crewia", "aider": "team-building-aider"}
 _BESIDE = Path(__file__).parents[1]
@@ -29,15 +32,16 @@ def make_home(folder: Path) -> Path:
     return home
 
 
-def start(contender: str, description: Path, settings: Settings, folder: Path, home: Path) -> tuple[int | None, float]:
+def start(contender: str, case: Case, settings: Settings, folder: Path, home: Path) -> tuple[int | None, float]:
     """Its exit code, or None if it had to be stopped, and its wall time. The project goes to `folder`/project."""
-    command = [sys.executable, "-P", *_program(contender), "-f", str(description), "-o", "project", *_flags(settings)]
+    job = ["-f", str(case.description), "-o", "project", *["--change"] * bool(case.project)]
+    command = [sys.executable, "-P", *_program(contender), *job, *_flags(settings)]
     with (folder / "result.json").open("wb") as result, (folder / LOG_FILE).open("wb") as log:
         began = time.monotonic()
         process = subprocess.Popen(
             command,
             cwd=folder,
-            env=_environment(settings, home),
+            env=_environment(settings, home) | {FILES_VARIABLE: os.pathsep.join(case.files)},
             stdin=subprocess.DEVNULL,
             stdout=result,
             stderr=log,

@@ -95,9 +95,11 @@ class Sweep:
         if folder.exists():  # from an attempt that was interrupted
             shutil.rmtree(folder)
         folder.mkdir(parents=True)
+        for path, content in case.start.items():
+            Workspace(folder / "project").write(path, content)
         home = contender.make_home(self.folder.absolute())
         earlier = set(home.glob("runs/*/journal.jsonl"))
-        code, seconds = contender.start(result.contender, case.description, settings, folder, home)
+        code, seconds = contender.start(result.contender, case, settings, folder, home)
         new = set(home.glob("runs/*/journal.jsonl")) - earlier
         if code == 2 or not new:
             log = (folder / contender.LOG_FILE).read_text(encoding="utf-8", errors="replace").strip()
@@ -112,7 +114,7 @@ class Sweep:
         result.usage = scorer.measure_usage(journal, seconds)
         result.manifest = scorer.diff_manifest(case.files, project.files())
         result.hidden = scorer.judge_stages(case, project, journal, self.rig)
-        if not project.files():
+        if not project.files() or case.project:
             return
         try:
             problems = scorer.find_problems(case.description, project, self.rig.toolbox, settings.no_sandbox)

@@ -1,4 +1,6 @@
-"""The baseline: Aider in --architect mode, with its prompts, its replies and its files untouched."""
+"""The baseline: Aider with its prompts, its replies and its files untouched. It builds in --architect mode."""
+
+import os
 
 from codeteam.backends.aider.process import mode_flags, start_aider
 from codeteam.backends.aider.program import require_aider
@@ -9,8 +11,11 @@ from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.sandbox import Sandbox
 from codeteam.settings import Role
+from codeteam.store.workspace import Workspace
 from codeteam.team.assignment import Prompt, Reply, next_seed
 from codeteam.team.calls import Conversation, ask
+
+from .contender import FILES_VARIABLE
 
 
 class StockRequest(Conversation):
@@ -21,12 +26,16 @@ def work(run: Run) -> None:
     if run.settings.no_sandbox:
         raise SetupError("Stock Aider writes wherever a model tells it to, so it runs only in the sandbox.")
     sandbox = Sandbox.open(run.toolbox)
-    with start_aider(run, sandbox, require_aider(run), run.spec.text, mode_flags(architect=True)) as aider:
+    flags, files = mode_flags(architect=True), {}
+    if run.original:  # as its users work: in its default mode, with the files that matter added to the chat
+        files = run.workspace.texts()
+        flags = ["--model=ollama_chat/coder", *(f"--file={it}" for it in os.environ[FILES_VARIABLE].split(os.pathsep))]
+    with start_aider(run, sandbox, require_aider(run), run.spec.text, flags, files) as aider:
         while question := aider.next_question():
             reply = ask(run, _request(run, question))
             question.answer.put(Reply(reply.text, "stop" if reply.done_reason == "stop" else "length"))
         for path in aider.stage.files():
-            run.workspace.write(path, aider.stage.read_bytes(path))
+            Workspace(run.output).write(path, aider.stage.read_bytes(path))
 
 
 def _request(run: Run, question: Question) -> StockRequest:

@@ -6,6 +6,9 @@ from pydantic import BaseModel
 
 from codeteam.scenario import Example
 
+NEW_CODE = "(new code)"
+"""In place of a part's label."""
+
 
 class PlannedFile(BaseModel):
     path: str
@@ -13,6 +16,7 @@ class PlannedFile(BaseModel):
     exports: list[str] = []  # names, or signatures such as "total(rows)"
     depends_on: list[str] = []  # paths
     action: Literal["create", "modify", "delete"] = "create"
+    parts: dict[str, str] = {}  # of a long file that is modified: what to do in each, by its label
 
 
 class Unit(BaseModel):

@@ -1,5 +1,6 @@
 """What a check found. Reports are comparable, so that the best state of a project can be kept."""
 
+import re
 from typing import Literal
 
 from pydantic import BaseModel
@@ -24,6 +25,11 @@ class Problem(BaseModel, frozen=True):
 
     def __hash__(self) -> int:
         return hash((self.check, self.file, self.line, self.message))
+
+    @property
+    def title(self) -> str:
+        """Such as a test's name, without the numbers that an edit above it moves."""
+        return re.sub(r"(?:line |:)\d+", "", self.message.partition("\n")[0])[:200]
 
     def public(self) -> dict[str, object]:
         """The keys that `--json` promises."""

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from codeteam.check import Checker
@@ -10,7 +11,7 @@ from codeteam.errors import TimeUp
 from codeteam.models import Model, Server
 from codeteam.settings import Role, Settings
 from codeteam.spec import Spec
-from codeteam.store.journal import Journal, Noted, Wrote
+from codeteam.store.journal import Journal, Noted, Planned, Wrote
 from codeteam.store.workspace import Snapshot, Workspace
 from codeteam.tools import Toolbox
 
@@ -43,6 +44,12 @@ class Run:
         """The user's own files, as they were when the run began. A new project has none."""
         before = self.journal.saved("before")
         return before.files if before else {}
+
+    @property
+    def written(self) -> list[str]:
+        """The files that a model has written under the present plan."""
+        events = takewhile(lambda event: not isinstance(event, Planned), reversed(self.journal.events))
+        return sorted({event.path for event in events if isinstance(event, Wrote)})
 
     def model(self, role: Role) -> Model:
         return self.server.models[self.settings.model_for(role)]

@@ -72,6 +72,10 @@ class ScriptedOllama:
             return asked[1] or asked[2]
         if asked := re.search(r"curl command for (.+), with|for the subcommand (\S+),|\nRule: (.+)", text):
             return asked[1] or asked[2] or asked[3]
+        if "a request to change a program" in text:
+            return "request"
+        if asked := re.search(r"only the new (test|code|version of that part).* for the file (.+)", text):
+            return "test" if asked[1] == "test" else asked[2]
         if "is_accepted(value)" in text:
             return "limit"
         if files := re.findall(r"the complete (?:new version of the )?file (.+)", text):

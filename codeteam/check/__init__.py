@@ -1,14 +1,18 @@
 """Runs a project, holds it to its description, and mends what needs no model."""
 
+from functools import lru_cache
+
 from codeteam.check.checker import Checker
 from codeteam.check.mends import GITIGNORE
 from codeteam.plan import Plan
 from codeteam.report import Problem
 from codeteam.spec import Spec
 from codeteam.stacks import all_stacks, stack_of
+from codeteam.stacks.parts import Part, Statement, lines_of, split
 from codeteam.stacks.project import Project, is_test
+from codeteam.stacks.stack import Stack
 
-__all__ = ["Checker", "interface", "is_test", "scaffold_paths", "syntax_problem"]
+__all__ = ["Checker", "interface", "is_test", "parts_of", "scaffold_paths", "statements_of", "syntax_problem"]
 
 
 def scaffold_paths(spec: Spec, plan: Plan) -> list[str]:
@@ -22,6 +26,16 @@ def interface(path: str, source: str) -> str:
     """What another file needs in order to use this one. Empty for an unknown language."""
     stack = stack_of(path)
     return stack.interface(path, source) if stack else ""
+
+
+def statements_of(path: str, source: str) -> list[Statement]:
+    """None where the source does not parse."""
+    return (stack_of(path) or Stack).statements(path, "\n".join(lines_of(source)))
+
+
+@lru_cache(maxsize=256)
+def parts_of(path: str, source: str) -> list[Part]:
+    return split(statements_of(path, source), lines_of(source))
 
 
 def syntax_problem(path: str, source: str) -> Problem | None:

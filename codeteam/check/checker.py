@@ -75,6 +75,10 @@ class Checker:
             return stages.report.errors, played
         return [], []
 
+    def try_tests(self, workspace: Workspace) -> list[Problem]:
+        """What keeps the project's tests from running, or from passing."""
+        return self._stages(workspace, None).try_tests()
+
     def prefetch(self, plan: Plan) -> None:
         self._await_prefetch()
         project = Project(self.spec, plan, [], {})
@@ -88,10 +92,10 @@ class Checker:
     def _stages(self, workspace: Workspace, plan: Plan | None) -> Stages:
         self._await_prefetch()
         self._scratch.within(0)
-        project = Project.read(workspace, self.spec, plan)
+        project = Project.read(workspace, self.spec, plan).with_links(workspace)
         if (application := self.spec.application) and application.is_foreign:
             project.spec = replace(self.spec, application=in_projects_names(application, self.spec.prose, project.code))
-        self._scratch.mirror.sync(workspace, project.paths)
+        self._scratch.mirror.sync(workspace, project.paths, project.links)
         self._scratch.reset()
         return Stages(Context(project, self._scratch, self._applying(project)))
 

@@ -57,6 +57,13 @@ def missing_files(project: Project) -> Iterator[Problem]:
             yield Problem(check="files", message=message)
 
 
+def unreadable_files(project: Project) -> Iterator[Problem]:
+    for path in project.paths:
+        if path not in project.texts and language_of(path) and stack_of(path):
+            message = "This source file is not UTF-8 text, so it was not read. Save it as UTF-8."
+            yield Problem(check="files", severity="unverified", file=path, message=message)
+
+
 def placeholders(project: Project) -> Iterator[Problem]:
     dialect = dialect_of(project.spec.language)
     for unit in project.plan.units:
@@ -75,7 +82,10 @@ def placeholders(project: Project) -> Iterator[Problem]:
                 line = text.count("\n", 0, token.start()) + 1
                 shown = text.split("\n")[line - 1].strip()[:100]
                 message = f"`{shown}` stands in for code that was never written. Write that code."
-                yield Problem(check="placeholders", file=path, line=line, message=message)
+                problem = Problem(check="placeholders", file=path, line=line, message=message)
+                # In code that nobody described to us, a comment is only a remark.
+                is_remark = comment and not project.spec.text and path not in called_for
+                yield problem.model_copy(update={"severity": "warning"}) if is_remark else problem
                 break
 
 
@@ -85,7 +95,11 @@ def copies(project: Project) -> Iterator[Problem]:
     groups: dict[str, list[str]] = {}
     for path, text in project.texts.items():
         plumbing = PurePosixPath(path).name in (*_MAY_BE_EMPTY, "__main__.py") or ".config." in path
-        if language_of(path) and not plumbing and len(code := _code(path, text)) >= _SHORTEST_COPY:
+        if (
+            language_of(path)
+            and not (plumbing or path in project.links)
+            and len(code := _code(path, text)) >= _SHORTEST_COPY
+        ):
             groups.setdefault(code, []).append(path)
     for code, paths in groups.items():
         original, *others = sorted(paths, key=lambda path: (order.get(path, 0), _misfit(path, code)))

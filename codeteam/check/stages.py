@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from enum import IntEnum
 
-from codeteam.check import completeness, scenarios, usage
+from codeteam.check import completeness, own_ways, scenarios, usage
 from codeteam.check.context import Context
 from codeteam.check.evidence import Observation, find_evidence
 from codeteam.check.examples import Result, Terminal
@@ -71,10 +71,15 @@ class Stages:
             return scenarios.play(self.context, is_wanted)
         return []
 
+    def try_tests(self) -> list[Problem]:
+        if self._prepare() == Stage.RUN:
+            self._each("tests", lambda stack: stack.test(self.context.project))
+        return [problem for problem in self.report.problems if problem.severity != "warning"]
+
     def _read(self) -> Stage:
         context, project = self.context, self.context.project
         missing = list(completeness.missing_files(project))
-        self._note("files", missing)
+        self._note("files", [*missing, *completeness.unreadable_files(project)])
         stacks = {path: stack for path in project.texts if (stack := stack_of(path))}
         broken = (stack.syntax_problem(path, project.texts[path]) for path, stack in stacks.items())
         parses = not stacks or self._note("syntax", [problem for problem in broken if problem])
@@ -100,8 +105,9 @@ class Stages:
             return Stage.INSTALL
         if not self._each("build", lambda stack: stack.build(self.context.project)):
             return Stage.BUILD
-        self.context.scratch.mirror.mark()
         self._supply_variables()
+        self.report.commands |= own_ways.set_up(self.context)
+        self.context.scratch.mirror.mark()
         return Stage.RUN
 
     def _supply_variables(self) -> None:
@@ -135,6 +141,8 @@ class Stages:
         project = self.context.project
         weak = list(completeness.weak_tests(project))
         self._each("tests", lambda stack: stack.test(project))
+        for step in own_ways.run_tests(self.context):
+            self._step("tests", step)
         if project.spec.wants_tests and not weak and all(check.name != "tests" for check in self.report.checks):
             file = next(filter(is_test, project.texts))
             weak = [Problem(check="tests", file=file, message="The tests are not run by any test command.")]
@@ -248,6 +256,9 @@ class Stages:
 
     def _step(self, name: str, step: StageResult) -> bool:
         passed = self._note(step.name or name, step.problems, step.detail)
+        if step.is_skipped:
+            skipped = Check(name=step.name, outcome="skipped")
+            self.report.checks = [*(it for it in self.report.checks if it.name != step.name), skipped]
         if passed and step.command:
             self.report.commands.setdefault("test" if name == "tests" else name, step.command)
         return passed

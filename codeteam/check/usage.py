@@ -22,7 +22,7 @@ def unused_modules(context: Context) -> Iterator[Problem]:
         other for path in unused for other in context.graph[path] if path not in context.graph.get(other, ())
     }
     called_for = {*project.plan.paths, *(find_named(name, project.paths) for name in project.spec.files)}
-    called_for -= _library_modules(context)
+    called_for -= _library_modules(context) | {file.path for file in project.plan.files if file.action == "modify"}
     for path in sorted(unused - only_through_unused):
         if path not in called_for:
             yield Problem(check="unused", severity="warning", file=path, message="Nothing uses this file.")

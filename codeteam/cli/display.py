@@ -60,6 +60,8 @@ def describe(event: Event) -> Text | None:
 
 def _planned(file: PlannedFile) -> str:
     name = file.path if file.action == "create" else f"{file.action} {file.path}"
+    if file.parts:
+        return "\n".join(f"{name}, {label}: {purpose}" for label, purpose in file.parts.items())
     return f"{name}: {file.purpose}" if file.purpose else name
 
 

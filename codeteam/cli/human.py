@@ -3,8 +3,10 @@
 import time
 from typing import Any
 
+from codeteam.cli.display import show_event
 from codeteam.cli.inputs import edit_text
-from codeteam.cli.terminal import ask, is_interactive, say
+from codeteam.cli.summary import show_diff
+from codeteam.cli.terminal import ask, console, is_interactive, say
 from codeteam.errors import SetupError
 from codeteam.plan import Plan
 from codeteam.run import Run
@@ -12,6 +14,7 @@ from codeteam.search.acceptance import acceptance_text
 from codeteam.search.goals import goal_of
 from codeteam.spec.acceptance import FILE, read_acceptance
 from codeteam.spec.summary import summarise
+from codeteam.store.journal import Noted, Planned, Started
 from codeteam.team.assignment import Complaint
 from codeteam.team.replies.plans import read_plan
 
@@ -27,6 +30,7 @@ def consult(run: Run, question: dict[str, Any]) -> dict[str, Any]:
     if "plan" in question:
         answer = _about_plan(run, Plan.model_validate(question["plan"]))
     else:
+        show_diff(run.journal, console)
         say(f"The files are in {run.workspace.root}")
         answer = {"comment": ask("Feedback for the coder (ENTER goes on to the review):")}
     run.extend(time.monotonic() - began)
@@ -37,7 +41,8 @@ def _about_plan(run: Run, plan: Plan) -> dict[str, Any]:
     lines = "\n".join(f"{file.path} - {'delete' if file.action == 'delete' else file.purpose}" for file in plan.files)
     if run.spec.application:
         say("What was understood:\n" + "\n".join(summarise(run.spec.application)))
-    say(f"The plan:\n{lines}")
+    if isinstance(run.journal.events[-1], Started | Noted):  # a resumed run has not shown it
+        show_event(Planned(plan=plan))
     comment = ask(
         "ENTER accepts the plan, 'edit' edits it, 'scenarios' edits those, "
         "anything else is a comment for the architect:"

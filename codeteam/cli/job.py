@@ -29,3 +29,4 @@ class Job:
     change: bool = False
     resume: str | None = None
     as_json: bool = False
+    is_follow_up: bool = False  # in a conversation

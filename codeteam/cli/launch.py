@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from codeteam.cli import options
+from codeteam.cli.conversation import converse
 from codeteam.cli.job import Job, Pipeline
-from codeteam.cli.session import execute
 from codeteam.cli.terminal import guarded
 
 __all__ = ["Pipeline", "launch"]
@@ -66,7 +66,7 @@ def launch(pipeline: Pipeline) -> None:
             "no_sandbox": no_sandbox,
             "human_in_loop": human_in_loop,
         }
-        sys.exit(execute(Job(pipeline, flags, description, file, output, change, resume, as_json)))
+        sys.exit(converse(Job(pipeline, flags, description, file, output, change, resume, as_json)))
 
     command = typer.main.get_command(app)
     if not pipeline.has_threads:

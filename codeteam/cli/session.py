@@ -1,9 +1,10 @@
-"""One sitting of a run, from the options to the exit code."""
+"""One sitting of a run, from the options to its status."""
 
 import resource
 import sys
 import time
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 from codeteam.check import Checker
@@ -15,8 +16,8 @@ from codeteam.cli.summary import show_summary
 from codeteam.cli.terminal import consent, notify, print_json, say, set_activity
 from codeteam.cli.threads import choose_thread, reopen
 from codeteam.errors import SetupError, TimeUp
-from codeteam.models import connect
-from codeteam.report import EXIT_CODES, Problem, Report, Status
+from codeteam.models import Server, connect
+from codeteam.report import Problem, Report, Status
 from codeteam.run import CHECK_GRACE_SECONDS, Run
 from codeteam.search.goals import goal_of
 from codeteam.settings import ROLES, Settings, load_settings
@@ -32,12 +33,24 @@ _INSTRUCTION_TOKENS = 400
 _NOT_SAVED = {"yes", "no_sandbox"}
 
 
-def execute(job: Job) -> int:
+@dataclass
+class Connection:
+    """Kept from one run of a conversation to the next, so that the models stay loaded."""
+
+    stack: ExitStack
+    _server: Server | None = None
+
+    def server(self, settings: Settings, toolbox: Toolbox) -> Server:
+        self._server = self._server or self.stack.enter_context(connect(settings, toolbox, notify))
+        return self._server
+
+
+def execute(job: Job, connection: Connection) -> tuple[Status, Run | None]:
     began = time.monotonic()
     run: Run | None = None
     with ExitStack() as stack:
         try:
-            run = _open(job, stack)
+            run = _open(job, stack, connection)
             report = _work(job, run)
             status: Status = report.status
         except (SetupError, OSError) as error:
@@ -53,7 +66,7 @@ def execute(job: Job) -> int:
     elif status == "interrupted":
         say("Stopped." + (f" Continue with: {resume}" if resume else " Run the command again to start anew."), "yellow")
     elif run:
-        show_summary(run.journal, report)
+        show_summary(run.journal, report, run.toolbox)
     if job.as_json:
         print_json(
             {
@@ -67,10 +80,10 @@ def execute(job: Job) -> int:
                 "seconds": finished.seconds,
             }
         )
-    return EXIT_CODES[status]
+    return status, run
 
 
-def _open(job: Job, stack: ExitStack) -> Run:
+def _open(job: Job, stack: ExitStack, connection: Connection) -> Run:
     """Whatever can be refused is refused before anything is installed or written."""
     settings = load_settings(job.flags)
     if (thread := choose_thread(job)) is not None:
@@ -91,7 +104,7 @@ def _open(job: Job, stack: ExitStack) -> Run:
     _refuse_too_long(started.description, settings, settings.num_ctx)
     stack.callback(set_activity, None)
     toolbox = Toolbox(consent(settings.yes), notify)
-    server = stack.enter_context(connect(settings, toolbox, notify))
+    server = connection.server(settings, toolbox)
     limits = [server.models[settings.model_for(role)].max_context for role in ROLES]
     _refuse_too_long(started.description, settings, min(filter(None, [settings.num_ctx, *limits])))
 

@@ -1,7 +1,9 @@
 """The end of a run: the files, what was checked, what remains, and how to start the project."""
 
 import shlex
+import sys
 from pathlib import Path
+from shutil import which
 
 from rich.console import Console
 from rich.tree import Tree
@@ -10,8 +12,11 @@ from codeteam.cli.runs import resume_command
 from codeteam.cli.terminal import STYLES, console, plain, say, show_count, show_report
 from codeteam.report import Report
 from codeteam.search.changes import diff
-from codeteam.store.journal import Finished, Journal
+from codeteam.store.journal import Called, Finished, Journal, Saved
+from codeteam.tools import Toolbox
 
+_STUCK_AFTER = 15  # calls that gained nothing
+_TOOLCHAINS = {"npm": "node", "npx": "node", "node": "node", "go": "go", "make": "make"}
 _MEANINGS = {
     "verified": "every check above ran and passed",
     "failed": "problems remain; the best state is on disk",
@@ -19,7 +24,7 @@ _MEANINGS = {
 }
 
 
-def show_summary(journal: Journal, report: Report) -> None:
+def show_summary(journal: Journal, report: Report, toolbox: Toolbox) -> None:
     started, finished = journal.started, journal.all(Finished)[-1]
     output = Path(started.output)
     folder = str(output.relative_to(Path.cwd()) if output.is_relative_to(Path.cwd()) else output)
@@ -35,14 +40,33 @@ def show_summary(journal: Journal, report: Report) -> None:
     verdict = plain(f"\n{report.status}", f"bold {STYLES[report.status]}")
     console.print(verdict + plain(f": {meaning} ({finished.seconds:.0f} s, {finished.tokens} tokens)"))
     if "start" in report.commands and not is_refused_change:
-        steps = [report.commands[step] for step in ("install", "build", "start") if step in report.commands]
-        say(f"Start it:    {' && '.join([f'cd {shlex.quote(folder)}', *steps])}")
+        say(f"Start it:    {start_line(folder, report, toolbox)}")
     say(f"{'Best attempt' if is_refused_change else 'Look inside'}: codeteam show {started.run_id}")
     if started.change and not is_refused_change:
         say(f"Take it back: codeteam undo {started.run_id}")
-    if report.status == "failed" and (resume := resume_command(journal)):
+    if report.status == "failed" and _is_stuck(journal):
+        say("More rounds are unlikely to help. Try a larger --coder-model, or give an example with its output.")
+    elif report.status == "failed" and (resume := resume_command(journal)):
         say(f"Try further: {resume} --max-iterations {started.settings['max_iterations'] + 20}")
     show_count(report)
+
+
+def start_line(folder: str, report: Report, toolbox: Toolbox) -> str:
+    """For the user's own shell, which may lack `python`, a pip that may install, or a toolchain that is ours alone."""
+    steps = [report.commands[step] for step in ("install", "build", "set-up", "start") if step in report.commands]
+    programs = {_TOOLCHAINS.get(word, word) for step in steps for word in step.split()}
+    private = [
+        it for name in sorted(programs & {*_TOOLCHAINS.values()}) if (it := toolbox.find(name)) and not which(name)
+    ]
+    before = [f'export PATH={shlex.quote(str(program.parent))}:"$PATH"' for program in private]
+    if "pip" in programs or ("python" in programs and not which("python")):
+        before += [f"{shlex.quote(sys.executable)} -m venv .venv", ". .venv/bin/activate"]
+    return " && ".join([f"cd {shlex.quote(folder)}", *before, *steps])
+
+
+def _is_stuck(journal: Journal) -> bool:
+    states = [(it.report.rank, -it.at) for it in journal.all(Saved) if it.label == "best" and it.report]
+    return bool(states) and sum(call.at > -max(states)[1] for call in journal.all(Called)) >= _STUCK_AFTER
 
 
 def show_diff(journal: Journal, to: Console) -> None:

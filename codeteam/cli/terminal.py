@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import sys
+import termios
 from collections import Counter
 from collections.abc import Callable
 from textwrap import shorten
@@ -66,6 +67,7 @@ def is_interactive() -> bool:
 def ask(question: str) -> str:
     """Ctrl-D leaves, like Ctrl-C."""
     set_activity(None)
+    termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed during the wait answers nothing
     console.print(plain(question, "bold"), end=" ")
     answer = sys.stdin.readline()
     if not answer:

@@ -8,6 +8,7 @@ from codeteam.cli.job import Job
 from codeteam.cli.runs import headline, status_of
 from codeteam.cli.terminal import ask, is_interactive, say
 from codeteam.errors import SetupError
+from codeteam.search.changes import is_half_applied
 from codeteam.store.journal import Journal, Undone, Wrote, all_runs
 
 _RECENT = 5
@@ -15,7 +16,7 @@ _RECENT = 5
 
 def choose_thread(job: Job) -> str | None:
     """None starts a new one."""
-    if job.resume is not None or not job.pipeline.has_threads or not is_interactive():
+    if job.resume is not None or job.is_follow_up or not job.pipeline.has_threads or not is_interactive():
         return job.resume
     if job.flags["yes"] and (job.file or job.description):
         return None  # everything is given, and --yes asks for no questions
@@ -41,6 +42,8 @@ def reopen(job: Job, thread: str, stack: ExitStack) -> Journal:
     if not try_lock(output, stack):
         raise SetupError(f"Thread {thread} is in use: another process is working on {output}. Wait for it, or stop it.")
     journal = Journal.open(thread)  # again, now that nobody else can add to it
+    if is_half_applied(journal):
+        raise SetupError(f"Thread {thread} was killed while it applied its change. Run `codeteam undo {thread}`.")
     if journal.last(Undone) or (started.change and journal.saved("after")):
         raise SetupError(f"Thread {thread} is over: its work was {'undone' if journal.last(Undone) else 'applied'}.")
     is_superseded = any(run.events[0].at > journal.events[0].at and run.last(Wrote) for run in all_runs(output))

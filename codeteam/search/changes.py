@@ -8,8 +8,10 @@ from codeteam.errors import SetupError
 from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.search.acceptance import update_examples, warning_of_old_scenarios
-from codeteam.search.checking import check
-from codeteam.store.journal import Journal, Planned, Saved, Undone, Wrote
+from codeteam.search.checking import check, is_changed
+from codeteam.spec import find_named
+from codeteam.spec.languages import language_of
+from codeteam.store.journal import Finished, Journal, Planned, Saved, Undone, all_runs
 from codeteam.store.workspace import Snapshot, Workspace, changed_paths
 from codeteam.team import earlier_specs
 
@@ -36,18 +38,39 @@ def begin(run: Run) -> None:
     """Copies the project, and checks it as it is."""
     if run.journal.saved("before"):
         return
-    files = Workspace(run.output, foreign=True).snapshot(run.journal.store)
+    for killed in filter(is_half_applied, all_runs(run.output)):
+        run.note(
+            f"Run {killed.started.run_id} was killed while it applied its change, which is taken back", warning=True
+        )
+        undo(killed)
+    theirs = Workspace(run.output, foreign=True)
+    files = theirs.snapshot(run.journal.store)
+    for path in filter(None, (find_named(name, list(files)) for name in run.spec.files)):
+        if language_of(path) and theirs.read(path) is None:
+            raise SetupError(f"{path} is not UTF-8 text, so it cannot be changed safely. Save it as UTF-8.")
     run.workspace.restore(files, run.journal.store)
+    run.workspace.link(theirs.links())
     run.note("Checking the project before the change")
     run.checker.spec = warning_of_old_scenarios(earlier_specs.before_change(run), run)
     run.journal.record(Saved(label="before", files=files, report=check(run, None)))
 
 
+def is_half_applied(journal: Journal) -> bool:
+    """Whether a kill has left some of a change's files as they were before it, and some as after."""
+    if not (journal.started.change and journal.saved("after")) or journal.last(Undone):
+        return False
+    if isinstance(journal.events[-1], Finished):
+        return False
+    before, after = _files(journal, "before"), _files(journal, "after")
+    target, paths = Workspace(Path(journal.started.output), foreign=True), changed_paths(before, after)
+    is_done = all(target.state(path) == after.get(path) for path in paths)
+    return not is_done and not _edited(target, paths, before, after)
+
+
 def apply(run: Run, report: Report) -> Report:
     """All of the change, or none of it."""
-    before, after = _files(run.journal, "before"), run.workspace.snapshot(run.journal.store)
-    written = {event.path for event in run.journal.all(Wrote)}
-    if written.isdisjoint(changed_paths(before, after)):  # a mend alone is not the change
+    before = _files(run.journal, "before")
+    if not is_changed(run):
         return _failing(report, [Problem(check="change", message="The team changed nothing")])
     update_examples(run, run.journal.all(Planned)[-1].plan)
     paths = changed_paths(before, after := run.workspace.snapshot(run.journal.store))
@@ -85,7 +108,7 @@ def undo(journal: Journal) -> list[str]:
 
 
 def diff(journal: Journal) -> str:
-    """Of the change that was applied, else of its best attempt."""
+    """Of the change that was applied, else of its best attempt so far."""
     if not journal.started.change:
         return ""
     before = _files(journal, "before")

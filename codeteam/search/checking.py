@@ -5,9 +5,10 @@ import time
 from collections.abc import Collection, Iterable
 
 from codeteam.plan import Plan
-from codeteam.report import Report
+from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.store.journal import Checked, Mended, Wrote
+from codeteam.store.workspace import changed_paths
 from codeteam.team import earlier_specs
 
 
@@ -17,10 +18,19 @@ def check(run: Run, plan: Plan | None) -> Report:
     report = run.checker.check(run.workspace, plan, needs_proof=not run.journal.started.change)
     if before := run.journal.saved("before"):
         report = earlier_specs.without_old_problems(report, before.report, run.spec)
+        if plan and not is_changed(run):
+            nothing = Problem(check="change", message="The team changed nothing")
+            report = report.model_copy(update={"problems": [nothing, *report.problems], "progress": 0})
     seconds, toolchain_seconds = time.monotonic() - began, run.checker.toolchain_seconds - waited
     files = {} if before else run.workspace.snapshot(run.journal.store)
     run.journal.record(Checked(report=report, seconds=seconds, toolchain_seconds=toolchain_seconds, files=files))
     return report
+
+
+def is_changed(run: Run) -> bool:
+    """A mend alone is not the change."""
+    written = {event.path for event in run.journal.all(Wrote)}
+    return not written.isdisjoint(changed_paths(run.original, run.workspace.snapshot()))
 
 
 def mend(run: Run, plan: Plan, *, scaffold: bool = False, only: Iterable[str] | None = None) -> bool:

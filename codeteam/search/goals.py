@@ -4,18 +4,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from codeteam.check import scaffold_paths
+from codeteam.check import is_test, scaffold_paths
 from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.search import changes
 from codeteam.search.acceptance import acceptance_text, edited_since_delivery, warning_of_old_scenarios
 from codeteam.search.checking import check, mend, written_paths
+from codeteam.search.proof import as_delivered
 from codeteam.search.readme import write_readme
 from codeteam.search.recombination import best_recombination
 from codeteam.spec import find_named
 from codeteam.spec.acceptance import FILE as ACCEPTANCE
-from codeteam.store.journal import Saved, Wrote
+from codeteam.store.journal import Planned, Saved
 from codeteam.store.workspace import changed_paths
 from codeteam.team import earlier_specs
 from codeteam.team.architect import Architect, complete_plan
@@ -57,6 +58,9 @@ class NewProject:
         return [path for path in plan.paths if path not in scaffolded and not self.run.workspace.exists(path)]
 
     def overlooked(self) -> list[str]:
+        return []
+
+    def outdated_tests(self) -> list[str]:
         return []
 
     def prepare(self, plan: Plan) -> None:
@@ -102,7 +106,7 @@ class Change:
         return complete_change(plan, self.run)
 
     def clear(self) -> None:
-        pass
+        self.run.workspace.restore(self.run.original, self.run.journal.store, written_paths(self.run.journal.events))
 
     def scaffolded(self, plan: Plan) -> list[str]:
         return []
@@ -110,13 +114,16 @@ class Change:
     def undrafted(self, plan: Plan) -> list[str]:
         workspace, original = self.run.workspace, self.run.original
         # A file may come back to what it was. To draft it again would loop, outside the limit on repairs.
-        written = {event.path for event in self.run.journal.all(Wrote)}
+        written = self.run.written
         untouched = [path for path in plan.paths if path not in written and workspace.state(path) == original.get(path)]
         return [path for path in plan.paths if path in untouched or not workspace.exists(path)]
 
     def overlooked(self) -> list[str]:
         existing = self.run.workspace.files()
         return [path for name in self.run.spec.files if (path := find_named(name, existing))]
+
+    def outdated_tests(self) -> list[str]:
+        return list(filter(is_test, self.run.original)) if self.run.spec.alters_behaviour else []
 
     def prepare(self, plan: Plan) -> None:
         run = self.run
@@ -151,4 +158,6 @@ class Change:
         return report
 
     def deliver(self, report: Report) -> Report:
+        planned = self.run.journal.last(Planned)
+        report = as_delivered(self.run, planned.plan if planned else Plan(), report)
         return report if report.errors else changes.apply(self.run, report)

@@ -11,6 +11,7 @@ from codeteam.team.tasks import Task
 
 # Rounds without any gain after which the plan itself is suspected.
 REPLAN_AFTER = 10
+REPLAN_CHANGE_AFTER = 4
 MOST_CHALLENGES = 3
 
 
@@ -25,6 +26,9 @@ def next_repair(plan: Plan, report: Report, history: list[Task], situation: Situ
         paths = (sources(plan.paths) or plan.paths)[::-1]
         return Task(path=paths[len(history) % len(paths)], mode="challenge", rank=report.rank)
     tried = Counter(task.path for task in _fruitless(history, report))
+    # Shown such a test's failure, a model would take the change back.
+    if (test := _outdated_test(report, situation)) and tried[test] < 2:
+        return Task(path=test, mode="repair", rank=report.rank)
     doubts = _doubts(plan, report, situation)
     path = min(doubts, key=lambda path: tried[path] + doubts[path])
     repairs = path in situation.files and (plan.has_skeleton or _repair_is_worthwhile(path, report, history, situation))
@@ -33,12 +37,21 @@ def next_repair(plan: Plan, report: Report, history: list[Task], situation: Situ
 
 def should_plan_again(plan: Plan, report: Report, history: list[Task], situation: Situation) -> bool:
     """Only a small project is cheap enough to begin again, and only one of several files has a plan to blame."""
+    if situation.is_cheap_to_plan:
+        return bool(report.errors) and len(_fruitless(history, report)) >= REPLAN_CHANGE_AFTER
     is_replannable = situation.may_start_again and (plan.has_skeleton or 1 < len(sources(plan.paths)) <= 3)
     return is_replannable and bool(report.errors) and len(_fruitless(history, report)) >= REPLAN_AFTER
 
 
 def _fruitless(history: list[Task], report: Report) -> list[Task]:
     return [task for task in history if task.rank >= report.rank]
+
+
+def _outdated_test(report: Report, situation: Situation) -> str | None:
+    """Only where nothing is wrong but what the tests assert."""
+    if not all(it.check == "tests" and it.line is None for it in report.errors):
+        return None
+    return next((path for it in report.errors for path in it.suspects if path in situation.outdated_tests), None)
 
 
 def _doubts(plan: Plan, report: Report, situation: Situation) -> dict[str, float]:

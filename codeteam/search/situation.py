@@ -15,10 +15,13 @@ class Situation:
     open_units: Sequence[Unit] = ()
     scaffolded: Sequence[str] = ()  # manifests, which a program writes
     overlooked: Sequence[str] = ()  # files that a change names, though its plan may not
+    outdated_tests: Sequence[str] = ()  # the user's, which may expect what a change does away with
     seconds_left: float = math.inf
     max_iterations: int = 20
     asks_user: bool = False
     may_start_again: bool = True
+    is_cheap_to_plan: bool = False  # true of a change, whose likeliest fault is an edit in the wrong place
+    needs_proof: bool = False
     mends_little: bool = False  # true of a coder so small that a fresh sample does more than a repair
     most_reviews: int = 2  # the last one's verdict changes nothing
     reviews_failures: bool = False

@@ -5,6 +5,7 @@ from pydantic import BaseModel
 from codeteam.plan import Plan
 from codeteam.report import Report
 from codeteam.spec.application import Application
+from codeteam.spec.change import ChangeReading
 from codeteam.team.tasks import Task
 
 STATE_VERSION = 2
@@ -25,11 +26,12 @@ class Sample(BaseModel):
 
 
 class State(BaseModel):
-    """Version 1 lacks the fields before `plan`, and `samples`, and goes on with whole files."""
+    """Version 1 lacks the fields before `plan`, `samples` and `proved`, and goes on with whole files."""
 
     version: int = STATE_VERSION
     is_read: bool = False
     application: Application | None = None
+    change: ChangeReading = ChangeReading()
     corrections: list[str] = []  # the user's comments on the spec
     acceptance: str = ""  # the text of acceptance.toml, where the user has edited it
     plan: Plan | None = None
@@ -42,9 +44,10 @@ class State(BaseModel):
     revisions: list[Task] = []  # still to do
     iterations: int = 0
     reviews: int = 0
-    # The fingerprint that the project had when it was last checked, seen by the user, and reviewed.
+    # The fingerprint that the project had when it was last checked, seen by the user, proved and reviewed.
     checked: str = ""
     consulted: str = ""
+    proved: str = ""
     reviewed: str = ""
 
     def but(self, **changes: object) -> "State":

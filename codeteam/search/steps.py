@@ -1,28 +1,36 @@
 """Carries out the policy's steps. Each takes a state and gives the next one."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from codeteam.errors import TimeUp
 from codeteam.plan import Plan, Unit
+from codeteam.report import Report
 from codeteam.search import units
 from codeteam.search.checking import fingerprint
+from codeteam.search.editing import edit, is_edited_in_parts
 from codeteam.search.goals import goal_of
 from codeteam.search.inspection import inspect
 from codeteam.search.policy import Step, next_step
+from codeteam.search.proof import prove
 from codeteam.search.sampling import is_in_doubt
 from codeteam.search.situation import Situation
 from codeteam.search.state import State
 from codeteam.search.worker import Worker
 from codeteam.spec import Spec
 from codeteam.spec.acceptance import read_acceptance
+from codeteam.spec.change import ChangeReading
 from codeteam.spec.claims import claims_of
 from codeteam.spec.reading import questions, read_application
 from codeteam.stacks.skeleton import build_skeleton
 from codeteam.store.journal import Planned
+from codeteam.team.change_reader import ChangeReader
 from codeteam.team.coder import Coder
 from codeteam.team.reviewer import conclude, reviewers, revisions
 from codeteam.team.second_reader import SecondReader
+from codeteam.team.tasks import Task
 from codeteam.team.tester import tester_for
 
 
@@ -32,7 +40,7 @@ class Steps:
         self.run = worker.run
         self.goal = goal_of(self.run)
         self._edited_scenarios = self.goal.edited_scenarios()
-        self._spec_sources: tuple[object, ...] = ([], None, "")
+        self._spec_sources: tuple[object, ...] = ([], None, ChangeReading(), "")
 
     def finish(self) -> None:
         """The whole way, for a script that keeps no checkpoints."""
@@ -50,12 +58,15 @@ class Steps:
             open_units=units.open_units(run, plan),
             scaffolded=goal.scaffolded(plan),
             overlooked=goal.overlooked(),
+            outdated_tests=goal.outdated_tests(),
+            is_cheap_to_plan=not goal.starts_empty and not run.settings.human_in_loop,
+            needs_proof=not goal.starts_empty,
             seconds_left=run.deadline - time.monotonic(),
             max_iterations=run.settings.max_iterations,
             asks_user=run.settings.human_in_loop,
             may_start_again=goal.starts_empty and not run.settings.human_in_loop,
             mends_little=run.model("coder").is_small,
-            most_reviews=self.worker.most_reviews,
+            most_reviews=self.worker.most_reviews if goal.starts_empty else 0,
             reviews_failures=self.worker.reviews_failures,
         )
         return next_step(state, situation)
@@ -73,19 +84,21 @@ class Steps:
             case Step("keep", unit) if unit:
                 return self._keep(state, plan, unit)
             case Step("draft"):
-                plan, taken = self.worker.draft(plan, step.tasks)
+                plan, taken = self._draft(plan, step.tasks)
                 undrafted = self.goal.undrafted(plan)
                 return state.but(
                     plan=plan, given_up=[*state.given_up, *(it.path for it in taken if it.path in undrafted)]
                 )
             case Step("repair"):
-                self.worker.write(Coder(self.run, plan, step.tasks[0], state.report))
+                self._write(plan, step.tasks[0], state.report)
                 return state.but(repairs=[*state.repairs, step.tasks[0]], iterations=state.iterations + 1)
             case Step("revise"):
-                self.worker.write(Coder(self.run, plan, step.tasks[0]))
+                self._write(plan, step.tasks[0], Report())
                 return state.but(revisions=state.revisions[1:])
             case Step("check"):
                 return state.but(report=inspect(self.run, plan), checked=fingerprint(self.run))
+            case Step("prove"):
+                return state.but(report=prove(self.run, plan, state.report, self.worker.complete), proved=state.checked)
             case Step("review"):
                 return self._review(state, plan)
         raise ValueError(step)
@@ -103,9 +116,9 @@ class Steps:
         return state.but(revisions=tasks) if tasks else state.but(consulted=state.checked)
 
     def _read(self, state: State) -> State:
-        if not self.goal.starts_empty:
-            return state.but(is_read=True)
         self._use_spec(state)
+        if not self.goal.starts_empty:
+            return state.but(is_read=True, change=self.worker.complete(ChangeReader(self.run)))
         answers = {it.subject: self.worker.complete(tester_for(self.run, it)) for it in questions(self.run.spec)}
         application = read_application(self.run.spec, answers)
         if application and application.framework:
@@ -127,6 +140,18 @@ class Steps:
         for path, content in skeleton.files.items() if skeleton else ():
             self.run.write(path, content)
         return state
+
+    def _draft(self, plan: Plan, tasks: Sequence[Task]) -> tuple[Plan, Sequence[Task]]:
+        if whole := list(takewhile(lambda task: not is_edited_in_parts(self.run, plan, task.path), tasks)):
+            return self.worker.draft(plan, whole)
+        self._write(plan, tasks[0], Report())
+        return plan, tasks[:1]
+
+    def _write(self, plan: Plan, task: Task, report: Report) -> None:
+        if is_edited_in_parts(self.run, plan, task.path):
+            edit(self.run, plan, task, report, self.worker.complete)
+        else:
+            self.worker.write(Coder(self.run, plan, task, report))
 
     def _sample(self, state: State, plan: Plan, unit: Unit) -> State:
         earlier = state.samples.get(unit.name, [])
@@ -165,11 +190,11 @@ class Steps:
     def _use_spec(self, state: State) -> None:
         """The state holds what the tester read, so a resumed run is held to the same spec."""
         acceptance = self._edited_scenarios or state.acceptance
-        run, sources = self.run, (state.corrections, state.application, acceptance)
+        run, sources = self.run, (state.corrections, state.application, state.change, acceptance)
         if sources == self._spec_sources:
             return
         description = "\n\n".join([run.journal.started.description, *state.corrections])
-        spec = replace(Spec.parse(description), application=state.application)
+        spec = replace(Spec.parse(description), application=state.application, change=state.change)
         if acceptance:
             spec = spec.accepting(read_acceptance(acceptance).model_copy(update={"is_all": True}))
         run.spec = run.checker.spec = spec

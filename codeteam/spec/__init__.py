@@ -11,6 +11,7 @@ from codeteam.spec.acceptance import Acceptance
 from codeteam.spec.application import Application
 from codeteam.spec.asides import in_scope, without_asides
 from codeteam.spec.behaviour import Behaviour, find_behaviour
+from codeteam.spec.change import ALTERS, FIXES, ChangeReading
 from codeteam.spec.clauses import Clause, split_clauses
 from codeteam.spec.endpoints import Endpoint, find_endpoints
 from codeteam.spec.examples import split_examples
@@ -80,6 +81,7 @@ class Spec:
     port: int | None = None
     application: Application | None = field(default=None, hash=False)  # once the tester has filled in its form
     acceptance: Acceptance = field(default_factory=Acceptance, hash=False)
+    change: ChangeReading = field(default_factory=ChangeReading, hash=False)  # where it is a request for one
 
     @classmethod
     def parse(cls, description: str) -> "Spec":
@@ -153,6 +155,15 @@ class Spec:
         return bool(
             re.search(rf"{name}[^.;\n]{{0,30}}{holds}|{holds}[^.,;\n]{{0,15}} (?:in|en) `?{name}", self.text, re.I)
         )
+
+    @property
+    def asks_for_a_fix(self) -> bool:
+        return bool(FIXES.search(self.text))
+
+    @property
+    def alters_behaviour(self) -> bool:
+        """So that an earlier example or test may no longer hold."""
+        return self.change.kind == "rule" or bool(ALTERS.search(self.text))
 
     @property
     def forbids_packages(self) -> bool:

@@ -198,8 +198,8 @@ def _read_clause(clause: Clause, paragraph: Sequence[Clause], application: Appli
     words = re.sub(r"[^,;]*\b404\b[^,;]*", "", clause.words)
     is_about_fields = bool(mentions(words, [field.name for field in fields]))
     errors = set(clause.errors) - {404, 405}
-    is_specific = (named and 404 not in clause.errors) or _DEMAND.search(clause.words) or find_endpoints(clause.text)
-    is_specific = is_specific or (functions and was_read)
+    is_specific = bool((named and 404 not in clause.errors) or (functions and was_read))
+    is_specific |= bool(_DEMAND.search(clause.words) or find_endpoints(clause.text))
     if errors & {400, 422} and (_INVALID.search(unaccented(clause.words)) or not is_specific) and not is_about_fields:
         is_firm = _INVALID.search(unaccented(clause.words)) or not application.invalid_status
         application.invalid_status = min(errors & {400, 422}) if is_firm else application.invalid_status

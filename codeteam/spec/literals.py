@@ -32,10 +32,15 @@ def literals_of(operation: Operation, application: Application) -> list[str]:
     return list(dict.fromkeys(number for number in numbers if number not in by_skeleton))
 
 
-def without_404(operation: Operation) -> str:
-    """Its words, but for any sentence that only says what an unknown record gives. The skeleton sees to that."""
+def words_for_unit(operation: Operation) -> str:
+    """Without what the skeleton sees to. Shown its route, a small model sends a request to it."""
+    if operation.kind not in ("action", "function"):
+        return operation.quote
+    checked = [rule.quote for field in operation.inputs for rule in field.rules.values() if rule.kind != "exists"]
     sentences = [Clause(it) for it in re.split(r"(?<=\.) ", operation.quote)]
-    return " ".join(it.text for it in sentences if it.names_route or it.statuses != [404] or not operation.record)
+    done = [it for it in sentences if (it.statuses == [404] and operation.record) or (it.errors and it.text in checked)]
+    words = " ".join(it.text for it in sentences if it.names_route or it not in done)
+    return re.sub(r"`?\b(?:GET|POST|PUT|PATCH|DELETE) /[^\s,`]*?([\w-]+)(?=[\s,.:`]|$)`?", r'"\1"', words)
 
 
 def printed_patterns(command: Operation, application: Application) -> list[str]:

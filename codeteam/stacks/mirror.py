@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from codeteam.store.workspace import Workspace
@@ -19,12 +19,13 @@ class Mirror:
         self._written: dict[str, _Signature] = {}
         self._built: set[str] = set()
 
-    def sync(self, workspace: Workspace, paths: list[str]) -> None:
+    def sync(self, workspace: Workspace, paths: list[str], links: Mapping[str, str] = {}) -> None:
         """Unchanged files are not written again, so that incremental compilers keep their work."""
         before = self._contents
         self._contents = {
-            path: (workspace.read_bytes(path), stat.S_IMODE((workspace.root / path).stat().st_mode) | 0o600)
+            path: (workspace.read_bytes(real), stat.S_IMODE((workspace.root / real).stat().st_mode) | 0o600)
             for path in paths
+            for real in [links.get(path, path)]
         }
         self._written = {path: s for path, s in self._written.items() if before[path] == self._contents.get(path)}
         self._built = set()
@@ -33,6 +34,15 @@ class Mirror:
     def mark(self) -> None:
         """What has been built so far survives `reset`, until the next sync."""
         self._built = {path for path, _ in self._walk("")} - self._contents.keys()
+
+    @property
+    def built(self) -> set[str]:
+        return self._built
+
+    def discard(self, path: str) -> None:
+        """Of what was built."""
+        self._built.discard(path)
+        self.reset()
 
     def reset(self) -> None:
         wanted = self._contents.keys() | self._built

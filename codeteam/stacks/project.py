@@ -27,12 +27,24 @@ class Project:
     plan: Plan
     paths: list[str]  # every file, text or not
     texts: dict[str, str]
+    links: dict[str, str] = field(default_factory=dict)  # files that are reached through a link, and where each is
 
     @classmethod
     def read(cls, workspace: Workspace, spec: Spec, plan: Plan | None) -> "Project":
         paths = workspace.files()
         texts = {path: text for path in paths if (text := workspace.read(path)) is not None}
         return cls(spec, plan or Plan(), paths, texts)
+
+    def with_links(self, workspace: Workspace) -> "Project":
+        """A link inside the project counts as a copy of what it leads to."""
+        links = {
+            link + path.removeprefix(target): path
+            for link, target in workspace.links().items()
+            for path in self.paths
+            if path == target or path.startswith(f"{target}/")
+        }
+        texts = self.texts | {link: self.texts[path] for link, path in links.items() if path in self.texts}
+        return Project(self.spec, self.plan, [*self.paths, *links], texts, links)
 
     @property
     def expected(self) -> list[str]:

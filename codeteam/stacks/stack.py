@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 from codeteam.plan import Plan
 from codeteam.report import Problem
 from codeteam.spec import Spec
+from codeteam.stacks.parts import Statement, paragraphs
 from codeteam.stacks.project import Mending, Project
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class StageResult:
     detail: str = ""  # such as "4 tests"
     passed: int = 0  # tests that passed
     name: str = ""  # the check's name, where the stage's own will not do
+    is_skipped: bool = False  # it was not run, and the later stages do not need it
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,11 @@ class Stack:
     def interface(cls, path: str, source: str) -> str:
         """What another file needs in order to use this one: signatures and types, without bodies."""
         return ""
+
+    @classmethod
+    def statements(cls, path: str, source: str) -> list[Statement]:
+        """By which a long file is taken apart, for a change."""
+        return paragraphs(source)
 
     @classmethod
     def scaffold_paths(cls, spec: Spec, plan: Plan) -> list[str]:

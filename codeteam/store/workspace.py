@@ -58,7 +58,19 @@ class Workspace:
 
     def files(self) -> list[str]:
         """Every regular file, as sorted relative paths. Links are never followed."""
-        return sorted(self._walk("", [])) if self.root.is_dir() else []
+        return sorted(path for path, is_link in self._walk("", []) if not is_link) if self.root.is_dir() else []
+
+    def links(self) -> dict[str, str]:
+        """Those that lead to a place inside the project, each with that place."""
+        paths = [path for path, is_link in self._walk("", []) if is_link] if self.root.is_dir() else []
+        targets = {path: Path(os.path.realpath(self.root / path)) for path in paths}
+        return {path: str(it.relative_to(self.root)) for path, it in targets.items() if self.root in it.parents}
+
+    def link(self, links: dict[str, str]) -> None:
+        for path, target in links.items():
+            if not os.path.lexists(link := self.root / path):
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(os.path.relpath(self.root / target, link.parent))
 
     def texts(self) -> dict[str, str]:
         """The content of every UTF-8 text file."""
@@ -90,6 +102,7 @@ class Workspace:
         """Folders that this leaves empty go too."""
         target = self._locate(path)
         target.unlink(missing_ok=True)
+        _partial_of(target).unlink(missing_ok=True)
         for folder in target.parents:
             if folder == self.root or not folder.is_dir() or any(folder.iterdir()):
                 break
@@ -142,7 +155,7 @@ class Workspace:
             raise SetupError(f"{path} is a link or lies outside {self.root}, so it is left alone.")
         return target
 
-    def _walk(self, folder: str, rules: list[tuple[str, GitIgnoreSpec]]) -> Iterator[str]:
+    def _walk(self, folder: str, rules: list[tuple[str, GitIgnoreSpec]]) -> Iterator[tuple[str, bool]]:
         for ignore_file in (self.root / folder / name for name in (".git/info/exclude", ".gitignore")):
             if self.foreign and ignore_file.is_file():
                 lines = ignore_file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
@@ -156,8 +169,8 @@ class Workspace:
                 continue
             if is_folder and not (Path(entry.path) / "pyvenv.cfg").exists():
                 yield from self._walk(path, rules)
-            elif entry.is_file(follow_symlinks=False):
-                yield path
+            elif entry.is_file(follow_symlinks=False) or entry.is_symlink():
+                yield path, entry.is_symlink()
 
 
 def changed_paths(before: Snapshot, after: Snapshot) -> list[str]:
@@ -168,8 +181,7 @@ def changed_paths(before: Snapshot, after: Snapshot) -> list[str]:
 
 def write_atomically(target: Path, data: bytes, mode: int | None = None) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    # A fixed name, so that what a killed run leaves is taken over by its next attempt.
-    partial = target.with_name(f".{target.name}{_PARTIAL_SUFFIX}")
+    partial = _partial_of(target)
     try:
         partial.unlink(missing_ok=True)
         partial.write_bytes(data)
@@ -178,6 +190,11 @@ def write_atomically(target: Path, data: bytes, mode: int | None = None) -> None
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _partial_of(target: Path) -> Path:
+    """A fixed name, so that what a killed run leaves is taken over by the next write."""
+    return target.with_name(f".{target.name}{_PARTIAL_SUFFIX}")
 
 
 def _stored(store: Path, path: str, state: FileState) -> bytes:

@@ -12,7 +12,8 @@ from codeteam.spec.languages import language_of
 from codeteam.stacks.files import sources
 from codeteam.store.journal import Called
 from codeteam.team.assignment import Assignment, Complaint, Prompt
-from codeteam.team.edits import check_nothing_is_lost, check_tests_are_kept, with_comments_of, with_conventions_of
+from codeteam.team.edits import check_tests_are_kept, kept_faithful
+from codeteam.team.excerpts import original_text
 from codeteam.team.openings import Outline, opening_for
 from codeteam.team.prompting import count_tokens, fence_name, render
 from codeteam.team.replies.files import find_elision, read_file
@@ -83,9 +84,7 @@ class Coder(Assignment[str | None]):
             check_tests_are_kept(self._on_disk, content)
         if self._original is None:
             return content
-        content = with_comments_of(self._original, content, self.run.spec.text)
-        check_nothing_is_lost(self._original, content, self.run.spec.text)
-        return with_conventions_of(self._original, content)
+        return kept_faithful(self._original, content, self.run.spec.text)
 
     def fallback(self) -> str | None:
         """A draft with a syntax error is still something to repair."""
@@ -111,7 +110,7 @@ class Coder(Assignment[str | None]):
                 interfaces=interfaces,
                 file=self._file,
                 current=self._shown,
-                problems=[_with_its_line(problem, self.subject, self._shown) for problem in self._problems],
+                problems=[with_its_line(problem, self.subject, self._shown) for problem in self._problems],
                 hints=self._hints(),
                 complaint=self.complaints[-1] if self.complaints else "",
             )
@@ -156,14 +155,7 @@ def problems_of(path: str, report: Report) -> list[Problem]:
     return (concerning or report.errors)[:_MOST_PROBLEMS]
 
 
-def original_text(run: Run, path: str) -> str | None:
-    """The user's version of a file that a change works on."""
-    if path not in run.original:
-        return None
-    return (run.journal.store / run.original[path].digest).read_bytes().decode(errors="replace")
-
-
-def _with_its_line(problem: Problem, path: str, source: str | None) -> str:
+def with_its_line(problem: Problem, path: str, source: str | None) -> str:
     """Models cannot count lines."""
     lines = re.split(r"\r?\n", source or "")
     if problem.file != path or not problem.line or problem.line > len(lines):

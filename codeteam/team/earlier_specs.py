@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from codeteam.plan import Plan
-from codeteam.report import Problem, Report
+from codeteam.report import Check, Problem, Report
 from codeteam.run import Run
 from codeteam.spec import Endpoint, Spec, find_named
 from codeteam.store.journal import Finished, Journal, Planned, Undone, all_runs
@@ -13,12 +13,6 @@ _RETIRES = (
     r"\b(?:remove|drop|(?-i:[Dd]elete)|rename|replace|move|instead of|elimina|quita|borra|renombra|reemplaza|mueve"
     r"|en (?:vez|lugar) de)\w*\b[^/\n.;]{0,30}"
 )
-_ALTERS = re.compile(
-    r"\b(?:instead|rather|no longer|now|change|replace|remove|drop|rename|switch|make it|should (?:print|be)"
-    r"|en (?:vez|lugar)|ya no|ahora|cambi|reemplaz|sustitu|elimin|quit|renombr|haz que)",
-    re.I,
-)
-_FIXES = re.compile(r"\b(?:fix|mend|repair|failing|broken|arregl|corrig|correg|repar|falla)", re.I)
 
 
 def before_change(run: Run) -> Spec:
@@ -41,7 +35,7 @@ def after_change(run: Run, plan: Plan) -> Spec:
 
 def overridable(run: Run) -> list[str]:
     """The earlier commands that the architect may give up. None, if the change only adds."""
-    if not _ALTERS.search(run.spec.text):
+    if not run.spec.alters_behaviour:
         return []
     commands = [example.command for example in before_change(run).examples if example.output]
     shapes = {len(example.command.split()) for example in run.spec.examples}
@@ -53,7 +47,7 @@ def overridable(run: Run) -> list[str]:
 
 def without_old_problems(report: Report, before: Report | None, change: Spec) -> Report:
     """Errors that were there before become warnings, unless the change sets out to fix something."""
-    old = {_identity(problem) for problem in before.errors} if before and not _FIXES.search(change.text) else set()
+    old = {_identity(problem) for problem in before.errors} if before and not change.asks_for_a_fix else set()
     problems = [
         problem.model_copy(update={"severity": "warning", "message": f"Already there: {problem.message}"})
         if problem.severity == "error" and _identity(problem) in old
@@ -61,7 +55,9 @@ def without_old_problems(report: Report, before: Report | None, change: Spec) ->
         for problem in report.problems
     ]
     shown = report.model_copy(update={"problems": problems})
-    is_cut_short = not report.was_run or any(check.outcome == "skipped" for check in report.checks)
+    is_cut_short = not report.was_run or any(it.severity == "unverified" for it in report.problems)
+    if not report.was_run:
+        shown.checks = [*report.checks, Check(name="run", outcome="skipped")]
     if report.errors and not shown.errors and is_cut_short:
         reason = "Problems that were already there keep the changed project from being run in full"
         shown.problems.append(Problem(check="change", severity="unverified", message=reason))

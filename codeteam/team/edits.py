@@ -1,6 +1,7 @@
 """What a new version of a file owes to the old one."""
 
 import re
+from difflib import SequenceMatcher
 from itertools import pairwise
 
 from codeteam.team.assignment import Complaint
@@ -13,6 +14,7 @@ _DEFINITION = re.compile(
 )
 _COMMENT = re.compile(r"^\s*(?:#|//) *(\S.*?)\s*$", re.M)
 _TEST = re.compile(r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\()", re.M)
+_VALUE = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|-?\b\d[\d.]*|\b(?:[Tt]rue|[Ff]alse)\b")
 _REMOVAL = re.compile(
     r"\b(?:remov|delet|drop|renam|replac|rewrit|refactor|mov[ei]|split|extract|simplif"
     r"|elimin|borr|quit|renombr|reemplaz|sustitu|reescrib|muev|mover|divid|extra[ei])",
@@ -29,7 +31,19 @@ def check_tests_are_kept(old: str, new: str) -> None:
         raise Complaint(f"it drops tests; keep all {len(_TEST.findall(old))}")
 
 
-def check_nothing_is_lost(old: str, new: str, request: str) -> None:
+def check_only_values_differ(old: str, new: str) -> None:
+    if _VALUE.sub("0", old).split() != _VALUE.sub("0", new).split():
+        raise Complaint("it changes more than the expected values")
+
+
+def kept_faithful(old: str, new: str, request: str) -> str:
+    """The new version as it is stored. Raises Complaint."""
+    new = _with_comments_of(old, new, request)
+    _check_nothing_is_lost(old, new, request)
+    return _with_line_ends_of(old, new)
+
+
+def _check_nothing_is_lost(old: str, new: str, request: str) -> None:
     """A definition may go only where the request asks to remove something and speaks of it."""
     may_remove = asks_for_removal(request)
     spoken = set(words(request))
@@ -45,7 +59,7 @@ def check_nothing_is_lost(old: str, new: str, request: str) -> None:
         raise Complaint("it drops lines that have nothing to do with the change; keep them all")
 
 
-def with_comments_of(old: str, new: str, request: str) -> str:
+def _with_comments_of(old: str, new: str, request: str) -> str:
     """Models drop comments as they copy. Each goes back above its line, where that line is still there just once."""
     lost = set() if asks_for_removal(request) else set(_lost_comments(old, new, request))
     lines = new.split("\n")
@@ -60,11 +74,17 @@ def with_comments_of(old: str, new: str, request: str) -> str:
     return "\n".join(lines)
 
 
-def with_conventions_of(old: str, new: str) -> str:
-    """The old file's byte order mark and line ends, so that a diff shows only the change."""
+def _with_line_ends_of(old: str, new: str) -> str:
+    """A line that stays keeps its bytes, and a new one gets the usual end, so that a diff shows only the change."""
     mark = "\ufeff" if old.startswith("\ufeff") else ""
     text = new.removeprefix("\ufeff").replace("\r\n", "\n")
-    return mark + (text.replace("\n", "\r\n") if "\r\n" in old else text)
+    if "\r\n" not in old:
+        return mark + text
+    kept, (*lines, last) = old.removeprefix(mark).split("\n")[:-1], text.split("\n")
+    ended = [line + "\r" * (2 * old.count("\r\n") > old.count("\n")) for line in lines]
+    for there, here, size in SequenceMatcher(None, [it.removesuffix("\r") for it in kept], lines).get_matching_blocks():
+        ended[here : here + size] = kept[there : there + size]
+    return mark + "\n".join([*ended, last])
 
 
 def words(text: str) -> list[str]:

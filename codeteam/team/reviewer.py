@@ -9,7 +9,7 @@ from codeteam.stacks.files import sources
 from codeteam.store.journal import Reviewed
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Prompt, prompt_room
-from codeteam.team.change_architect import by_relevance
+from codeteam.team.excerpts import by_relevance
 from codeteam.team.prompting import count_tokens, render
 from codeteam.team.replies.verdicts import Verdict, read_verdict
 from codeteam.team.tasks import Task

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from codeteam.check import syntax_problem
 from codeteam.plan import Unit
 from codeteam.run import Run
-from codeteam.spec.literals import refusal_of, without_404
+from codeteam.spec.literals import refusal_of, words_for_unit
 from codeteam.stacks.skeleton import dialect_of
 from codeteam.stacks.skeleton.units import STUB_MARK, Code, extract
 from codeteam.stacks.skeleton.views import Views
@@ -53,7 +53,7 @@ class UnitCoder(Assignment[Code | str | None]):
             description=operation.background if is_alone else self.run.spec.text,
             unit=unit,
             operation=operation,
-            own_words=without_404(operation),
+            own_words=words_for_unit(operation),
             application=application,
             arguments=[(it, json.dumps(it.example, ensure_ascii=False)) for it in self._views.arguments(operation)],
             language=self.run.spec.language,

@@ -4,7 +4,7 @@ from benchmark.case import SUITES, load_suite, select
 from codeteam.errors import SetupError
 from tests.benchmark.projects import REFERENCES, verdict_on
 
-CASES = select(list(SUITES), [])
+CASES = [case for case in select(list(SUITES), []) if not case.project]
 
 
 def each_case():
@@ -36,6 +36,16 @@ def test_the_untuned_part_comes_last(name, tuned, untuned):
     suite = load_suite(name)
     assert [case.untuned for case in suite] == [False] * tuned + [True] * untuned
     assert all(case.untuned == (case.description.parent.name == "untuned") for case in suite)
+
+
+@pytest.mark.parametrize("case", load_suite("changes"), ids=lambda case: case.name)
+def test_the_checks_of_a_change_pass_only_with_its_edits(case, sharing_rig, tmp_path):
+    files = case.start
+    assert not verdict_on(case, files, sharing_rig, tmp_path).works
+    for path, old, new in REFERENCES[case.name]["edits"]:
+        assert files[path].count(old) == 1
+        files[path] = files[path].replace(old, new)
+    assert verdict_on(case, files, sharing_rig, tmp_path).works
 
 
 def test_no_description_shows_a_hidden_input():

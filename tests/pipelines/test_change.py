@@ -1,14 +1,19 @@
 """Follow-up changes, and taking them back."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 from codeteam.store.workspace import write_atomically
 from tests.in_process import assert_refused, everything_in, write_files
 from tests.scripted_ollama import Say, fenced, manifest
-from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, WRONG_MATHS
+from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, ROOT, WRONG_MATHS
 
 HALF = "\n\ndef half(n):\n    return n / 2\n"
 ADD_HALF = ("--change", "-o", "mine", "--max-iterations", 1, "Add half(n) to maths.py")
+APPLIED = 3  # as unverified, since nothing shows that it works
 
 
 @pytest.fixture
@@ -32,7 +37,7 @@ def test_a_change_and_its_undo(team, command, ollama, mine):
     before = everything_in(mine)
     ollama.project({"maths.py": MATHS + HALF, "docs/half.md": "# Half\n"})
     result = team(*ADD_HALF)
-    assert result.code == 0, result.stderr
+    assert result.code == APPLIED, result.stderr
     assert (mine / "maths.py").read_bytes() == (MATHS + HALF).replace("\n", "\r\n").encode()
     assert not any(word in str(ollama.requests) for word in ("s3cret", "rows.py", ".env", "logo.png"))
     assert command("undo", result.json["run_id"]).code == 0
@@ -51,7 +56,7 @@ def test_undo_never_overwrites_a_later_edit(team, command, ollama, mine):
 @pytest.mark.parametrize("reply", [HALF, f"# ... existing code ...\n{HALF}"], ids=["dropped", "elided"])
 def test_a_reply_that_loses_the_users_code_is_refused(team, ollama, mine, reply):
     ollama.project({"maths.py": [reply, MATHS + HALF]})
-    assert team(*ADD_HALF).code == 0
+    assert team(*ADD_HALF).code == APPLIED
     assert "refused" in ollama.prompts("maths.py")[1] and (mine / "maths.py").read_text() == MATHS + HALF
 
 
@@ -81,16 +86,16 @@ def test_old_problems_are_shown_apart(team, ollama, mine):
     write_files(mine, {"test_old.py": "from maths import double\n\ndef test_old():\n    assert double(1) == 5\n"})
     ollama.project({"maths.py": MATHS + HALF})
     result = team(*ADD_HALF)
-    assert result.code == 0, result.stderr
-    assert [problem["message"][:13] for problem in result.json["problems"]] == ["Already there"]
+    assert result.code == APPLIED, result.stderr
+    assert [problem["message"][:13] for problem in result.json["problems"][1:]] == ["Already there"]
 
 
 def test_a_file_is_deleted_only_when_that_is_asked_for(team, ollama, mine):
     write_files(mine, {"old.py": "OLD = 1\n"})
     ollama.project({"maths.py": MATHS + HALF, "main.py": MAIN})
     ollama.script["plan"] = [manifest("old.py (delete)"), manifest("maths.py"), manifest("old.py (delete)")]
-    assert team(*ADD_HALF).code == 0 and (mine / "old.py").exists()
-    assert team("--change", "-o", "mine", "Remove old.py").code == 0 and not (mine / "old.py").exists()
+    assert team(*ADD_HALF).code == APPLIED and (mine / "old.py").exists()
+    assert team("--change", "-o", "mine", "Remove old.py").code == APPLIED and not (mine / "old.py").exists()
 
 
 def test_a_map_too_large_is_narrowed_by_relevance_and_says_so(team, ollama, mine, monkeypatch):
@@ -98,7 +103,7 @@ def test_a_map_too_large_is_narrowed_by_relevance_and_says_so(team, ollama, mine
     write_files(mine, {f"docs/a-long-name-of-page-{number}.md": f"# Page {number}\n" for number in range(300)})
     ollama.project({"maths.py": MATHS + HALF})
     result = team(*ADD_HALF)
-    assert result.code == 0 and "least related files" in result.stderr
+    assert result.code == APPLIED and "least related files" in result.stderr
     assert "def double" in ollama.prompts("plan")[0]
 
 
@@ -108,7 +113,7 @@ def test_dropped_comments_are_put_back(team, ollama, mine):
     )
     write_files(mine, {"maths.py": commented})
     ollama.project({"maths.py": MATHS + HALF})
-    assert team(*ADD_HALF).code == 0
+    assert team(*ADD_HALF).code == APPLIED
     assert (mine / "maths.py").read_text() == commented + HALF and ollama.asked["maths.py"] == 1
 
 
@@ -134,14 +139,14 @@ def test_a_harmful_edit_that_nobody_asked_for_is_dropped_if_an_example_proves_th
 def test_a_repair_that_restores_the_old_file_ends_within_the_limit(team, ollama, ours):
     ollama.project({"maths.py": [WRONG_MATHS + HALF, MATHS, WRONG_MATHS + HALF]})
     result = team(*ADD_HALF)
-    assert result.code == 1 and "changed nothing" in str(result.json["problems"])
+    assert result.code == 1 and (ours / "maths.py").read_text() == MATHS
     assert ollama.asked["maths.py"] == 2
 
 
 def test_a_comment_that_was_only_spaced_differently_is_not_doubled(team, ollama, mine):
     write_files(mine, {"maths.py": f"# Licence: MIT\n{MATHS}"})
     ollama.project({"maths.py": f"# Licence:  MIT\n{MATHS}{HALF}"})
-    assert team(*ADD_HALF).code == 0
+    assert team(*ADD_HALF).code == APPLIED
     assert (mine / "maths.py").read_text().count("Licence") == 1
 
 
@@ -159,7 +164,7 @@ CSS = "a {\n  color: red;\n}\n"
 def test_a_patch_is_applied_and_never_lands_as_content(team, ollama, mine, reply):
     write_files(mine, {"style.css": CSS})
     ollama.script |= {"plan": manifest("style.css"), "style.css": [reply.replace("red", "pink"), reply]}
-    assert team("--change", "-o", "mine", "Make links blue").code == 0
+    assert team("--change", "-o", "mine", "Make links blue").code == APPLIED
     assert (mine / "style.css").read_text() == CSS.replace("red", "blue")
     assert "not in the file" in ollama.prompts("style.css")[1]
 
@@ -199,3 +204,45 @@ def test_undo_refuses_a_damaged_store(team, command, ollama, mine):
     (result.journal.store / result.journal.saved("before").files["maths.py"].digest).write_text("")
     assert_refused(command("undo", result.json["run_id"]), "maths.py", "damaged")
     assert everything_in(mine) == changed
+
+
+def test_a_source_in_another_encoding_is_refused_by_name(team, ollama, mine):
+    write_files(mine, {"maths.py": f"# año\n{MATHS}".encode("latin-1")})
+    assert_refused(team(*ADD_HALF), "maths.py", "UTF-8")
+
+
+KILLED = """
+import os, sys
+from codeteam.store import workspace
+from tests.in_process import script_module
+from codeteam.cli.commands import main
+folder, left, program = sys.argv.pop(1), [int(sys.argv.pop(1))], sys.argv.pop(1)
+def dying(real):
+    def call(path, *arguments, **options):
+        if str(path).startswith(folder) and (left.append(left.pop() - 1) or left[0] < 0):
+            os.kill(os.getpid(), 9)
+        return real(path, *arguments, **options)
+    return call
+workspace.Path.replace, workspace.Path.write_bytes = dying(workspace.Path.replace), dying(workspace.Path.write_bytes)
+main() if program == "codeteam" else script_module(program).main()
+"""
+
+
+def killed(folder, writes, *arguments):
+    command = [sys.executable, "-c", KILLED, str(folder), str(writes), *map(str, arguments)]
+    return subprocess.run(command, env=os.environ | {"PYTHONPATH": str(ROOT)}, capture_output=True).returncode == -9
+
+
+@pytest.mark.parametrize("writes", range(4))
+def test_a_kill_at_any_write_loses_nothing(team, command, ollama, mine, writes):
+    before = everything_in(write_files(mine, {"a.md": "# A\n"}))
+    ollama.project({"a.md": "# A\nMore\n", "maths.py": MATHS + HALF})
+    assert killed(mine, writes, "langgraph", "--yes", "--ollama-base", ollama.url, *ADD_HALF)
+    run_id = command("runs", "--json").json[0]["run_id"]
+    assert_refused(team("--resume", run_id), f"codeteam undo {run_id}")
+
+    again = team(*ADD_HALF)  # which first takes the half back
+    assert "was killed" in again.stderr and (mine / "a.md").read_text() == "# A\nMore\n"
+    assert killed(mine, writes, "codeteam", "undo", again.json["run_id"])
+    assert command("undo", again.json["run_id"]).code == 0
+    assert everything_in(mine) == before

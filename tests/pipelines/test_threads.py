@@ -2,6 +2,7 @@
 
 import re
 import signal
+import subprocess
 
 import pexpect
 import pytest
@@ -101,3 +102,19 @@ def test_without_a_terminal_a_pause_waits_for_one(team, ollama):
     paused = team(DESCRIPTION, "--human-in-loop")
     assert paused.code == 130 and "--no-human-in-loop" in paused.stderr
     assert team("--resume", paused.json["run_id"], "--no-human-in-loop").code == 0
+
+
+def test_a_conversation(langgraph, ollama, tmp_path):
+    ollama.project(PROJECT)
+    program, *rest = [word for word in langgraph.command(DESCRIPTION, "-o", "out", yes=False) if word != "--json"]
+    with pexpect.spawn(program, rest, cwd=tmp_path, encoding="utf-8", timeout=60) as child:
+        child.sendline("typed ahead")
+        child.expect_exact("What should change next?")
+        start = re.search(r"Start it: +(.*)\r", child.before)[1]
+        assert subprocess.check_output(["bash", "-c", start], cwd=tmp_path) == b"8\n"
+        ollama.project({"maths.py": MATHS.replace("2 * n", "n * 2")})
+        child.sendline("Swap the factors")
+        assert "+    return n * 2" in answer(child, "What should change next?", "undo")
+        assert "Undone" in answer(child, "What should change next?")
+        assert exit_code(child) == 0
+    assert (tmp_path / "out/maths.py").read_text() == MATHS and "typed ahead" not in str(ollama.requests)

@@ -3,7 +3,7 @@
 import json
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,7 +57,13 @@ def real_errors(output: str) -> list[str]:
 
 @contextmanager
 def start_aider(
-    run: Run, sandbox: Sandbox, program: Path, message: str, flags: Sequence[str], **model_settings: object
+    run: Run,
+    sandbox: Sandbox,
+    program: Path,
+    message: str,
+    flags: Sequence[str],
+    files: Mapping[str, str] = {},
+    **model_settings: object,
 ) -> Iterator[Process]:
     """Aider knows its two models only as `architect` and `coder`: the relay's owner chooses the real ones."""
     run.show_activity("starting Aider")
@@ -65,6 +71,8 @@ def start_aider(
         stage, home = Path(folder, "project").resolve(), Path(folder, "home").resolve()
         stage.mkdir()
         home.mkdir()
+        for path, content in files.items():
+            Workspace(stage).write(path, content)
         argv = [str(program), *_FLAGS.split(), *flags, *_own_files(home, message, model_settings)]
         policy = Policy(
             phase="aider",

@@ -15,6 +15,7 @@ from codeteam.stacks.go.lint import lint
 from codeteam.stacks.go.mends import mend_sources
 from codeteam.stacks.go.modules import Module, find_modules, is_source
 from codeteam.stacks.go.toolchain import Toolchain, gofmt
+from codeteam.stacks.parts import Statement, statements_under
 from codeteam.stacks.project import Mending, Project
 from codeteam.stacks.stack import Crash, Entry, Stack, StageResult
 from codeteam.tools import ToolMissing
@@ -43,6 +44,10 @@ class Go(Stack):
     @classmethod
     def interface(cls, path: str, text: str) -> str:
         return syntax.interface(text)
+
+    @classmethod
+    def statements(cls, path: str, source: str) -> list[Statement]:
+        return statements_under(syntax.GoFile(source).root)
 
     @classmethod
     def scaffold_paths(cls, spec: Spec, plan: Plan) -> list[str]:

@@ -84,6 +84,8 @@ class Package:
         suffixes = SUFFIXES if importer.endswith(TYPESCRIPT) else JAVASCRIPT + TYPESCRIPT
         candidates = [path, *(base + written for written in _WRITTEN_AS.get(suffix, ()))]
         candidates += [path + suffix for suffix in (*suffixes, ".json", ".d.ts")]
+        if main := (parse_json(self.project.texts.get(posixpath.normpath(f"{path}/{MANIFEST}"), "")) or {}).get("main"):
+            candidates += [posixpath.normpath(f"{path}/{main}{suffix}") for suffix in ("", *suffixes)]
         candidates += [posixpath.normpath(f"{path}/index{suffix}") for suffix in suffixes]
         return next((candidate for candidate in candidates if candidate in self.expected), None)
 

@@ -28,6 +28,7 @@ from codeteam.stacks.node.mends.paths import mend_paths
 from codeteam.stacks.node.package import MANIFEST, TSCONFIG, Package, declared_in, is_source, packages_of, table
 from codeteam.stacks.node.stack_traces import crash_in
 from codeteam.stacks.node.testing import run_tests
+from codeteam.stacks.parts import Statement, statements_under
 from codeteam.stacks.project import Mending, Project
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import Crash, Entry, Stack, StageResult
@@ -73,6 +74,13 @@ class NodeStack(Stack):
     @classmethod
     def interface(cls, path: str, source: str) -> str:
         return "" if path.endswith(".json") else interface(path, source)
+
+    @classmethod
+    def statements(cls, path: str, source: str) -> list[Statement]:
+        if path.endswith(".json"):
+            return super().statements(path, source)
+        root = syntax.parse(path, source)
+        return [] if root.has_error and syntax.syntax_problem(path, source) else statements_under(root)
 
     @classmethod
     def scaffold_paths(cls, spec: Spec, plan: Plan) -> list[str]:

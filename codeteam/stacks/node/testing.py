@@ -60,6 +60,11 @@ def run_tests(scratch: Scratch, package: Package) -> StageResult | None:
     reporter = " --test-reporter=tap" if "--test" in script and "--test-reporter" not in script else ""
     env = {"NODE_OPTIONS": scratch.env["NODE_OPTIONS"] + reporter}
     outcome = scratch.run(["sh", "-c", command], cwd=package.folder, env=env, timeout=60)
+    # A runner also finds the compiled copies of the tests, which a fresh clone does not have.
+    if not outcome.ok and (copies := [it for it in scratch.mirror.built if is_test(it) and it in outcome.output]):
+        for path in copies:
+            scratch.mirror.discard(path)
+        outcome = scratch.run(["sh", "-c", command], cwd=package.folder, env=env, timeout=60)
     output = f"{outcome.stdout}\n{outcome.stderr}"
     passed, failed = _count(output, "pass"), _count(output, "fail")
     result = StageResult(command=command, passed=len(package.tests) * outcome.ok if passed is None else passed)

@@ -6,6 +6,7 @@ import tomllib
 from codeteam.plan import Plan
 from codeteam.report import Problem
 from codeteam.spec import Spec
+from codeteam.stacks.parts import Statement
 from codeteam.stacks.project import Mending, Project, is_test
 from codeteam.stacks.python import syntax
 from codeteam.stacks.python.catalogue import COMES_WITH, pinned
@@ -61,6 +62,10 @@ class Python(Stack):
     @classmethod
     def interface(cls, path: str, source: str) -> str:
         return "" if path == PYPROJECT else syntax.interface(source)
+
+    @classmethod
+    def statements(cls, path: str, source: str) -> list[Statement]:
+        return super().statements(path, source) if path == PYPROJECT else syntax.statements(source)
 
     @classmethod
     def scaffold_paths(cls, spec: Spec, plan: Plan) -> list[str]:

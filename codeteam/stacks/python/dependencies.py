@@ -16,6 +16,8 @@ def uses_pytest(project: Project) -> bool:
     """Tests that are all unittest classes need nothing installed."""
     tests = "\n".join(text for path, text in project.sources(".py").items() if is_test(path))
     is_asked = project.spec.mentions("pytest") or "pytest" in project.texts.get(REQUIREMENTS, "")
+    settings = (project.texts.get(name, "") for name in ("pyproject.toml", "setup.cfg", "tox.ini"))
+    is_asked = is_asked or "pytest.ini" in project.texts or any("pytest" in text for text in settings)
     return bool(tests and (is_asked or re.search(r"(?m)pytest|^(?:async )?def test|^class Test\w*:", tests)))
 
 

@@ -1,8 +1,11 @@
-"""What a Python project declares, in requirements.txt and pyproject.toml."""
+"""What a Python project declares, in any of the usual files."""
 
+import ast
+import configparser
 import re
 import sys
 import tomllib
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -10,10 +13,12 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from codeteam.stacks.project import Project
+from codeteam.stacks.python.syntax import parse
 
 REQUIREMENTS = "requirements.txt"
 PYPROJECT = "pyproject.toml"
 REQUIREMENTS_FILE = re.compile(r"(?!docs?/|examples?/)(?:[^/]+/)?[\w-]*requirements[\w-]*\.txt|requirements/\w+\.txt")
+_FOR_TESTS = ("dev", "test", "tests", "testing")
 _SCRIPT = re.compile(r"\w[\w.-]*=[\w.]+:[\w.]+")
 
 
@@ -48,14 +53,42 @@ class Manifest:
                 if text and not re.fullmatch(r"(?:-r|-c|--requirement)[ =]*[\w./-]+|(?:-e )?\.(?:\[.*\])?", text):
                     found.append(Dependency(path, number, text))
         groups = self._table("project", "optional-dependencies") | self._table("dependency-groups")
-        lists = [self.metadata.get("dependencies"), *map(groups.get, ("dev", "test", "tests", "testing"))]
+        lists = [self.metadata.get("dependencies"), *map(groups.get, _FOR_TESTS)]
         texts = [text for items in lists if isinstance(items, list) for text in items if isinstance(text, str)]
         texts += [name for name in self._table("tool", "poetry", "dependencies") if name != "python"]
+        tables = [self._table("tool", "poetry", "dev-dependencies")]
+        tables += [self._table("tool", "poetry", "group", name, "dependencies") for name in _FOR_TESTS]
+        declared = [(PYPROJECT, text) for text in [*texts, *(name for table in tables for name in table)]]
         own = canonicalize_name(str(self.metadata.get("name", "-")))
-        return found + [it for text in texts if (it := Dependency(PYPROJECT, None, text)).name != own]
+        found += [it for file, text in declared if (it := Dependency(file, None, text)).name != own]
+        older = (Dependency(file, None, text) for file, text in _declared_elsewhere(self._texts))
+        return found + [it for it in older if it.requirement and it.name not in [own, *(other.name for other in found)]]
 
     def _table(self, *keys: str) -> dict[str, Any]:
         table = self._settings
         for key in keys:
             table = value if isinstance(value := table.get(key), dict) else {}
         return table
+
+
+def ini_lines(text: str, section: str, key: str) -> list[str]:
+    parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#",))
+    with suppress(configparser.Error):
+        parser.read_string(text.removeprefix("\ufeff"))
+    return [line for line in parser.get(section, key, fallback="").replace("\\\n", " ").splitlines() if line]
+
+
+def _declared_elsewhere(texts: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """setup.py is read, and never run."""
+    extras = [("setup.cfg", "options.extras_require", name) for name in _FOR_TESTS]
+    for file, section, key in [("setup.cfg", "options", "install_requires"), *extras, ("tox.ini", "testenv", "deps")]:
+        yield from ((file, line) for line in ini_lines(texts.get(file, ""), section, key))
+    with suppress(tomllib.TOMLDecodeError):
+        pipfile = tomllib.loads(texts.get("Pipfile", ""))
+        yield from (("Pipfile", name) for table in ("packages", "dev-packages") for name in pipfile.get(table, ()))
+    module = parse(texts.get("setup.py", ""))
+    for node in module.nodes if module else ():
+        if module and isinstance(node, ast.keyword) and node.arg in ("install_requires", "tests_require"):
+            value = module.defined.get(node.value.id, node) if isinstance(node.value, ast.Name) else node
+            lists = (it for it in ast.walk(value) if isinstance(it, ast.List | ast.Tuple))
+            yield from (("setup.py", str(it.value)) for at in lists for it in at.elts if isinstance(it, ast.Constant))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from codeteam.report import Problem
+from codeteam.stacks.parts import Statement
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
@@ -79,6 +80,26 @@ def syntax_problem(path: str, source: str) -> Problem | None:
 def interface(source: str) -> str:
     module = parse(source)
     return "\n".join(map(ast.unparse, _outline(module.tree.body if module else []))).replace(":\n    ...", ": ...")
+
+
+def statements(source: str) -> list[Statement]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # not compiled, since it may be a piece of a function
+            return [_statement(node) for node in ast.parse(source.removeprefix("\ufeff")).body]
+    except (SyntaxError, ValueError, RecursionError):
+        return []
+
+
+def _statement(node: ast.stmt) -> Statement:
+    end = node.end_lineno or node.lineno
+    if isinstance(node, Definition):
+        start = min(it.lineno for it in [node, *node.decorator_list]) - 1
+        return Statement(start, end, node.name, is_function=True, inner=[_statement(it) for it in node.body])
+    target = (
+        node.targets[0] if isinstance(node, ast.Assign) else node.target if isinstance(node, ast.AnnAssign) else None
+    )
+    is_import = isinstance(node, ast.Import | ast.ImportFrom)
+    return Statement(node.lineno - 1, end, ast.unparse(target) if target else "", is_import=is_import)
 
 
 def root_name(node: ast.AST) -> str:

@@ -26,7 +26,8 @@ def read_plan(reply: str) -> Plan:
         plan = _from_json(json_object(text) or {})
     files: dict[str, PlannedFile] = {}
     for file in plan.files:
-        files.setdefault(file.path, file)
+        first = files.setdefault(file.path, file)
+        first.parts = first.parts | file.parts
     check_paths(list(files))
     return plan.model_copy(update={"files": list(files.values())})
 
@@ -87,7 +88,8 @@ def _from_json(fields: dict[str, Any]) -> Plan:
     files = [
         PlannedFile(
             path=path,
-            purpose=" ".join(str(entry.get("purpose") or entry.get("change") or "").split()),
+            purpose=(purpose := " ".join(str(entry.get("purpose") or entry.get("change") or "").split())),
+            parts={str(entry["part"]): purpose} if entry.get("part") else {},
             exports=_strings(entry.get("exports")),
             depends_on=[clean_path(name) for name in _strings(entry.get("depends_on") or entry.get("dependencies"))],
             action="delete" if entry.get("action") == "delete" else "create",

@@ -1,0 +1,141 @@
+"""The parts of the user's project that a request is most likely about. Every prompt of a change opens with them."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from codeteam.check import is_test, parts_of
+from codeteam.run import Run
+from codeteam.spec.acceptance import FILE as ACCEPTANCE
+from codeteam.spec.clauses import unaccented
+from codeteam.spec.languages import language_of
+from codeteam.stacks.parts import Part, lines_of
+from codeteam.team.edits import words
+from codeteam.team.prompting import count_tokens, render
+
+_LONGEST_WHOLE_FILE = 25  # lines
+_MOST_FILES = 40
+# A small model loses its way in more, and a larger one gains from it.
+_TOKENS, _TOKENS_FOR_SMALL = 3500, 900
+_GENERATED = (ACCEPTANCE, "-lock.json", "-lock.yaml", ".lock", "go.sum", ".min.js")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    path: str
+    part: Part
+    code: str
+
+
+def is_long(source: str) -> bool:
+    """Such a file is edited part by part, and never written whole."""
+    return source.count("\n") > _LONGEST_WHOLE_FILE
+
+
+def original_text(run: Run, path: str) -> str | None:
+    """The user's version of a file that a change works on."""
+    if path not in run.original:
+        return None
+    return (run.journal.store / run.original[path].digest).read_bytes().decode(errors="replace")
+
+
+def original_texts(run: Run) -> dict[str, str]:
+    """Of the files that a person writes."""
+    paths = (path for path in run.original if not path.endswith(_GENERATED))
+    return {path: text for path in paths if not re.search("[\0\ufffd]", text := original_text(run, path) or "")}
+
+
+def concerns(path: str, request: str) -> bool:
+    """Documents and dotfiles do only where the request speaks of them."""
+    file = PurePosixPath(path)
+    return not (file.suffix == ".md" or file.name.startswith(".")) or file.stem.lower().strip(".") in request.lower()
+
+
+def by_relevance(texts: dict[str, str], request: str) -> list[str]:
+    """Files that the request names come first, then those that share its rarer words."""
+    wanted = set(words(request))
+    shared = {path: wanted.intersection(words(text[:100_000])) for path, text in texts.items()}
+    spread = Counter(word for found in shared.values() for word in found)
+
+    def score(path: str) -> float:
+        named = 100 * (PurePosixPath(path).name in request) + 2 * len(wanted.intersection(words(path)))
+        return named + sum(1 / spread[word] for word in shared[path])
+
+    return sorted(texts, key=lambda path: (-score(path), path.count("/"), path))
+
+
+def query_of(run: Run) -> str:
+    return " ".join([run.spec.prose, *run.spec.change.words])
+
+
+def ranked(texts: dict[str, str], query: str) -> list[Excerpt]:
+    """By BM25, with a part's name counted thrice. A part also gains from the best one that uses it."""
+    excerpts = [
+        Excerpt(path, part, part.text(lines))
+        for path in by_relevance(texts, query)[:_MOST_FILES]
+        for lines in [lines_of(texts[path])]
+        for part in parts_of(path, texts[path])
+        if not part.statements[0].is_import and not part.label.startswith('"""')
+    ]
+    terms = [Counter(_stems(f"{it.code} {PurePosixPath(it.path).stem} {f'{it.part.label} ' * 2}")) for it in excerpts]
+    spread = Counter(term for found in terms for term in found)
+    usual = sum(found.total() for found in terms) / max(len(terms), 1) or 1
+    wanted = {term: math.log(1 + len(terms) / spread[term]) for term in _stems(query) if term in spread}
+    scores = [
+        sum(weight * it[term] / (it[term] + 0.6 + 0.6 * it.total() / usual) for term, weight in wanted.items())
+        for it in terms
+    ]
+    methods = re.findall(r"\b(?:GET|POST|PUT|PATCH|DELETE)(?= /)", query)
+    best = sorted(zip(scores, excerpts, strict=True), key=lambda it: -it[0])[:5]
+
+    def score(scored: tuple[float, Excerpt]) -> float:
+        own, excerpt = scored
+        names = {it.name for it in excerpt.part.statements if it.is_function or not excerpt.part.owners}
+        using = (worth for worth, it in best if it is not excerpt and names.intersection(re.findall(r"\w+", it.code)))
+        file = PurePosixPath(excerpt.path)
+        is_like_route = any(f".{it.lower()}(" in excerpt.code[:200] for it in methods) and f"/{file.stem}" in query
+        return (own + 0.4 * max(using, default=0)) * (2 if file.name in query or is_like_route else 1)
+
+    return [it for _, it in sorted(zip(scores, excerpts, strict=True), key=score, reverse=True)]
+
+
+def chosen(run: Run) -> list[Excerpt]:
+    """The likeliest first. None for a project of short files, which are shown whole when their turn comes."""
+    query, texts = query_of(run), original_texts(run)
+    is_code = run.spec.change.kind not in ("docs", "config")
+    texts = {
+        path: text
+        for path, text in texts.items()
+        if PurePosixPath(path).name in query
+        or (concerns(path, query) and not is_test(path) and (language_of(path) or not is_code or _is_page(path)))
+    }
+    if not any(map(is_long, texts.values())):
+        return []
+    left = min(_TOKENS_FOR_SMALL if run.model("coder").is_small else _TOKENS, run.window("coder") // 4)
+    shown = []
+    for excerpt in ranked(texts, query)[:30]:
+        if (size := count_tokens(excerpt.code)) <= left:
+            shown.append(excerpt)
+            left -= size
+    return shown
+
+
+def opening(run: Run) -> str:
+    """The same for the whole run, so that the server reads it once."""
+    files: dict[str, list[str]] = {}
+    for it in sorted(chosen(run), key=lambda it: (it.path, it.part.start)):
+        files.setdefault(it.path, []).append(it.code)
+    return render("excerpts", description=run.spec.text, files=files)
+
+
+def _is_page(path: str) -> bool:
+    return path.endswith((".html", ".css", ".vue", ".svelte", ".sql", ".j2"))
+
+
+def _stems(text: str) -> list[str]:
+    """Five letters are alike in most forms of a word, and often in English and Spanish."""
+    return [
+        word[:5] for word in [*words(unaccented(text)), *re.findall(r"\d{3,}|\b[a-z]{3}\b", text.replace("_", " "))]
+    ]
