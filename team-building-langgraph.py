@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """A LangGraph team. Every node returns to a supervisor in plain Python, and every step is checkpointed.
 
-            +--> tester        reads the description into the spec, and looks for proof of a change
+            +--> tester        reads the description into the spec
             +--> architect --> (the user accepts, comments or edits)
 supervisor -+--> coder         one sample of a unit, or one file, a step
             +--> check         mend, run, keep the best state
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 END = "__end__"
 # Stored threads name the node that comes next, so a released name stays.
 NODES = {
-    **dict.fromkeys(["read", "prove"], "tester"),
+    "read": "tester",
     "plan": "architect",
     "approve": "approve_plan",
     **dict.fromkeys(["sample", "keep", "draft", "repair", "revise"], "coder"),

@@ -30,12 +30,20 @@ class Unit(BaseModel):
     is_in_doubt: bool = False  # no second sample gave the same answers as the one that was kept
 
 
+class ProposedTest(BaseModel):
+    """The tester's, of a change."""
+
+    path: str
+    content: str  # the whole file
+
+
 class Plan(BaseModel):
     files: list[PlannedFile] = []
     has_skeleton: bool = False
     units: list[Unit] = []
     # The architect's own usage examples. They may be wrong, so they never fail a project.
     examples: list[Example] = []
+    test: ProposedTest | None = None  # nor does this
     # Examples and endpoints of earlier descriptions that a change does away with.
     overrides: list[str] = []
 

@@ -67,6 +67,7 @@ class Report(BaseModel):
     progress: int = 0
     was_run: bool = True  # or else a stage before that stopped the check
     # Of the architect's own examples: "none" of several hold, or "enough" do, with different outputs.
+    # In a change, whether the tester's own test passes.
     agreement: Literal["none", "unclear", "enough"] = "unclear"
 
     @property

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
+from codeteam.search.second_opinion import failure_of
 from codeteam.store.journal import Checked, Mended, Wrote
 from codeteam.store.workspace import changed_paths
 from codeteam.team import earlier_specs
@@ -21,6 +22,10 @@ def check(run: Run, plan: Plan | None) -> Report:
         if plan and not is_changed(run):
             nothing = Problem(check="change", message="The team changed nothing")
             report = report.model_copy(update={"problems": [nothing, *report.problems], "progress": 0})
+        elif plan and plan.test and report.was_run:
+            failure = failure_of(run, plan.test, run.workspace.snapshot(run.journal.store))
+            run.note(f"The tester's test: {failure or 'it passes'}")
+            report.agreement = "none" if failure else "enough"
     seconds, toolchain_seconds = time.monotonic() - began, run.checker.toolchain_seconds - waited
     files = {} if before else run.workspace.snapshot(run.journal.store)
     run.journal.record(Checked(report=report, seconds=seconds, toolchain_seconds=toolchain_seconds, files=files))

@@ -28,8 +28,6 @@ def _best(run: Run) -> Saved | None:
     for saved in run.journal.all(Saved):
         if saved.label == "edited":
             best = None
-        elif saved.label == "best" and best and saved.files == best.files:
-            best = saved  # more is known of it now
         elif (
             saved.label == "best"
             and saved.report

@@ -43,13 +43,13 @@ def edit(run: Run, plan: Plan, task: Task, report: Report, complete: Callable[[P
             is_new=label == NEW_CODE,
             problems=[with_its_line(problem, path, source) for problem in problems],
             is_outdated_test=is_test_update,
-            temperature=0.2 if task.mode == "draft" and not turn else min(0.9, 0.4 + turn / 10),
+            temperature=0.2 if task.mode == "draft" else min(0.9, 0.5 + turn / 10),
         )
         source = complete(PartCoder(run, request)) or source
     if source == on_disk:
         run.note(f"No change to {path}")
     else:
-        run.write(path, source)
+        run.write(path, source, challenge=task.mode == "challenge")
 
 
 def _is_unplanned_test(plan: Plan, path: str) -> bool:

@@ -11,17 +11,19 @@ from codeteam.run import Run
 from codeteam.search import changes
 from codeteam.search.acceptance import acceptance_text, edited_since_delivery, warning_of_old_scenarios
 from codeteam.search.checking import check, mend, written_paths
-from codeteam.search.proof import as_delivered
+from codeteam.search.proof import with_proof
 from codeteam.search.readme import write_readme
 from codeteam.search.recombination import best_recombination
 from codeteam.spec import find_named
 from codeteam.spec.acceptance import FILE as ACCEPTANCE
 from codeteam.store.journal import Planned, Saved
 from codeteam.store.workspace import changed_paths
-from codeteam.team import earlier_specs
+from codeteam.team import earlier_specs, excerpts
 from codeteam.team.architect import Architect, complete_plan
 from codeteam.team.assignment import Assignment
 from codeteam.team.change_architect import ChangeArchitect, complete_change
+from codeteam.team.edits import asks_for_removal
+from codeteam.team.part_chooser import PartChooser
 
 
 def goal_of(run: Run) -> "NewProject | Change":
@@ -100,7 +102,11 @@ class Change:
         return ""
 
     def architect(self, earlier: Plan | None, comment: str) -> Assignment[Plan]:
-        return ChangeArchitect(self.run, earlier, comment)
+        run = self.run
+        is_about_files = comment or run.spec.files or asks_for_removal(run.spec.prose)
+        if run.model("architect").is_small and not is_about_files and excerpts.likeliest(run):
+            return PartChooser(run, earlier)
+        return ChangeArchitect(run, earlier, comment)
 
     def completed(self, plan: Plan) -> Plan:
         return complete_change(plan, self.run)
@@ -159,5 +165,5 @@ class Change:
 
     def deliver(self, report: Report) -> Report:
         planned = self.run.journal.last(Planned)
-        report = as_delivered(self.run, planned.plan if planned else Plan(), report)
+        report = with_proof(self.run, planned.plan if planned else Plan(), report)
         return report if report.errors else changes.apply(self.run, report)

@@ -11,19 +11,7 @@ from codeteam.search.state import State
 from codeteam.team.tasks import Task
 
 Kind = Literal[
-    "read",
-    "plan",
-    "approve",
-    "sample",
-    "keep",
-    "draft",
-    "repair",
-    "revise",
-    "check",
-    "feedback",
-    "prove",
-    "review",
-    "end",
+    "read", "plan", "approve", "sample", "keep", "draft", "repair", "revise", "check", "feedback", "review", "end"
 ]
 
 
@@ -61,6 +49,4 @@ def next_step(state: State, situation: Situation) -> Step:
         return Step("end")
     if situation.asks_user and state.consulted != state.checked:
         return Step("feedback")
-    if situation.needs_proof and not report.errors and state.proved != state.checked:
-        return Step("prove")
     return Step("review" if state.reviewed != state.checked and state.reviews < situation.most_reviews else "end")

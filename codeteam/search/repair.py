@@ -22,12 +22,13 @@ def needs_repair(report: Report, history: list[Task]) -> bool:
 
 def next_repair(plan: Plan, report: Report, history: list[Task], situation: Situation) -> Task:
     """`history` holds the earlier repairs under this plan."""
-    if not report.errors:
+    test = _outdated_test(report, situation)
+    if not report.errors or (test and needs_repair(report.model_copy(update={"problems": []}), history)):
         paths = (sources(plan.paths) or plan.paths)[::-1]
         return Task(path=paths[len(history) % len(paths)], mode="challenge", rank=report.rank)
     tried = Counter(task.path for task in _fruitless(history, report))
     # Shown such a test's failure, a model would take the change back.
-    if (test := _outdated_test(report, situation)) and tried[test] < 2:
+    if test and tried[test] < 2:
         return Task(path=test, mode="repair", rank=report.rank)
     doubts = _doubts(plan, report, situation)
     path = min(doubts, key=lambda path: tried[path] + doubts[path])

@@ -21,7 +21,6 @@ class Situation:
     asks_user: bool = False
     may_start_again: bool = True
     is_cheap_to_plan: bool = False  # true of a change, whose likeliest fault is an edit in the wrong place
-    needs_proof: bool = False
     mends_little: bool = False  # true of a coder so small that a fresh sample does more than a repair
     most_reviews: int = 2  # the last one's verdict changes nothing
     reviews_failures: bool = False

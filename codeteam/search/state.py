@@ -26,7 +26,7 @@ class Sample(BaseModel):
 
 
 class State(BaseModel):
-    """Version 1 lacks the fields before `plan`, `samples` and `proved`, and goes on with whole files."""
+    """Version 1 lacks the fields before `plan`, and `samples`, and goes on with whole files."""
 
     version: int = STATE_VERSION
     is_read: bool = False
@@ -44,10 +44,9 @@ class State(BaseModel):
     revisions: list[Task] = []  # still to do
     iterations: int = 0
     reviews: int = 0
-    # The fingerprint that the project had when it was last checked, seen by the user, proved and reviewed.
+    # The fingerprint that the project had when it was last checked, seen by the user, and reviewed.
     checked: str = ""
     consulted: str = ""
-    proved: str = ""
     reviewed: str = ""
 
     def but(self, **changes: object) -> "State":

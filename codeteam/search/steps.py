@@ -14,8 +14,8 @@ from codeteam.search.editing import edit, is_edited_in_parts
 from codeteam.search.goals import goal_of
 from codeteam.search.inspection import inspect
 from codeteam.search.policy import Step, next_step
-from codeteam.search.proof import prove
 from codeteam.search.sampling import is_in_doubt
+from codeteam.search.second_opinion import proposed_test
 from codeteam.search.situation import Situation
 from codeteam.search.state import State
 from codeteam.search.worker import Worker
@@ -60,7 +60,6 @@ class Steps:
             overlooked=goal.overlooked(),
             outdated_tests=goal.outdated_tests(),
             is_cheap_to_plan=not goal.starts_empty and not run.settings.human_in_loop,
-            needs_proof=not goal.starts_empty,
             seconds_left=run.deadline - time.monotonic(),
             max_iterations=run.settings.max_iterations,
             asks_user=run.settings.human_in_loop,
@@ -97,8 +96,6 @@ class Steps:
                 return state.but(revisions=state.revisions[1:])
             case Step("check"):
                 return state.but(report=inspect(self.run, plan), checked=fingerprint(self.run))
-            case Step("prove"):
-                return state.but(report=prove(self.run, plan, state.report, self.worker.complete), proved=state.checked)
             case Step("review"):
                 return self._review(state, plan)
         raise ValueError(step)
@@ -136,6 +133,8 @@ class Steps:
             self._use_spec(state)
             skeleton = after if (after := build_skeleton(self.run.spec)) != before else None
         plan = skeleton.plan if skeleton else self.worker.complete(self.goal.architect(state.plan, state.comment))
+        if not self.goal.starts_empty:
+            plan.test = state.plan.test if state.plan else proposed_test(self.run, plan, self.worker.complete)
         state = self.adopt(state, plan, accepted=not self.run.settings.human_in_loop)
         for path, content in skeleton.files.items() if skeleton else ():
             self.run.write(path, content)

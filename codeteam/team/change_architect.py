@@ -1,5 +1,7 @@
 """The architect of a change: sees a map of the project, and plans which files to create, modify or delete."""
 
+from functools import cache
+
 from codeteam.check import interface
 from codeteam.errors import SetupError
 from codeteam.plan import NEW_CODE, Plan, PlannedFile
@@ -14,6 +16,7 @@ from codeteam.team.prompting import count_tokens, render
 from codeteam.team.replies.plans import read_plan
 
 _INTERFACE_LINES = 30
+_MOST_PARTS = 12
 
 
 class ChangeArchitect(Assignment[Plan]):
@@ -24,12 +27,13 @@ class ChangeArchitect(Assignment[Plan]):
         self._earlier = earlier
         self._comment = comment
         self._texts = excerpts.original_texts(run)
-        self._shown = excerpts.chosen(run)
+        self._shown = excerpts.for_reference(run)
+        self._labels = cache(self._find_labels)
         self._earlier_commands = earlier_specs.overridable(run)
 
     def prompt(self) -> Prompt:
         entries = self._map(self.room - count_tokens(self._text({})))
-        if not self._shown and (left_out := len(self._texts) - len(entries)):
+        if left_out := len(self._texts) - len(entries):
             self.run.note(
                 f"The project is too large for the window: its map leaves out the {left_out} least related files"
             )
@@ -69,8 +73,9 @@ class ChangeArchitect(Assignment[Plan]):
     def _text(self, entries: dict[str, str]) -> str:
         return render(
             "plan_change",
-            opening=excerpts.opening(self.run),
-            new_code=NEW_CODE if self._shown else "",
+            reference=excerpts.shown(self._shown),
+            description=self.run.spec.text,
+            new_code=NEW_CODE if any(map(self._labels, entries)) else "",
             entries=[entries[path] for path in sorted(entries)],
             left_out=len(self._texts) - len(entries),
             earlier_commands=self._earlier_commands,
@@ -79,24 +84,19 @@ class ChangeArchitect(Assignment[Plan]):
             complaint=self.complaints[-1] if self.complaints else "",
         )
 
-    def _labels(self, path: str) -> list[str]:
+    def _find_labels(self, path: str) -> list[str]:
         """Of the parts of a long file that can be planned: those that are shown, else its likeliest."""
         if not excerpts.is_long(text := self._texts[path]):
             return []
         shown = [it for it in self._shown if it.path == path]
-        more = excerpts.ranked({path: text}, excerpts.query_of(self.run))[: 0 if self._is_brief else 12]
+        more = excerpts.ranked({path: text}, excerpts.query_of(self.run))[:_MOST_PARTS]
         return list(dict.fromkeys(it.part.label for it in [*shown, *more]))
-
-    @property
-    def _is_brief(self) -> bool:
-        return bool(self._shown) and self.run.model(self.role).is_small
 
     def _map(self, room: int) -> dict[str, str]:
         """The most related files with their interfaces, then others by name alone, as far as the room goes."""
         entries: dict[str, str] = {}
         left = room
-        paths = excerpts.by_relevance(self._texts, excerpts.query_of(self.run))
-        for path in dict.fromkeys(it.path for it in self._shown) if self._is_brief else paths:
+        for path in excerpts.by_relevance(self._texts, excerpts.query_of(self.run)):
             lines = self._labels(path) or interface(path, self._texts[path]).strip().splitlines()
             lines = lines if left > room // 4 else []
             more = [f"and {len(lines) - _INTERFACE_LINES} more lines"] if len(lines) > _INTERFACE_LINES else []

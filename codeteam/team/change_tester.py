@@ -4,6 +4,7 @@ import re
 from textwrap import dedent
 
 from codeteam.check import is_test, parts_of, syntax_problem
+from codeteam.plan import Plan
 from codeteam.run import Run
 from codeteam.spec.languages import language_of, main_language
 from codeteam.stacks import stack_of
@@ -18,9 +19,9 @@ _NEW_FILES = {"python": "test_change.py", "javascript": "change.test.js"}
 _HELPER_TOKENS = 250
 
 
-def place_for_a_test(run: Run) -> tuple[str, Part | None] | None:
+def place_for_a_test(run: Run, plan: Plan) -> tuple[str, Part | None] | None:
     """The project's test that is nearest to the request, else a new file. None where there could be neither."""
-    language = main_language([path for path in run.written if not is_test(path)])
+    language = main_language([path for path in plan.paths if not is_test(path)])
     tests = {path: it for path, it in excerpts.original_texts(run).items() if is_test(path)}
     for near in excerpts.ranked(tests, excerpts.query_of(run)):
         if language_of(near.path) == language and near.part.is_function and _asserts(near.path, near.code):
@@ -34,22 +35,32 @@ class ChangeTester(Assignment[str | None]):
     role = "tester"
     tries = 2
 
-    def __init__(self, run: Run, path: str, model_test: Part | None) -> None:
+    def __init__(self, run: Run, plan: Plan, path: str, model_test: Part | None) -> None:
         super().__init__(run, f"a test in {path}")
-        self._path, self._model_test = path, model_test
+        self._plan, self._path, self._model_test = plan, path, model_test
         self._source = excerpts.original_text(run, path) or ""
 
     def prompt(self) -> Prompt:
         model, complaint = self.run.model(self.role), self.complaints[-1] if self.complaints else ""
-        opening = excerpts.opening(self.run)
-        if not self._model_test and not excerpts.chosen(self.run):
-            sources = {path: [text] for path in self.run.written if (text := excerpts.original_text(self.run, path))}
-            opening = render("excerpts", description=self.run.spec.text, files=sources)
-        text = render("test", opening=opening, path=self._path, sample=self._sample(), complaint=complaint)
+        text = render(
+            "test",
+            reference=self._reference(),
+            description=self.run.spec.text,
+            path=self._path,
+            sample=self._sample(),
+            complaint=complaint,
+        )
         temperature = 0.6 if self.complaints else 0.2
         if not model.continues or model.thinks:
             return Prompt(text, temperature=temperature)
-        return Prompt(text, f"```{fence_name(self._path)}", ("\n```",), temperature=temperature, max_tokens=450)
+        # Begun for it, a model writes a test and not the change, and stops after one.
+        start = re.search(
+            r"def test|(?:test|it)(?=\()|func Test",
+            self._model_test.text(lines_of(self._source)) if self._model_test else "",
+        )
+        opening = f"```{fence_name(self._path)}" + (f"\n{start[0]}" if start else "")
+        stop = ("\n```", *([f"\n{start[0]}"] if start else []))
+        return Prompt(text, opening, stop, temperature=temperature, max_tokens=450)
 
     def read(self, text: str, prompt: Prompt) -> str:
         content = test = read_file(text, self._path, prompt.prefill)
@@ -63,6 +74,15 @@ class ChangeTester(Assignment[str | None]):
 
     def fallback(self) -> None:
         return None
+
+    def _reference(self) -> str:
+        """With no test to go by, it needs the code's own names."""
+        if not self.run.model("coder").is_small and (reference := excerpts.for_reference(self.run)):
+            return excerpts.shown(reference)
+        if self._model_test:
+            return ""
+        texts = {path: text for path in self._plan.paths if (text := excerpts.original_text(self.run, path))}
+        return excerpts.shown(excerpts.ranked(texts, excerpts.query_of(self.run))[:4])
 
     def _sample(self) -> str:
         """The nearest test, after the helpers that it uses."""

@@ -1,4 +1,4 @@
-"""The parts of the user's project that a request is most likely about. Every prompt of a change opens with them."""
+"""The parts of the user's project that a request is most likely about."""
 
 import math
 import re
@@ -18,7 +18,7 @@ from codeteam.team.prompting import count_tokens, render
 _LONGEST_WHOLE_FILE = 25  # lines
 _MOST_FILES = 40
 # A small model loses its way in more, and a larger one gains from it.
-_TOKENS, _TOKENS_FOR_SMALL = 3500, 900
+_TOKENS, _TOKENS_FOR_SMALL = 3500, 330
 _GENERATED = (ACCEPTANCE, "-lock.json", "-lock.yaml", ".lock", "go.sum", ".min.js")
 
 
@@ -101,8 +101,8 @@ def ranked(texts: dict[str, str], query: str) -> list[Excerpt]:
     return [it for _, it in sorted(zip(scores, excerpts, strict=True), key=score, reverse=True)]
 
 
-def chosen(run: Run) -> list[Excerpt]:
-    """The likeliest first. None for a project of short files, which are shown whole when their turn comes."""
+def likeliest(run: Run) -> list[Excerpt]:
+    """None for a project of short files, which are shown whole when their turn comes."""
     query, texts = query_of(run), original_texts(run)
     is_code = run.spec.change.kind not in ("docs", "config")
     texts = {
@@ -111,23 +111,34 @@ def chosen(run: Run) -> list[Excerpt]:
         if PurePosixPath(path).name in query
         or (concerns(path, query) and not is_test(path) and (language_of(path) or not is_code or _is_page(path)))
     }
-    if not any(map(is_long, texts.values())):
-        return []
-    left = min(_TOKENS_FOR_SMALL if run.model("coder").is_small else _TOKENS, run.window("coder") // 4)
+    return ranked(texts, query) if any(map(is_long, texts.values())) else []
+
+
+def for_reference(run: Run, besides: str = "") -> list[Excerpt]:
+    """The same all through a run, so that it is read once. A small model gets only what the code `besides` uses."""
+    ranking, left = likeliest(run)[:30], min(_TOKENS, run.window("coder") // 4)
+    if run.model("coder").is_small:
+        named, left = {*re.findall(r"\w+", besides), *run.spec.change.words}, _TOKENS_FOR_SMALL
+        ranking = [it for it in ranking if it.part.statements[0].name in named and it.code not in besides]
     shown = []
-    for excerpt in ranked(texts, query)[:30]:
+    for excerpt in ranking:
         if (size := count_tokens(excerpt.code)) <= left:
             shown.append(excerpt)
             left -= size
     return shown
 
 
-def opening(run: Run) -> str:
-    """The same for the whole run, so that the server reads it once."""
+def shown(excerpts: list[Excerpt]) -> str:
     files: dict[str, list[str]] = {}
-    for it in sorted(chosen(run), key=lambda it: (it.path, it.part.start)):
+    for it in sorted(excerpts, key=lambda it: (it.path, it.part.start)):
         files.setdefault(it.path, []).append(it.code)
-    return render("excerpts", description=run.spec.text, files=files)
+    return render("excerpts", files=files)
+
+
+def is_route(code: str) -> bool:
+    return bool(
+        re.search(r"\.(?:get|post|put|patch|delete|route|HandleFunc)\(\s*[\"'](?:[A-Z]+ )?(?:/|[\"'])", code[:200])
+    )
 
 
 def _is_page(path: str) -> bool:

@@ -1,6 +1,7 @@
 """The coder, asked for one part of a long file."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from textwrap import dedent
 
@@ -43,14 +44,16 @@ class PartCoder(Assignment[str | None]):
         edit, model = self._edit, self.run.model(self.role)
         code = dedent(edit.part.text(self._lines))
         values = vars(edit) | {"code": code, "complaint": self.complaints[-1] if self.complaints else ""}
-        text = render("part", opening=excerpts.opening(self.run), done=self._done(), **values)
+        values["description"] = self.run.spec.prose if model.is_small else self.run.spec.text
+        reference = excerpts.for_reference(self.run, "" if edit.is_outdated_test else edit.part.text(self._lines))
+        text = render("part", reference=excerpts.shown(reference), done=self._done(), **values)
         if count_tokens(text) > self.room:
-            text = render("part", opening=self.run.spec.text, done=[], **values)
+            text = render("part", reference="", done=[], **values)
         temperature = max(edit.temperature, 0.6 * bool(self.complaints))
         if not model.continues or model.thinks:
             return Prompt(text, temperature=temperature)
         start = dedent("\n".join(self._lines[edit.part.statements[0].start : edit.part.end]))
-        head = re.match(r"[^\n(=]*\(|[^\n=]*=", start)
+        head = re.match(r"[^\n(=]*\w", start)
         is_begun = head and not edit.is_new and not asks_for_removal(self.run.spec.prose)
         prefill = f"```{fence_name(edit.path)}" + (f"\n{head[0]}" if head and is_begun else "")
         most = min(2 * count_tokens(code) + 300, self.run.settings.max_output_tokens)
@@ -71,6 +74,8 @@ class PartCoder(Assignment[str | None]):
             raise Complaint(f"part of it is left out ({elision})")
         if (problem := syntax_problem(edit.path, content)) and not syntax_problem(edit.path, edit.source):
             raise Complaint(f"it has a syntax error: {problem.message}")
+        if not asks_for_removal(request) and (unused := _left_unused(edit.path, edit.source, content)):
+            raise Complaint(f"it no longer uses {unused}, as it must")
         if edit.is_outdated_test:
             check_only_values_differ(edit.source, content)
         return kept_faithful(excerpts.original_text(self.run, edit.path) or "", content, request)
@@ -87,3 +92,10 @@ class PartCoder(Assignment[str | None]):
             parts = [it for it in parts_of(path, now) if not (is_test(path) or (path, it) == (edit.path, edit.part))]
             done += [(path, dedent(it.text(lines))) for it in parts if it.text(lines) not in before]
         return done[:6]
+
+
+def _left_unused(path: str, old: str, new: str) -> str | None:
+    """A function of the file whose last call went."""
+    before, after = (Counter(re.findall(r"\w+", text)) for text in (old, new))
+    names = (it.statements[0].name for it in parts_of(path, old) if it.is_function)
+    return next((name for name in names if after[name] == 1 < before[name]), None)

@@ -37,7 +37,7 @@ def test_one_line_of_a_long_file_costs_one_function_and_is_proved_by_a_test(team
 
 @pytest.mark.parametrize(
     ("test", "reason"),
-    [(TWO_DAYS.format(999), "may be wrong"), (TWO_DAYS.replace("2), {}", "0), 0"), "passes without the change")],
+    [(TWO_DAYS.format(999), "may be wrong"), (TWO_DAYS.replace("2), {}", "0), 0"), "nothing that was run")],
 )
 def test_a_test_that_shows_nothing_leaves_the_change_unverified(team, ollama, mine, test, reason):
     ollama.script["test"] = fenced(test)

@@ -26,6 +26,8 @@ def with_parts(path: str, source: str, target: Part, reply: str, *, replaces: bo
     # A paragraph inside a function is known by its place, not by the variables that it sets.
     named = {it.name: it for part in [*parts, target] for it in part.statements if it.is_function or not part.owners}
     named.pop("", None)
+    imports = (line for part in parts for it in part.statements if it.is_import for line in lines[it.start : it.end])
+    imported = set(re.findall(r"\w+", " ".join(imports)))
     own = _version_of(target, lines, pieces, given, named, replaces)
     edits: list[tuple[int, int, list[str]]] = []
     if not pieces and adds:  # a method may not parse outside its class
@@ -40,11 +42,13 @@ def with_parts(path: str, source: str, target: Part, reply: str, *, replaces: bo
         new: list[str] = []
         for it in piece.statements:
             code = given[it.start : it.end]
-            if (old := named.get(it.name)) and not it.is_import:
+            if (old := named.get(it.name)) and not (it.is_import or old.is_import):
                 edits.append((old.start, old.end, _indented(code, lines[old.start])))
             elif it.is_import and code[0] not in lines:
                 last = max((other.end for part in parts for other in part.statements if other.is_import), default=0)
                 edits.append((last, last, _indented(code, "")))
+            elif it.is_function and it.name in imported:
+                continue  # a copy of what was shown for reference
             elif not it.is_import and " ".join(" ".join(code).split()) not in " ".join(source.split()):
                 new += given[piece.start if it is piece.statements[0] else it.start : it.end]
         if new:
