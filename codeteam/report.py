@@ -69,10 +69,18 @@ class Report(BaseModel):
     # Of the architect's own examples: "none" of several hold, or "enough" do, with different outputs.
     # In a change, whether the tester's own test passes.
     agreement: Literal["none", "unclear", "enough"] = "unclear"
+    # Of a change: a digest of how the tests went, and how many of its versions have given the same.
+    behaviour: str = ""
+    votes: int = 0
 
     @property
     def errors(self) -> list[Problem]:
         return [problem for problem in self.problems if problem.severity == "error"]
+
+    @property
+    def fails_only_assertions(self) -> bool:
+        """Of the project's tests, which may expect what a change does away with."""
+        return 0 < len(self.errors) <= 3 and all(it.check == "tests" and it.line is None for it in self.errors)
 
     @property
     def status(self) -> Status:

@@ -26,6 +26,10 @@ def check(run: Run, plan: Plan | None) -> Report:
             failure = failure_of(run, plan.test, run.workspace.snapshot(run.journal.store))
             run.note(f"The tester's test: {failure or 'it passes'}")
             report.agreement = "none" if failure else "enough"
+            report.behaviour = hashlib.sha256(
+                ascii([failure, *(it.title for it in report.errors)]).encode()
+            ).hexdigest()
+            report.votes = 1 + sum(it.report.behaviour == report.behaviour for it in run.journal.all(Checked))
     seconds, toolchain_seconds = time.monotonic() - began, run.checker.toolchain_seconds - waited
     files = {} if before else run.workspace.snapshot(run.journal.store)
     run.journal.record(Checked(report=report, seconds=seconds, toolchain_seconds=toolchain_seconds, files=files))

@@ -31,8 +31,11 @@ def inspect(run: Run, plan: Plan) -> Report:
         report = goal.salvage(plan, report, [event.path for event in written] if best else [])
     files = workspace.snapshot(journal.store)
     # The architect's examples may be wrong, so they count only where a program that never saw them bears them out.
-    is_unproven = any(event.challenge for event in written) and report.agreement != "enough"
-    if best and best.report and (is_unproven or report.rank < best.report.rank):
+    is_challenge = any(event.challenge for event in written)
+    is_outvoting = bool(best and best.report and report.votes > best.report.votes)
+    is_unproven = is_challenge and report.agreement != "enough" and not is_outvoting
+    is_excused = is_challenge and report.fails_only_assertions and bool(goal.outdated_tests())
+    if best and best.report and (is_unproven or (report.rank < best.report.rank and not is_excused)):
         run.note(f"That {'is no better' if is_unproven else 'checks worse'} than before, so it is taken back")
         workspace.restore(best.files, journal.store, written_paths(_best_under_plan(journal.events)[1]))
         files, report = best.files, best.report

@@ -11,13 +11,13 @@ from codeteam.team.tasks import Task
 
 # Rounds without any gain after which the plan itself is suspected.
 REPLAN_AFTER = 10
-REPLAN_CHANGE_AFTER = 4
+REPLAN_CHANGE_AFTER = 3
 MOST_CHALLENGES = 3
 
 
 def needs_repair(report: Report, history: list[Task]) -> bool:
     challenges = sum(task.mode == "challenge" for task in history)
-    return bool(report.errors) or (report.agreement == "none" and challenges < MOST_CHALLENGES)
+    return bool(report.errors) or (report.agreement == "none" and report.votes < 2 and challenges < MOST_CHALLENGES)
 
 
 def next_repair(plan: Plan, report: Report, history: list[Task], situation: Situation) -> Task:
@@ -39,7 +39,8 @@ def next_repair(plan: Plan, report: Report, history: list[Task], situation: Situ
 def should_plan_again(plan: Plan, report: Report, history: list[Task], situation: Situation) -> bool:
     """Only a small project is cheap enough to begin again, and only one of several files has a plan to blame."""
     if situation.is_cheap_to_plan:
-        return bool(report.errors) and len(_fruitless(history, report)) >= REPLAN_CHANGE_AFTER
+        repairs = [task for task in _fruitless(history, report) if task.mode != "challenge"]
+        return bool(report.errors) and len(repairs) >= REPLAN_CHANGE_AFTER
     is_replannable = situation.may_start_again and (plan.has_skeleton or 1 < len(sources(plan.paths)) <= 3)
     return is_replannable and bool(report.errors) and len(_fruitless(history, report)) >= REPLAN_AFTER
 
@@ -49,8 +50,7 @@ def _fruitless(history: list[Task], report: Report) -> list[Task]:
 
 
 def _outdated_test(report: Report, situation: Situation) -> str | None:
-    """Only where nothing is wrong but what the tests assert."""
-    if not all(it.check == "tests" and it.line is None for it in report.errors):
+    if not report.fails_only_assertions:
         return None
     return next((path for it in report.errors for path in it.suspects if path in situation.outdated_tests), None)
 

@@ -1,5 +1,6 @@
 """A small model as the architect of a change. Its own plans touch all that it is shown, so it only picks a place."""
 
+import json
 import re
 
 from codeteam.plan import NEW_CODE, Plan, PlannedFile
@@ -7,7 +8,6 @@ from codeteam.run import Run
 from codeteam.team import excerpts, schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.prompting import render
-from codeteam.team.replies import json_object
 
 _LIKELIEST, _MOST = 10, 22
 
@@ -31,11 +31,10 @@ class PartChooser(Assignment[Plan]):
         summaries = {name: _summary(it.code) for name, it in self._parts.items()}
         text = render("choose_parts", description=self.run.spec.prose, parts=summaries, most=most)
         schema = schemas.record({"parts": schemas.array(schemas.one_of(list(self._parts)), most, least=1)})
-        return Prompt(text, schema=schema, temperature=0)
+        return Prompt(text, stop=("]\n",), schema=schema, temperature=0)
 
     def read(self, text: str, prompt: Prompt) -> Plan:
-        names = (json_object(text) or {}).get("parts")
-        if not (chosen := [it for name, it in self._parts.items() if isinstance(names, list) and name in names]):
+        if not (chosen := [it for name, it in self._parts.items() if json.dumps(name, ensure_ascii=False) in text]):
             raise Complaint("it names none of the parts")
         return self._plan(chosen)
 
