@@ -1,6 +1,11 @@
 """Runs a project, holds it to its description, and mends what needs no model."""
 
+import tomllib
+from collections.abc import Callable
 from functools import lru_cache
+from pathlib import PurePosixPath
+
+import json5
 
 from codeteam.check.checker import Checker
 from codeteam.check.mends import GITIGNORE
@@ -13,6 +18,8 @@ from codeteam.stacks.project import Project, is_test
 from codeteam.stacks.stack import Stack
 
 __all__ = ["Checker", "interface", "is_test", "parts_of", "scaffold_paths", "statements_of", "syntax_problem"]
+
+_DATA_FORMATS: dict[str, Callable[[str], object]] = {".json": json5.loads, ".toml": tomllib.loads}
 
 
 def scaffold_paths(spec: Spec, plan: Plan) -> list[str]:
@@ -39,5 +46,10 @@ def parts_of(path: str, source: str) -> list[Part]:
 
 
 def syntax_problem(path: str, source: str) -> Problem | None:
-    stack = stack_of(path)
-    return stack.syntax_problem(path, source) if stack else None
+    if stack := stack_of(path):
+        return stack.syntax_problem(path, source)
+    try:
+        _DATA_FORMATS.get(PurePosixPath(path).suffix, str)(source.removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        return Problem(check="syntax", file=path, message=str(error))
+    return None

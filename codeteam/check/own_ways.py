@@ -49,6 +49,8 @@ def run_tests(context: Context) -> Iterator[StageResult]:
             continue
         outcome = context.scratch.run(["sh", "-c", command], timeout=120)
         absent = _NO_PROGRAM.search(outcome.stderr) if not outcome.ok else None
+        if absent and not _is_a_tool(absent[1] or absent[2], recipe, project):
+            absent = None
         if absent or (not outcome.ok and obstacle(project.spec, outcome.output)):
             lack = f"{absent[1] or absent[2]} is not installed" if absent else obstacle(project.spec, outcome.output)
             yield _not_run(f"`{command}`", str(lack))
@@ -78,6 +80,12 @@ def _test_commands(context: Context) -> Iterator[tuple[str, str, str]]:
             yield command.strip(), command, "tox.ini"
     if script := _lone_script(project):
         yield "npm test", script, MANIFEST
+
+
+def _is_a_tool(name: str, recipe: str, project: Project) -> bool:
+    """One that the recipe runs, and not a file or module that the project should have."""
+    is_run = re.search(rf"(?:^|[;&|] *|-m |=\S* ){re.escape(name)}(?!\S)", recipe, re.M)
+    return bool(is_run) and not any(name in path.removesuffix(".py").split("/") for path in project.paths)
 
 
 def _lone_script(project: Project) -> str:

@@ -10,6 +10,10 @@ from codeteam.cli.terminal import ask, is_interactive, say
 from codeteam.errors import SetupError
 from codeteam.report import EXIT_CODES, Status
 from codeteam.run import Run
+from codeteam.store.journal import Journal, Undone
+
+_QUESTION = "\nWhat should change next? (ENTER ends, 'undo' takes back the last change)"
+_ENDS = ("", "q", "quit", "exit", "no", "n", "nothing", "done", "salir", "nada")
 
 
 def converse(job: Job) -> int:
@@ -23,12 +27,12 @@ def converse(job: Job) -> int:
         # A resumed thread has settings of its own.
         job = replace(job, flags=run.settings.model_dump(), file=None, output=str(run.output), change=True, resume=None)
         with suppress(KeyboardInterrupt):
-            while request := ask("\nWhat should change next? (ENTER ends, 'undo' takes back the last change)"):
+            while (request := ask(_QUESTION)).lower() not in _ENDS:
                 if request.lower() not in ("undo", "deshacer"):
                     status, run = execute(replace(job, description=request, is_follow_up=True), connection)
                     turns += [(status, run)] if run else []
                     continue
-                applied = [it for it in turns if it[1].journal.started.change and it[1].journal.saved("after")]
+                applied = [it for it in turns if _is_applied(it[1].journal)]
                 try:
                     if not applied:
                         raise SetupError("There is no change to take back.")
@@ -37,3 +41,7 @@ def converse(job: Job) -> int:
                 except SetupError as error:
                     say(error, "red")
         return EXIT_CODES[turns[-1][0]] if turns else 0
+
+
+def _is_applied(journal: Journal) -> bool:
+    return journal.started.change and bool(journal.saved("after")) and not journal.last(Undone)

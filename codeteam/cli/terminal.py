@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import signal
 import sys
 import termios
@@ -72,6 +73,8 @@ def ask(question: str) -> str:
     answer = sys.stdin.readline()
     if not answer:
         raise KeyboardInterrupt
+    while select.select([sys.stdin], [], [], 0.05)[0] and (pasted := sys.stdin.readline()):
+        answer += pasted
     return answer.strip()
 
 

@@ -84,6 +84,9 @@ def apply(run: Run, report: Report) -> Report:
     except SetupError as error:
         run.journal.record(Undone())
         return _failing(report, [Problem(check="change", message=f"{error} Mend that, and ask for the change again")])
+    except KeyboardInterrupt:  # which has rolled it back too
+        run.journal.record(Undone())
+        raise
     return report
 
 

@@ -129,7 +129,8 @@ class Change:
         return [path for name in self.run.spec.files if (path := find_named(name, existing))]
 
     def outdated_tests(self) -> list[str]:
-        return list(filter(is_test, self.run.original)) if self.run.spec.alters_behaviour else []
+        spec = self.run.spec
+        return list(filter(is_test, self.run.original)) * (spec.alters_behaviour and not spec.change.keeps_behaviour)
 
     def prepare(self, plan: Plan) -> None:
         run = self.run

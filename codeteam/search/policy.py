@@ -41,7 +41,7 @@ def next_step(state: State, situation: Situation) -> Step:
         return Step("draft", tasks=tuple(Task(path=path) for path in drafts))
     if state.checked != situation.fingerprint:
         return Step("check")
-    if may_iterate and needs_repair(report, state.repairs):
+    if may_iterate and plan.paths and needs_repair(report, state.repairs):
         if should_plan_again(plan, report, state.repairs, situation):
             return Step("plan")
         return Step("repair", tasks=(next_repair(plan, report, state.repairs, situation),))

@@ -53,7 +53,7 @@ def _proof(run: Run, report: Report, changed: list[str]) -> str:
     if report.agreement == "enough":
         return "a test that the model wrote from the request failed before, and passes now"
     was_broken = before and before.report and before.report.errors
-    if was_broken and run.spec.asks_for_a_fix and not any(map(is_test, changed)):
+    if was_broken and report.agreement != "none" and run.spec.asks_for_a_fix and not any(map(is_test, changed)):
         return "the check failed before, and passes now"
     if run.spec.change.keeps_behaviour:
         return "it is meant to keep the behaviour, and the checks hold"

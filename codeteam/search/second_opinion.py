@@ -10,6 +10,8 @@ from codeteam.run import Run
 from codeteam.store.workspace import Snapshot, Workspace
 from codeteam.team.change_tester import ChangeTester, place_for_a_test
 
+_FEWEST_LISTED = 3  # a stack names no more failures than this, or than one more
+
 
 def proposed_test(run: Run, plan: Plan, complete: Callable[[ChangeTester], str | None]) -> ProposedTest | None:
     """One that fails on the project as it is. A request with examples needs none."""
@@ -35,7 +37,8 @@ def failure_of(run: Run, test: ProposedTest, files: Snapshot) -> str:
         if not (failures := {problem.title for problem in run.checker.try_tests(copy)}):
             return ""
         copy.restore(run.original, run.journal.store, [test.path])
-        return min(failures - {problem.title for problem in run.checker.try_tests(copy)}, default="")
+        own = failures - {problem.title for problem in run.checker.try_tests(copy)}
+    return min(own, default="too many other tests fail to tell" * (len(failures) >= _FEWEST_LISTED))
 
 
 @contextmanager

@@ -11,12 +11,12 @@ ALTERS = re.compile(
     r"|en (?:vez|lugar)|ya no|ahora|cambi|reemplaz|sustitu|elimin|quit|renombr|haz que)",
     re.I,
 )
-FIXES = re.compile(r"\b(?:fix|mend|repair|failing|broken|arregl|corrig|correg|repar|falla)", re.I)
+FIXES = re.compile(r"\b(?:(?:fix|mend|repair)(?:es|s|ing)?\b|failing|broken|arregl|corrig|correg|repar|falla)", re.I)
 
 
 class ChangeReading(BaseModel):
     kind: Kind = "feature"
-    words: list[str] = []  # to search the code for, since the request may be in another language
+    summary: str = ""  # in English, to search the code with
 
     @property
     def keeps_behaviour(self) -> bool:

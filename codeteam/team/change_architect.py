@@ -28,6 +28,7 @@ class ChangeArchitect(Assignment[Plan]):
         self._comment = comment
         self._texts = excerpts.original_texts(run)
         self._shown = excerpts.for_reference(run)
+        self._detailed: set[str] = set()  # the files whose parts the map has room for
         self._labels = cache(self._find_labels)
         self._earlier_commands = earlier_specs.overridable(run)
 
@@ -46,9 +47,10 @@ class ChangeArchitect(Assignment[Plan]):
         kinds = [
             schemas.record({"path": schemas.one_of([path]), "part": schemas.one_of([*labels, NEW_CODE])} | purpose)
             for path in wanted
-            if (labels := self._labels(path))
+            if path in self._detailed and (labels := self._labels(path))
         ]
-        if whole := [path for path in wanted if not self._labels(path) or "delete" in actions]:
+        in_parts = {path for path in self._detailed if self._labels(path) and "delete" not in actions}
+        if whole := [path for path in wanted if path not in in_parts]:
             kinds.append(schemas.record({"path": schemas.one_of(whole), "action": schemas.one_of(actions)} | purpose))
         if new_paths or not small:
             path = schemas.one_of(new_paths) if small else schemas.text(80)
@@ -75,7 +77,7 @@ class ChangeArchitect(Assignment[Plan]):
             "plan_change",
             reference=excerpts.shown(self._shown),
             description=self.run.spec.text,
-            new_code=NEW_CODE if any(map(self._labels, entries)) else "",
+            new_code=NEW_CODE if any(map(self._labels, self._detailed)) else "",
             entries=[entries[path] for path in sorted(entries)],
             left_out=len(self._texts) - len(entries),
             earlier_commands=self._earlier_commands,
@@ -97,8 +99,10 @@ class ChangeArchitect(Assignment[Plan]):
         entries: dict[str, str] = {}
         left = room
         for path in excerpts.by_relevance(self._texts, excerpts.query_of(self.run)):
-            lines = self._labels(path) or interface(path, self._texts[path]).strip().splitlines()
-            lines = lines if left > room // 4 else []
+            lines = []
+            if left > room // 4:
+                lines = self._labels(path) or interface(path, self._texts[path]).strip().splitlines()
+                self._detailed.add(path)
             more = [f"and {len(lines) - _INTERFACE_LINES} more lines"] if len(lines) > _INTERFACE_LINES else []
             for entry in ("\n    ".join([f"- {path}", *lines[:_INTERFACE_LINES], *more]), f"- {path}"):
                 if (size := count_tokens(entry) + 1) <= left:

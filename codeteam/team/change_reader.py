@@ -22,8 +22,8 @@ class ChangeReader(Assignment[ChangeReading]):
     def prompt(self) -> Prompt:
         model, text = self.run.model(self.role), render("request", description=self.run.spec.text)
         if model.continues and not model.thinks and not self.complaints:
-            return Prompt(text, '{"kind": "', ("\n\n",), temperature=0, max_tokens=100)
-        fields = {"kind": schemas.one_of(list(get_args(Kind))), "words": schemas.array(schemas.text(30), 8)}
+            return Prompt(text, '{"kind": "', ("\n\n",), temperature=0, max_tokens=120)
+        fields = {"kind": schemas.one_of(list(get_args(Kind))), "summary": schemas.text(200)}
         return Prompt(text, schema=schemas.record(fields), temperature=0, max_tokens=200)
 
     def read(self, text: str, prompt: Prompt) -> ChangeReading:

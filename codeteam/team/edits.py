@@ -16,8 +16,8 @@ _COMMENT = re.compile(r"^\s*(?:#|//) *(\S.*?)\s*$", re.M)
 _TEST = re.compile(r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\()", re.M)
 _VALUE = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|-?\b\d[\d.]*|\b(?:[Tt]rue|[Ff]alse)\b")
 _REMOVAL = re.compile(
-    r"\b(?:remov|delet|drop|renam|replac|rewrit|refactor|mov[ei]|split|extract|simplif"
-    r"|elimin|borr|quit|renombr|reemplaz|sustitu|reescrib|muev|mover|divid|extra[ei])",
+    r"\b(?:remov|(?!(?-i:DELETE) /)delet|drop(?!down)|renam|replac|rewrit|refactor|mov(?:e|ing)|split|extract|simplif"
+    r"|elimin|borr|quita|renombr|reemplaz|sustitu|reescrib|muev|mover|divid|extra[ei])",
     re.I,
 )
 
@@ -50,12 +50,14 @@ def _check_nothing_is_lost(old: str, new: str, request: str) -> None:
     lost = [name for name in _definitions(old) - _definitions(new) if not (may_remove and spoken & set(words(name)))]
     if lost:
         raise Complaint(f"it drops {', '.join(sorted(lost)[:8])}, which must stay")
-    if may_remove:
+    if may_remove and _definitions(old):
         return
-    if comments := _lost_comments(old, new, request):
+    if not may_remove and (comments := _lost_comments(old, new, request)):
         raise Complaint(f"it drops the comment {comments[0]!r}, which must stay")
     old_lines, new_lines = ({"".join(line.split()) for line in text.splitlines()} for text in (old, new))
-    if len(old_lines - new_lines) > max(len(new_lines - old_lines) + 3, len(old_lines) // 10):
+    # With no definitions to go by, as in a style sheet, a removal may take some lines round those that it names.
+    excused = 6 * sum(bool(spoken & set(words(line))) for line in old_lines - new_lines) * may_remove
+    if len(old_lines - new_lines) > max(len(new_lines - old_lines) + 3 + excused, len(old_lines) // 10):
         raise Complaint("it drops lines that have nothing to do with the change; keep them all")
 
 

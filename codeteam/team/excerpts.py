@@ -4,7 +4,8 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
 
 from codeteam.check import is_test, parts_of
 from codeteam.run import Run
@@ -28,6 +29,10 @@ class Excerpt:
     part: Part
     code: str
 
+    def uses(self, other: "Excerpt") -> bool:
+        names = {it.name for it in other.part.statements if it.is_function or not other.part.owners}
+        return not names.isdisjoint(re.findall(r"\w+", self.code))
+
 
 def is_long(source: str) -> bool:
     """Such a file is edited part by part, and never written whole."""
@@ -38,7 +43,17 @@ def original_text(run: Run, path: str) -> str | None:
     """The user's version of a file that a change works on."""
     if path not in run.original:
         return None
-    return (run.journal.store / run.original[path].digest).read_bytes().decode(errors="replace")
+    return _stored_text(run.journal.store / run.original[path].digest)
+
+
+@lru_cache(maxsize=8192)
+def _stored_text(file: Path) -> str:
+    return file.read_bytes().decode(errors="replace")
+
+
+@lru_cache(maxsize=8192)
+def _words_of(text: str) -> frozenset[str]:
+    return frozenset(words(text[:100_000]))
 
 
 def original_texts(run: Run) -> dict[str, str]:
@@ -56,7 +71,7 @@ def concerns(path: str, request: str) -> bool:
 def by_relevance(texts: dict[str, str], request: str) -> list[str]:
     """Files that the request names come first, then those that share its rarer words."""
     wanted = set(words(request))
-    shared = {path: wanted.intersection(words(text[:100_000])) for path, text in texts.items()}
+    shared = {path: wanted & _words_of(text) for path, text in texts.items()}
     spread = Counter(word for found in shared.values() for word in found)
 
     def score(path: str) -> float:
@@ -67,7 +82,7 @@ def by_relevance(texts: dict[str, str], request: str) -> list[str]:
 
 
 def query_of(run: Run) -> str:
-    return " ".join([run.spec.prose, *run.spec.change.words])
+    return f"{run.spec.prose} {run.spec.change.summary}"
 
 
 def ranked(texts: dict[str, str], query: str) -> list[Excerpt]:
@@ -92,8 +107,7 @@ def ranked(texts: dict[str, str], query: str) -> list[Excerpt]:
 
     def score(scored: tuple[float, Excerpt]) -> float:
         own, excerpt = scored
-        names = {it.name for it in excerpt.part.statements if it.is_function or not excerpt.part.owners}
-        using = (worth for worth, it in best if it is not excerpt and names.intersection(re.findall(r"\w+", it.code)))
+        using = (worth for worth, it in best if it is not excerpt and it.uses(excerpt))
         file = PurePosixPath(excerpt.path)
         is_like_route = any(f".{it.lower()}(" in excerpt.code[:200] for it in methods) and f"/{file.stem}" in query
         return (own + 0.4 * max(using, default=0)) * (2 if file.name in query or is_like_route else 1)
@@ -118,14 +132,18 @@ def for_reference(run: Run, besides: str = "") -> list[Excerpt]:
     """The same all through a run, so that it is read once. A small model gets only what the code `besides` uses."""
     ranking, left = likeliest(run)[:30], min(_TOKENS, run.window("coder") // 4)
     if run.model("coder").is_small:
-        named, left = {*re.findall(r"\w+", besides), *run.spec.change.words}, _TOKENS_FOR_SMALL
+        named, left = set(re.findall(r"\w+", f"{besides} {query_of(run)}")), _TOKENS_FOR_SMALL
         ranking = [it for it in ranking if it.part.statements[0].name in named and it.code not in besides]
-    shown = []
+    return within(ranking, left)
+
+
+def within(ranking: list[Excerpt], tokens: int) -> list[Excerpt]:
+    fitting = []
     for excerpt in ranking:
-        if (size := count_tokens(excerpt.code)) <= left:
-            shown.append(excerpt)
-            left -= size
-    return shown
+        if (size := count_tokens(excerpt.code)) <= tokens:
+            fitting.append(excerpt)
+            tokens -= size
+    return fitting
 
 
 def shown(excerpts: list[Excerpt]) -> str:

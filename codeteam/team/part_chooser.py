@@ -1,52 +1,59 @@
 """A small model as the architect of a change. Its own plans touch all that it is shown, so it only picks a place."""
 
-import json
 import re
+from itertools import islice
+from textwrap import dedent
 
 from codeteam.plan import NEW_CODE, Plan, PlannedFile
 from codeteam.run import Run
 from codeteam.team import excerpts, schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.prompting import render
+from codeteam.team.replies import without_reasoning
 
-_LIKELIEST, _MOST = 10, 22
+_TOKENS = 640
 
 
 class PartChooser(Assignment[Plan]):
     role = "architect"
-    tries = 2
+    tries = 1
 
     def __init__(self, run: Run, earlier: Plan | None) -> None:
         super().__init__(run, "the plan")
-        ranking = excerpts.likeliest(run)
-        # The request may be in other words than the code, but is seldom far from the best match.
-        near = [it for it in ranking[_LIKELIEST:] if it.path == ranking[0].path and it.part.is_function]
         tried = {(file.path, label) for file in earlier.files for label in file.parts} if earlier else set()
-        self._ranking = [it for it in [*ranking[:_LIKELIEST], *near][:_MOST] if (it.path, it.part.label) not in tried]
-        self._ranking = self._ranking or ranking
-        self._parts = {f"{it.part.label[:60]} in {it.path}": it for it in self._ranking}
+        self._ranking = excerpts.likeliest(run)
+        left = [it for it in self._ranking if (it.path, it.part.label) not in tried] or self._ranking
+        # Names alone mislead it, so it sees the code of a few.
+        functions = [it for at, it in enumerate(left[:16]) if at < 2 or it.part.is_function]
+        self._choices = excerpts.within(functions, _TOKENS) or left[:1]
 
     def prompt(self) -> Prompt:
-        most = 2 if self.run.spec.change.kind == "feature" else 1
-        summaries = {name: _summary(it.code) for name, it in self._parts.items()}
-        text = render("choose_parts", description=self.run.spec.prose, parts=summaries, most=most)
-        schema = schemas.record({"parts": schemas.array(schemas.one_of(list(self._parts)), most, least=1)})
-        return Prompt(text, stop=("]\n",), schema=schema, temperature=0)
+        parts = [(it.path, dedent(it.code)) for it in self._choices]
+        text, model = render("choose_parts", description=self.run.spec.prose, parts=parts), self.run.model(self.role)
+        if model.continues and not model.thinks:
+            return Prompt(text, "The line that must change is in part", (".", "\n"), temperature=0, max_tokens=12)
+        return Prompt(text, schema=schemas.record({"part": {"type": "integer"}}), temperature=0)
 
     def read(self, text: str, prompt: Prompt) -> Plan:
-        if not (chosen := [it for name, it in self._parts.items() if json.dumps(name, ensure_ascii=False) in text]):
+        number = re.search(r"\d{1,2}", without_reasoning(text))
+        if not number or not 0 < int(number[0]) <= len(self._choices):
             raise Complaint("it names none of the parts")
-        return self._plan(chosen)
+        return self._plan(self._choices[int(number[0]) - 1])
 
     def fallback(self) -> Plan:
-        return self._plan(self._ranking[:1])
+        return self._plan(self._choices[0])
 
-    def _plan(self, chosen: list[excerpts.Excerpt]) -> Plan:
-        files: dict[str, PlannedFile] = {}
-        places = [(it.path, it.part.label) for it in chosen]
+    def _plan(self, chosen: excerpts.Excerpt) -> Plan:
+        places = [(chosen.path, chosen.part.label)]
         if self._is_new_route():  # which goes beside the likest route, and replaces none
-            places = [(it.path, it.part.label) for it in chosen if not excerpts.is_route(it.code)]
-            places.append((next((it for it in self._ranking if excerpts.is_route(it.code)), chosen[0]).path, NEW_CODE))
+            beside = next((it for it in self._ranking if excerpts.is_route(it.code)), chosen)
+            places = [*places * (not excerpts.is_route(chosen.code)), (beside.path, NEW_CODE)]
+        elif (
+            self.run.spec.change.kind == "feature"
+        ):  # such as an option, which is declared in one place and used in another
+            linked = (it for it in self._ranking[:3] if it is not chosen and (it.uses(chosen) or chosen.uses(it)))
+            places += [(it.path, it.part.label) for it in islice(linked, 1)]
+        files: dict[str, PlannedFile] = {}
         for path, label in places:
             files.setdefault(path, PlannedFile(path=path, action="modify")).parts[label] = ""
         return Plan(files=list(files.values()))
@@ -55,11 +62,3 @@ class PartChooser(Assignment[Plan]):
         code = "\n".join(excerpts.original_texts(self.run).values())
         ends = [it.path.rpartition("/")[2] for it in self.run.spec.endpoints if not it.path.endswith("}")]
         return self.run.spec.change.kind == "feature" and any(f"/{end}" not in code for end in ends)
-
-
-def _summary(code: str) -> str:
-    """The first line of its docstring, or of its comment."""
-    found = re.search(
-        r'(?:"""|/\*\*|^\s*// |^\s*# )\s*(\w[^\n]*?)(?:"""| \*/|$)', "\n".join(code.split("\n")[:3]), re.M
-    )
-    return found[1][:100] if found else ""

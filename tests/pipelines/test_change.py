@@ -206,6 +206,11 @@ def test_undo_refuses_a_damaged_store(team, command, ollama, mine):
     assert everything_in(mine) == changed
 
 
+def test_a_deletion_that_breaks_the_project_fails(team, ollama, mine):
+    ollama.script["plan"] = manifest("maths.py (delete)")
+    assert team("--change", "-o", "mine", "Delete maths.py").code == 1 and (mine / "maths.py").exists()
+
+
 def test_a_source_in_another_encoding_is_refused_by_name(team, ollama, mine):
     write_files(mine, {"maths.py": f"# año\n{MATHS}".encode("latin-1")})
     assert_refused(team(*ADD_HALF), "maths.py", "UTF-8")

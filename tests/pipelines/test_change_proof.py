@@ -20,7 +20,7 @@ REQUEST = "A late day costs 80 cents instead of 50."
 @pytest.fixture
 def mine(tmp_path, ollama):
     plan = {"files": [{"path": "fees.py", "part": "late_fee", "purpose": "Raise it"}]}
-    ollama.script |= {"request": '{"kind": "rule", "words": ["fee"]}', "plan": json.dumps(plan)}
+    ollama.script |= {"request": '{"kind": "rule", "summary": "A fee"}', "plan": json.dumps(plan)}
     ollama.script["fees.py"] = fenced(NEW_FEE)
     return write_files(tmp_path / "mine", {"fees.py": FEES, "test_fees.py": TESTS.format(NOTHING)})
 
@@ -54,7 +54,7 @@ def test_an_example_is_proof_only_if_it_failed_before(team, mine, days, output, 
 
 
 def test_a_change_that_keeps_behaviour_needs_a_real_edit(team, ollama, mine):
-    ollama.script["request"] = '{"kind": "refactor", "words": []}'
+    ollama.script["request"] = '{"kind": "refactor"}'
     ollama.script["fees.py"] = fenced(NEW_FEE.replace("80", "50"))
     assert team(*CHANGE, "Tidy late_fee").code == 1
     ollama.script["fees.py"] = fenced(NEW_FEE.replace("80 * days", "days * 50"))
@@ -76,3 +76,13 @@ def test_a_linked_module_is_there_for_the_check(team, ollama, mine):
     result = team(*CHANGE, f"{REQUEST}\n\n{example}")
     assert result.code == 0, result.json["problems"]
     assert (mine / "charges.py").is_symlink()
+
+
+def test_a_small_model_only_picks_the_place_and_agreeing_versions_outvote_the_first(team, ollama, mine):
+    ollama.models["small"] = {"model_info": {"general.parameter_count": 2 * 10**9}}
+    ollama.script |= {"plan": "Part 1", "test": fenced(TWO_DAYS.format(999))}
+    ollama.script["fees.py"] = [
+        fenced(NEW_FEE.replace("80 * days", it)) for it in ("8 * days", "days * 80", "80 * days")
+    ]
+    assert team(*CHANGE, "--model", "small", "The late fee is 80 cents a day instead of 50.").code == 3
+    assert (mine / "fees.py").read_text() == FEES.replace("50 * days", "80 * days")

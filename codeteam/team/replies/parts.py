@@ -7,6 +7,7 @@ from textwrap import dedent, indent
 
 from codeteam.check import parts_of, statements_of
 from codeteam.stacks.parts import Part, Statement, lines_of, split
+from codeteam.team.assignment import Complaint
 
 _ALIKE = 0.4
 _WHOLE = 0.8  # of the file's parts, in a reply that gives all of it
@@ -24,7 +25,8 @@ def with_parts(path: str, source: str, target: Part, reply: str, *, replaces: bo
     owners = {owner.name for part in parts for owner in part.owners}
     pieces = split(list(_unwrapped(statements_of(path, "\n".join(given)), owners)), given)
     # A paragraph inside a function is known by its place, not by the variables that it sets.
-    named = {it.name: it for part in [*parts, target] for it in part.statements if it.is_function or not part.owners}
+    near = [part for part in parts if not part.owners] + [part for part in parts if part.owners == target.owners]
+    named = {it.name: it for part in [*near, target] for it in part.statements if it.is_function or not part.owners}
     named.pop("", None)
     imports = (line for part in parts for it in part.statements if it.is_import for line in lines[it.start : it.end])
     imported = set(re.findall(r"\w+", " ".join(imports)))
@@ -44,13 +46,14 @@ def with_parts(path: str, source: str, target: Part, reply: str, *, replaces: bo
             code = given[it.start : it.end]
             if (old := named.get(it.name)) and not (it.is_import or old.is_import):
                 edits.append((old.start, old.end, _indented(code, lines[old.start])))
-            elif it.is_import and code[0] not in lines:
-                last = max((other.end for part in parts for other in part.statements if other.is_import), default=0)
-                edits.append((last, last, _indented(code, "")))
+            elif it.is_import:
+                edits += _import(_indented(code, ""), parts, lines)
             elif it.is_function and it.name in imported:
                 continue  # a copy of what was shown for reference
-            elif not it.is_import and " ".join(" ".join(code).split()) not in " ".join(source.split()):
+            elif " ".join(" ".join(code).split()) not in " ".join(source.split()):
                 new += given[piece.start if it is piece.statements[0] else it.start : it.end]
+        if new and not (adds or own or piece.is_function or _is_constant(new)):
+            raise Complaint("it is not that part of the file; give all of the part, and nothing else")
         if new:
             edits.append(_insertion(path, new, target, lines, is_before=bool(own and piece.start < own.start)))
     end = len(lines)
@@ -90,12 +93,25 @@ def _insertion(
     path: str, code: list[str], target: Part, lines: list[str], is_before: bool
 ) -> tuple[int, int, list[str]]:
     gap = [""] * (2 if path.endswith(".py") and not target.owners else 1)
-    is_constant = re.match(r"\s*(?:const )?[A-Z_]+ =", code[0])
-    if is_constant and (is_before or target.owners):
+    if _is_constant(code) and (is_before or target.owners):
         first = target.owners[0].start if target.owners else target.start
         return first, first, [*_indented(code, ""), "", *gap[1:]]
     code = _indented(code, lines[target.start])
     return (target.start, target.start, code + gap) if is_before else (target.end, target.end, gap + code)
+
+
+def _import(code: list[str], parts: list[Part], lines: list[str]) -> list[tuple[int, int, list[str]]]:
+    """A list of several lines gains the new ones. Any other goes after the last import, or above the first code."""
+    imports = [it for part in parts for it in part.statements if it.is_import]
+    if same := next((it for it in imports if lines[it.start] == code[0]), None):
+        return [(same.end - 1, same.end - 1, [line for line in code if line not in lines[same.start : same.end]])]
+    first = next((part.start for part in parts if not part.label.startswith(('"', "'", "#!"))), 0)
+    place = imports[-1].end if imports else first + lines[first].startswith("#!")
+    return [(place, place, code if imports else [*code, ""])]
+
+
+def _is_constant(code: list[str]) -> bool:
+    return any(re.match(r"\s*(?:const )?[A-Z_]+ =", line) for line in code[:3])
 
 
 def _indented(code: Sequence[str], like: str) -> list[str]:

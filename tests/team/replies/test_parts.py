@@ -8,6 +8,7 @@ import pytest
 from benchmark.case import load_suite
 from codeteam.check import parts_of
 from codeteam.stacks.parts import lines_of
+from codeteam.team.assignment import Complaint
 from codeteam.team.edits import kept_faithful
 from codeteam.team.replies.parts import with_parts
 
@@ -56,6 +57,24 @@ def test_any_part_that_comes_back_as_it_was_leaves_its_file_as_it_was():
     parts = [(path, source, part) for _, path, source in sorted(files) for part in parts_of(path, source)]
     for path, source, part in random.Random(1).sample(parts, 200):
         assert with_parts(path, source, part, dedent(part.text(lines_of(source))) + "\n") == source, part.label
+
+
+def test_a_method_of_another_class_is_left_alone():
+    source = "".join(
+        f"class {it}:\n    def a(self):\n        pass\n\n    def b(self):\n        pass\n\n\n" for it in "AB"
+    )
+    result = edited("a.py", source, "A.b", "def a(self):\n    return 1\n\ndef b(self):\n    return 2\n")
+    assert result.endswith(source[source.index("class B") :]) and "return 1" in result
+
+
+def test_what_fits_nowhere_is_refused():
+    with pytest.raises(Complaint):
+        edited("a.yaml", "a:\n  b: 1\n  c: 2\n  d: 3\n\ne: 4\n", "a:", "c: 5\n")
+
+
+def test_a_first_import_goes_under_the_header():
+    source = '#!/usr/bin/env python\n"""Doc."""\n\n\ndef a():\n    pass\n'
+    assert edited("a.py", source, "a", "import os\n") == source.replace("def a", "import os\n\ndef a")
 
 
 def test_each_line_keeps_its_own_end():
