@@ -22,7 +22,6 @@ from codeteam.team import earlier_specs, excerpts
 from codeteam.team.architect import Architect, complete_plan
 from codeteam.team.assignment import Assignment
 from codeteam.team.change_architect import ChangeArchitect, complete_change
-from codeteam.team.edits import asks_for_removal
 from codeteam.team.part_chooser import PartChooser
 
 
@@ -103,7 +102,7 @@ class Change:
 
     def architect(self, earlier: Plan | None, comment: str) -> Assignment[Plan]:
         run = self.run
-        is_about_files = comment or run.spec.files or asks_for_removal(run.spec.prose)
+        is_about_files = comment or run.spec.files or run.spec.change.keeps_behaviour
         if run.model("architect").is_small and not is_about_files and excerpts.likeliest(run):
             return PartChooser(run, earlier)
         return ChangeArchitect(run, earlier, comment)

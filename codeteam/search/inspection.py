@@ -32,6 +32,8 @@ def inspect(run: Run, plan: Plan) -> Report:
     files = workspace.snapshot(journal.store)
     # The architect's examples may be wrong, so they count only where a program that never saw them bears them out.
     is_challenge = any(event.challenge for event in written)
+    if best and best.report and report.behaviour == best.report.behaviour:
+        best.report.votes = report.votes  # of two that agree, the earlier was sampled at the lower temperature
     is_outvoting = bool(best and best.report and report.votes > best.report.votes)
     is_unproven = is_challenge and report.agreement != "enough" and not is_outvoting
     is_excused = is_challenge and report.fails_only_assertions and bool(goal.outdated_tests())

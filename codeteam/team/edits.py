@@ -16,7 +16,7 @@ _COMMENT = re.compile(r"^\s*(?:#|//) *(\S.*?)\s*$", re.M)
 _TEST = re.compile(r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\()", re.M)
 _VALUE = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|-?\b\d[\d.]*|\b(?:[Tt]rue|[Ff]alse)\b")
 _REMOVAL = re.compile(
-    r"\b(?:remov|(?!(?-i:DELETE) /)delet|drop(?!down)|renam|replac|rewrit|refactor|mov(?:e|ing)|split|extract|simplif"
+    r"\b(?:remov|(?!(?-i:DELETE) /)delet|drop(?!down)|renam|replac|rewrit|refactor|move\b|split|extract|simplif"
     r"|elimin|borr|quita|renombr|reemplaz|sustitu|reescrib|muev|mover|divid|extra[ei])",
     re.I,
 )

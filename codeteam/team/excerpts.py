@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
@@ -19,7 +19,7 @@ from codeteam.team.prompting import count_tokens, render
 _LONGEST_WHOLE_FILE = 25  # lines
 _MOST_FILES = 40
 # A small model loses its way in more, and a larger one gains from it.
-_TOKENS, _TOKENS_FOR_SMALL = 3500, 330
+_TOKENS, _TOKENS_FOR_SMALL = 3500, 160
 _GENERATED = (ACCEPTANCE, "-lock.json", "-lock.yaml", ".lock", "go.sum", ".min.js")
 
 
@@ -133,7 +133,8 @@ def for_reference(run: Run, besides: str = "") -> list[Excerpt]:
     ranking, left = likeliest(run)[:30], min(_TOKENS, run.window("coder") // 4)
     if run.model("coder").is_small:
         named, left = set(re.findall(r"\w+", f"{besides} {query_of(run)}")), _TOKENS_FOR_SMALL
-        ranking = [it for it in ranking if it.part.statements[0].name in named and it.code not in besides]
+        used = (it for it in ranking if it.part.statements[0].name in named and it.code not in besides)
+        ranking = [replace(it, code=_head(it)) for it in used]  # shown more, it copies that
     return within(ranking, left)
 
 
@@ -157,6 +158,12 @@ def is_route(code: str) -> bool:
     return bool(
         re.search(r"\.(?:get|post|put|patch|delete|route|HandleFunc)\(\s*[\"'](?:[A-Z]+ )?(?:/|[\"'])", code[:200])
     )
+
+
+def _head(excerpt: Excerpt) -> str:
+    lines = excerpt.code.split("\n")
+    first = excerpt.part.statements[0].start - excerpt.part.start
+    return "\n".join(lines[: first + 1 + ('"""' in "".join(lines[first + 1 : first + 2]))]) + " ..."
 
 
 def _is_page(path: str) -> bool:

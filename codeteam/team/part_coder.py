@@ -56,8 +56,14 @@ class PartCoder(Assignment[str | None]):
         head = re.match(r"[^\n(=]*\w", start)
         is_begun = head and not edit.is_new and not asks_for_removal(self.run.spec.prose)
         prefill = f"```{fence_name(edit.path)}" + (f"\n{head[0]}" if head and is_begun else "")
+        stop: tuple[str, ...] = ("\n```",)
+        if model.is_small and is_begun and not edit.part.is_function and edit.part.owners and self._only_adds:
+            prefill, stop = (
+                f"```{fence_name(edit.path)}\n{code}",
+                (*stop, "\n\n"),
+            )  # or it alters the lines that it copies
         most = min(2 * count_tokens(code) + 300, self.run.settings.max_output_tokens)
-        return Prompt(text, prefill, ("\n```",), temperature=temperature, max_tokens=most)
+        return Prompt(text, prefill, stop, temperature=temperature, max_tokens=most)
 
     def read(self, text: str, prompt: Prompt) -> str:
         edit, request = self._edit, self.run.spec.text
@@ -82,6 +88,10 @@ class PartCoder(Assignment[str | None]):
 
     def fallback(self) -> None:
         return None
+
+    @property
+    def _only_adds(self) -> bool:
+        return self.run.spec.change.kind == "feature" and not (self._edit.problems or self.complaints)
 
     def _done(self) -> list[tuple[str, str]]:
         """The other parts that this change has written, which this one has to agree with."""

@@ -48,8 +48,10 @@ def with_parts(path: str, source: str, target: Part, reply: str, *, replaces: bo
                 edits.append((old.start, old.end, _indented(code, lines[old.start])))
             elif it.is_import:
                 edits += _import(_indented(code, ""), parts, lines)
-            elif it.is_function and it.name in imported:
-                continue  # a copy of what was shown for reference
+            elif it.is_function and (
+                it.name in imported or (own and not own.is_function and not _is_called(it, reply))
+            ):
+                continue  # a copy of what was shown for reference, or the start of another part
             elif " ".join(" ".join(code).split()) not in " ".join(source.split()):
                 new += given[piece.start if it is piece.statements[0] else it.start : it.end]
         if new and not (adds or own or piece.is_function or _is_constant(new)):
@@ -108,6 +110,10 @@ def _import(code: list[str], parts: list[Part], lines: list[str]) -> list[tuple[
     first = next((part.start for part in parts if not part.label.startswith(('"', "'", "#!"))), 0)
     place = imports[-1].end if imports else first + lines[first].startswith("#!")
     return [(place, place, code if imports else [*code, ""])]
+
+
+def _is_called(function: Statement, reply: str) -> bool:
+    return not function.name.isidentifier() or reply.count(function.name) > 1
 
 
 def _is_constant(code: list[str]) -> bool:
