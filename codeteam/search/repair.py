@@ -40,7 +40,8 @@ def should_plan_again(plan: Plan, report: Report, history: list[Task], situation
     """Only a small project is cheap enough to begin again, and only one of several files has a plan to blame."""
     if situation.is_cheap_to_plan:
         repairs = [task for task in _fruitless(history, report) if task.mode != "challenge"]
-        return bool(report.errors) and len(repairs) >= REPLAN_CHANGE_AFTER
+        is_soon = situation.mends_little and not _outdated_test(report, situation)
+        return bool(report.errors) and len(repairs) >= (1 if is_soon else REPLAN_CHANGE_AFTER)
     is_replannable = situation.may_start_again and (plan.has_skeleton or 1 < len(sources(plan.paths)) <= 3)
     return is_replannable and bool(report.errors) and len(_fruitless(history, report)) >= REPLAN_AFTER
 

@@ -6,6 +6,7 @@ from textwrap import dedent
 
 from codeteam.plan import NEW_CODE, Plan, PlannedFile
 from codeteam.run import Run
+from codeteam.spec.clauses import split_name
 from codeteam.team import excerpts, schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.prompting import render
@@ -16,7 +17,6 @@ _TOKENS = 640
 
 class PartChooser(Assignment[Plan]):
     role = "architect"
-    tries = 1
 
     def __init__(self, run: Run, earlier: Plan | None) -> None:
         super().__init__(run, "the plan")
@@ -26,6 +26,10 @@ class PartChooser(Assignment[Plan]):
         # Names alone mislead it, so it sees the code of a few.
         functions = [it for at, it in enumerate(left[:16]) if at < 2 or it.part.is_function]
         self._choices = excerpts.within(functions, _TOKENS) or left[:1]
+        # It chooses little better than the search does, so it is asked only once, and not if the best match is named.
+        name = split_name(left[0].part.statements[0].name)
+        named = len(name) > 1 and " ".join(name) in " ".join(split_name(run.spec.prose))
+        self.tries = 0 if earlier or named else 1
 
     def prompt(self) -> Prompt:
         parts = [(it.path, dedent(it.code)) for it in self._choices]
