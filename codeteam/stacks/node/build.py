@@ -11,6 +11,10 @@ from codeteam.stacks.stack import StageResult
 _TSC = "node node_modules/typescript/bin/tsc --pretty false"
 _PLAIN_TSC = re.compile(r"(?:npx )?tsc(?: (?:-p|--project) (?:\.|(?:\./)?tsconfig\.json))?")
 _ERROR = re.compile(r"^(?:(\S[^\n(]*)\((\d+),\d+\): )?error TS(\d+): (.*(?:\n {2,}.*)*)", re.M)
+_FRAME = re.compile(r"^ +at .*(?:node_modules/|node:|<anonymous>).*\n?", re.M)
+_PLACE = re.compile(r"([\w./-]+\.(?:[cm]?[jt]sx?|s?css|html|vue|svelte))\b(?:(?::| \()(\d+))?")
+_UNRESOLVED = re.compile(r"""(?:resolve|load)(?: import)? ["']?([^\s"']+)["']? (?:from|in) ["']?([\w./-]+\w)""")
+_NOT_IN_PACKAGE = re.compile(r'Missing "\.(\S*)" specifier in "(\S+)" package')
 # Where an import fails, whatever came from it is `any`, and most other errors follow from that.
 _IMPORT_ERRORS = {"2307", "7016", "2688", "2580", "2591"}
 _HINTS = {
@@ -29,8 +33,10 @@ def build(scratch: Scratch, package: Package) -> StageResult | None:
     result = StageResult(command="npm run build" if script else "npx tsc")
     outcome = scratch.run(["sh", "-c", " && ".join(commands)], cwd=package.folder, timeout=300)
     if not outcome.ok:
-        output = f"{outcome.stdout}\n{outcome.stderr}"
-        message = f"`{result.command}` " + (outcome.breach or f"failed:\n{excerpt(output)}")
+        output = _FRAME.sub("", f"{outcome.stdout}\n{outcome.stderr}")
+        _, is_vite, output_of_vite = output.partition("error during build:")
+        output = output_of_vite or output
+        message = f"`{result.command}` " + (outcome.breach or f"failed:\n{excerpt(output, head=bool(is_vite))}")
         result.problems = _compiler_errors(package, output) or [_failure(package, message, output)]
     return result
 
@@ -48,10 +54,19 @@ def _commands(package: Package, script: str) -> list[str]:
 
 
 def _failure(package: Package, message: str, output: str) -> Problem:
-    place = re.search(r"([\w./-]+\.[cm]?[jt]sx?):(\d+)", output)
-    if place and (path := package.folder + package.local(place[1])) in package.modules:
-        return Problem(check="build", file=path, line=int(place[2]), message=message)
-    return Problem(check="build", file=package.manifest_path, message=message)
+    """It is blamed on the first place that the output names, or else on the file whose import leads nowhere."""
+    named = [(package.folder + package.local(path), line) for path, line in _PLACE.findall(output)]
+    named = [(path, int(line) if line else None) for path, line in named if path in package.project.texts]
+    if unresolved := _UNRESOLVED.search(output):
+        path = package.folder + package.local(unresolved[2])
+        if before := package.project.texts.get(path, "").rpartition(unresolved[1])[0]:
+            named.insert(0, (path, before.count("\n") + 1))
+    if lacking := _NOT_IN_PACKAGE.search(output):
+        imports = ((path, item) for path, module in package.modules.items() for item in module.imports)
+        named += [(path, item.line) for path, item in imports if item.specifier == lacking[2] + lacking[1]]
+    file, line = min(named, key=lambda place: not place[1], default=(package.manifest_path, None))
+    suspects = list(dict.fromkeys(path for path, _ in named if path != file))
+    return Problem(check="build", file=file, line=line, message=message, suspects=suspects)
 
 
 def _compiler_errors(package: Package, output: str) -> list[Problem]:

@@ -8,9 +8,10 @@ from codeteam.stacks.node.package import Package
 from codeteam.stacks.node.versions import VERSIONS, is_development_only
 
 _PROGRAM = re.compile(
-    r"(?:(?<![^\s&;|'\"])|(?<=node_modules/))(tsc|tsx|ts-node(?:-dev)?|nodemon|esbuild|jest|vitest|mocha)(?![^\s/])"
+    r"(?:(?<![^\s&;|'\"])|(?<=node_modules/))(tsc|tsx|ts-node(?:-dev)?|nodemon|esbuild|jest|vite|vitest|mocha)(?![^\s/])"
 )
 _VIEW_ENGINE = re.compile(r"""['"]view engine['"], *['"](\w+)""")
+_PART_OF = {"react-dom": "react"}
 # How a description asks for a package in other words.
 _SYNONYMS = {"jsonwebtoken": "jwt", "bcryptjs": "bcrypt", "mongoose": "mongodb", "dotenv": ".env", "ws": "websocket"}
 _SYNONYMS |= {"pg": "postgresql", "mysql2": "mysql", "sqlite3": "sqlite", "better-sqlite3": "sqlite", "js-yaml": "yaml"}
@@ -45,8 +46,8 @@ def may_declare(spec: Spec, name: str) -> bool:
 
 def is_implied(spec: Spec, name: str) -> bool:
     is_given = is_development_only(name) or (spec.sam and name.startswith("@aws-sdk/"))
-    return is_given or spec.mentions(_SYNONYMS.get(name, name))
+    return is_given or _is_requested(spec, name) or spec.mentions(_SYNONYMS.get(name, name))
 
 
 def _is_requested(spec: Spec, name: str) -> bool:
-    return spec.mentions(name) if name in VERSIONS else spec.node.asks_for_package(name)
+    return spec.mentions(_PART_OF.get(name, name)) if name in VERSIONS else spec.node.asks_for_package(name)

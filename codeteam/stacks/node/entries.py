@@ -32,6 +32,7 @@ def main_file(package: Package) -> str | None:
         return found
     imported = {target for path, targets in package.graph.items() if not is_test(path) for target in targets}
     planned = [path for path in package.sources if path not in package.modules and not is_configuration(path)]
+    planned = [path for path in planned if not package.is_for_browser(path)]
     candidates = [path for path in package.graph if _acts(package.modules[path])] + planned
 
     def rank(path: str) -> tuple[bool, bool, int, int, str]:
@@ -79,7 +80,7 @@ def roots_of(package: Package) -> list[str]:
     named += re.findall(r"[\w./-]+\.[cm]?[jt]s\b", f"{package.scripts} {package.manifest.get('exports', '')}")
     named += [name for example in package.spec.examples for name in re.findall(r"[\w./-]+", example.command)]
     found = [path for name in named if name and (path := package.source_of(name))]
-    if not package.is_sam and not entry_of(package):
+    if not (package.is_sam or package.is_vite or entry_of(package)):
         index = find_named("index.ts", package.sources) or find_named("index.js", package.sources)
         found += [index] if index else [path for path, module in package.modules.items() if module.exports]
     return list(dict.fromkeys(found))

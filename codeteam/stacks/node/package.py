@@ -20,6 +20,7 @@ MANIFEST, TSCONFIG = "package.json", "tsconfig.json"
 _GENERATED = re.compile(r"(?:dist|build|coverage)/|.*\.min\.js$")
 _CONFIGURATION = re.compile(r"(?:.*/)?(?:[\w.-]*\.(?:config|setup|d)|\.\w+rc|gulpfile|knexfile)\.[cm]?[jt]s")
 _FOR_BROWSER = re.compile(r"(?:.*/)?(?:public|static|assets|www)/|.*\.[jt]sx$")
+_SERVER = re.compile(r"(?:^|/)(?:server|backend)[./]")
 _BUNDLERS = re.compile(r"vite|webpack|parcel|rollup|esbuild|next|react-scripts|@babel/(?:node|cli|register|preset-env)")
 _COMPUTED_IMPORT = re.compile(r"\b(?:require|import)\( *(?:[^'\"\s)]|['\"][^'\"\n]*['\"] *\+)")
 _WRITTEN_AS = {".js": (".ts", ".tsx"), ".mjs": (".mts",), ".cjs": (".cts",), ".jsx": (".tsx",)}
@@ -42,8 +43,11 @@ class Package:
         self.is_typescript = any(path.endswith(TYPESCRIPT) and not is_configuration(path) for path in self.sources)
         templates = project.sources("template.yaml", "template.yml").values()
         self.is_sam = project.spec.sam or any("AWS::Serverless" in text for text in templates)
+        has_page = "vite" in self.dependencies and f"{folder}index.html" in self.expected
+        self.is_vite = has_page or any(self.local(path).startswith("vite.config.") for path in self.sources)
         # A bundler resolves imports and mixes module systems more freely than Node does.
-        self.is_bundled = (self.is_sam and self.is_typescript) or any(map(_BUNDLERS.fullmatch, self.dependencies))
+        self.is_bundled = self.is_vite or (self.is_sam and self.is_typescript)
+        self.is_bundled |= any(map(_BUNDLERS.fullmatch, self.dependencies))
 
     def local(self, path: str) -> str:
         """As a command that runs in the package's folder names it."""
@@ -56,7 +60,7 @@ class Package:
         return self.manifest.get("type") == "module"
 
     def is_for_browser(self, path: str) -> bool:
-        return bool(_FOR_BROWSER.match(path)) or posixpath.basename(path) in self._in_pages
+        return bool(_FOR_BROWSER.match(path)) or posixpath.basename(path) in self._in_pages or path in self.page
 
     def needs_suffix(self, module: Module) -> bool:
         """Whether this file's `import` statements must name files in full."""
@@ -135,6 +139,17 @@ class Package:
         return graph
 
     @cached_property
+    def page(self) -> set[str]:
+        """The sources that Vite bundles: what a page loads, and all of src/ that is no test and no part of a server."""
+        if not self.is_vite:
+            return set()
+        servers = [path for path in self.sources if _SERVER.search(self.local(path))]
+        servers += [path for path, it in self.modules.items() if it.listens and not _FOR_BROWSER.match(path)]
+        in_source = {path for path in self.sources if self.local(path).startswith("src/") and not is_test(path)}
+        loaded = [path for path in self.sources if posixpath.basename(path) in self._in_pages]
+        return (in_source - self._imported_from(servers)) | self._imported_from(loaded)
+
+    @cached_property
     def for_node(self) -> list[Module]:
         """The modules that parse, and that are for Node and not for a browser."""
         return [module for path, module in self.modules.items() if not module.broken and not self.is_for_browser(path)]
@@ -159,6 +174,13 @@ class Package:
     def _in_pages(self) -> set[str]:
         pages = self.project.sources(".html", ".ejs", ".hbs").values()
         return {name for page in pages for name in re.findall(r"""([\w.-]+\.m?[jt]s)["']""", page)}
+
+    def _imported_from(self, starts: list[str]) -> set[str]:
+        order = list(starts)
+        for path in order:
+            imports = self.modules[path].imports if path in self.modules else ()
+            order += {it for item in imports if (it := self.resolve(path, item)) and it not in order}
+        return set(order)
 
     def _json(self, path: str) -> Json:
         return parse_json(self.project.texts.get(path, "{}")) or {}

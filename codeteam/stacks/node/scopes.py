@@ -19,10 +19,14 @@ def free_names(root: Node, *, strict: bool) -> dict[str, int]:
         for name in names:
             scopes[text(name)].append(scope)
     free: dict[str, int] = {}
-    for use in (node for node in walk(root) if node.type in _USES):
+    for use in (node for node in walk(root) if node.type in _USES and not _is_html_tag(node)):
         if not any(scope.start_byte <= use.start_byte < scope.end_byte for scope in reversed(scopes[text(use)])):
             free.setdefault(text(use), line(use))
     return free
+
+
+def _is_html_tag(name: Node) -> bool:
+    return bool(name.parent and name.parent.type.endswith("_element") and text(name)[:1].islower())
 
 
 def _declared(node: Node, root: Node, strict: bool) -> tuple[list[Node], Node]:

@@ -24,7 +24,7 @@ from codeteam.stacks.node.mends.exports import mend_exports
 from codeteam.stacks.node.mends.missing_imports import mend_missing_imports
 from codeteam.stacks.node.mends.module_systems import mend_module_systems
 from codeteam.stacks.node.mends.package_json import mend_manifests, scaffold_manifest
-from codeteam.stacks.node.mends.paths import mend_paths
+from codeteam.stacks.node.mends.paths import mend_paths, mend_styles
 from codeteam.stacks.node.package import MANIFEST, TSCONFIG, Package, declared_in, is_source, packages_of, table
 from codeteam.stacks.node.stack_traces import crash_in
 from codeteam.stacks.node.testing import run_tests
@@ -115,6 +115,7 @@ class NodeStack(Stack):
             before = len(mending.mends)
             for mend in (
                 mend_paths,
+                mend_styles,
                 mend_module_systems,
                 manifests,
                 mend_missing_imports,

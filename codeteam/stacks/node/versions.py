@@ -21,6 +21,7 @@ _LIBRARIES = """
 """
 _TOOLS = """
     typescript 5.6.3; tsx 4.19.1; ts-node 10.9.2; ts-node-dev 2.0.0; nodemon 3.1.7; esbuild 0.25.0
+    vite 6.3.5; @vitejs/plugin-react 4.3.4
     jest 29.7.0 29.5.13; ts-jest 29.2.5; @jest/globals 29.7.0; vitest 2.1.9; mocha 10.7.3 10.0.8; chai 4.5.0 4.3.20
     supertest 6.3.4 6.0.2; sinon 17.0.1 17.0.3; eslint 8.57.1; prettier 3.3.3
     @types/node 20.17.0; @types/aws-lambda 8.10.145

@@ -116,13 +116,15 @@ def _only_candidate(target: Module) -> str | None:
     routers = [name for name in target.declared if target.kind_of(name) == "router"]
     exported = [name for name in target.exports if target.kind_of(name) != "type"]
     functions = [name for name in target.declared if target.kind_of(name) == "function"]
-    candidates = exported or routers or functions
+    outermost = [name for name in functions if target.uses[name] == 1]  # the rest are its helpers
+    candidates = exported or routers or outermost or functions
     return candidates[0] if len(candidates) == 1 else None
 
 
 def add_export(mending: Mending, package: Package, path: str, name: str, local: str, reason: str) -> None:
     module = analyse(path, mending.project.texts[path])
-    esm = (module.has_esm or module.is_typescript or package.is_esm(path)) and not module.has_commonjs_exports
+    esm = module.has_esm or module.is_typescript or package.is_esm(path) or path in package.page
+    esm = esm and not module.has_commonjs_exports
     mending.write(path, with_export(module, name, local, esm=esm), f"Exported {local}, {reason}")
 
 

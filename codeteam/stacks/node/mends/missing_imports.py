@@ -1,5 +1,7 @@
 """Adds the import for a name that a file uses, where only one import can be meant."""
 
+import re
+
 from codeteam.stacks.node.imports import DEFAULT, WHOLE, Binding, render
 from codeteam.stacks.node.modules import Module, analyse
 from codeteam.stacks.node.package import Package
@@ -23,13 +25,19 @@ _EXPORTS = {
 _EXPRESS_TYPES = {"Request", "Response", "NextFunction", "RequestHandler", "ErrorRequestHandler", "Application"}
 _LAMBDA_TYPES = ("APIGatewayProxy", "APIGatewayEvent", "SQSEvent", "S3Event", "SNSEvent", "ScheduledEvent")
 _PATH_MEMBERS = {"join", "resolve", "dirname", "basename", "extname", "relative", "parse", "sep", "isAbsolute"}
+_REACT = re.compile(
+    r"React|Fragment|StrictMode|Suspense|createContext|forwardRef|memo|FC|ReactNode|(?:Form|Change)Event"
+    r"|use(?:State|(?:Layout)?Effect|Ref|Memo|Callback|Reducer|Context|Id|Transition|DeferredValue)"
+)
 _WEB_CRYPTO = {"randomUUID", "getRandomValues", "subtle"}
 
 
 def mend_missing_imports(mending: Mending, package: Package) -> None:
     runner = runner_of(package, scaffold=mending.scaffold)
-    for module in (it for it in package.for_node if not it.path.endswith(".d.ts")):
-        kind = "import" if module.has_esm or module.is_typescript or package.is_esm(module.path) else "require"
+    page = [it for path, it in package.modules.items() if path in package.page and not it.broken]
+    for module in (it for it in (*package.for_node, *page) if not it.path.endswith(".d.ts")):
+        is_esm = module.has_esm or module.is_typescript or package.is_esm(module.path) or module.path in package.page
+        kind = "import" if is_esm else "require"
         source, added = module.source, []
         for name in module.free:
             if origin := _origin(package, module, name, runner):
@@ -52,12 +60,15 @@ def _origin(package: Package, module: Module, name: str, runner: str) -> tuple[s
     if name in _EXPRESS_TYPES and module.is_typescript and module.uses.keys() & {"res", "NextFunction"}:
         uses_express = "express" in package.available or package.spec.mentions("express")
         return ("express", name) if uses_express else None
-    if name == "crypto" and members - _WEB_CRYPTO:
+    if name == "crypto" and members - _WEB_CRYPTO and module.path not in package.page:
         return "node:crypto", whole
     if name in GLOBALS | COMMONJS_GLOBALS | package.globals:
         return None
     if sibling := _sibling(package, module, name):
         return package.specifier(module, sibling[0]), sibling[1]
+    if module.path in package.page:
+        uses_react = "react" in package.available or module.path.endswith("x")
+        return ("react", DEFAULT if name == "React" else name) if uses_react and _REACT.fullmatch(name) else None
     if name in ("express", "Router") and (members or name in module.called):
         return "express", DEFAULT if name == "express" else name
     if name.startswith(_LAMBDA_TYPES) and module.is_typescript:

@@ -21,6 +21,8 @@ _IN_ESM = {
 
 def chooses_esm(package: Package) -> bool:
     """The system of a project whose package.json is ours: what was asked for, else what most files use."""
+    if package.is_vite:
+        return True
     if (asked := package.spec.node.esm) is not None:
         return asked
     modules = [module for module in package.for_node if module.path.endswith((".js", ".ts"))]

@@ -13,6 +13,7 @@ from codeteam.stacks.node.mends.tsconfig import scaffold_tsconfig
 from codeteam.stacks.node.modules import Module
 from codeteam.stacks.node.package import MANIFEST, TSCONFIG, Json, Package, declared_in, is_configuration, table
 from codeteam.stacks.node.standard_library import BUILTIN_MODULES
+from codeteam.stacks.node.syntax import TYPESCRIPT
 from codeteam.stacks.node.testing import runner_of, script_for
 from codeteam.stacks.node.versions import TOOLS, VERSIONS, is_development_only, types_of
 from codeteam.stacks.project import Mending, is_test
@@ -57,6 +58,8 @@ def scaffold_manifest(package: Package) -> Json:
     is_asked = spec.node.lists_dependency if len(package.modules) == len(package.sources) else spec.mentions
     names = [*filter(is_asked, VERSIONS), *filter(spec.mentions, TOOLS)]
     names += called_by(*manifest["scripts"].values(), *(example.command for example in spec.examples))
+    if package.is_vite and any(path.endswith((".jsx", ".tsx")) for path in package.sources):
+        names += ["react", "react-dom", "@vitejs/plugin-react"]
     if package.is_typescript:
         names += ["typescript", *["esbuild"] * package.is_sam, *["ts-jest"] * ("jest" in names)]
     for name, section in _needed(package, list(package.modules.values()), names).items():
@@ -72,6 +75,10 @@ def _scripts(package: Package, main: str | None, runner: str, esm: bool) -> dict
         watchers = list(filter(package.spec.mentions, ("ts-node-dev", "nodemon", "ts-node", "tsx")))
         if watchers or package.spec.node.wants_dev_script:
             scripts["dev"] = f"{_watcher(package, watchers, esm)} {shlex.quote(main)}"
+    if package.is_vite:
+        scripts |= {"dev": "vite", "build": "tsc && " * package.is_typescript + "vite build", "preview": "vite preview"}
+        if main and main.endswith(TYPESCRIPT):  # tsc only checks the types here
+            scripts["start"] = f"tsx {shlex.quote(main)}"
     if package.tests:
         scripts["test"] = script_for(package, runner, esm=esm)
     scripts |= package.spec.node.scripts

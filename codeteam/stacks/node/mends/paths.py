@@ -19,6 +19,17 @@ def mend_paths(mending: Mending, package: Package) -> None:
             mending.write(path, source, f"Corrected the import path {changes}")
 
 
+def mend_styles(mending: Mending, package: Package) -> None:
+    """Models import the style sheet of a framework's template from habit, whether it is planned or not."""
+    for path, module in package.modules.items() if mending.scaffold else ():
+        sheets = (it for it in module.imports if it.is_relative and it.specifier.endswith(".css") and not it.bindings)
+        lost = {it.specifier: it.span for it in sheets if it.span and not package.resolve(path, it)}
+        if lost and not module.broken:
+            data = module.source.encode(errors="replace")
+            edits = [(start, end + data.startswith(b"\n", end), "") for start, end in lost.values()]
+            mending.write(path, edited(module.source, edits), f"Dropped the import of {', '.join(lost)}: no such file")
+
+
 def right_specifier(package: Package, module: Module, statement: Import) -> str | None:
     """What an import should say instead, where it is wrong and only one file can be meant."""
     target = package.resolve(module.path, statement)
@@ -51,7 +62,9 @@ def _meant(package: Package, module: Module, statement: Import) -> str | None:
     exporting = {
         path for path, it in package.modules.items() if names and names <= it.exports.keys() and not is_test(path)
     }
-    data = {path for path in package.expected if path.endswith(".json") and posixpath.basename(path) == wanted[-1]}
+    data = {
+        path for path in package.expected if path.endswith((".json", ".css")) and posixpath.basename(path) == wanted[-1]
+    }
     namesakes = data.union(package.named_like(wanted[-1])) - {module.path}
     in_folder = {path for path in namesakes if set(wanted[:-1]) <= set(path.split("/"))}
     if is_unknown:  # `lodash/get` is no sibling called get.js

@@ -26,8 +26,10 @@ def scaffold_tsconfig(package: Package, *, esm: bool) -> Json:
         "lib": ["ES2023", "DOM", "DOM.Iterable"] if needs_dom else ["ES2023"],
         **package.spec.node.compiler_options,
     }
-    if package.is_sam:
+    if package.is_sam or package.is_vite:
         options |= {"noEmit": True, "module": "ES2022", "moduleResolution": "bundler"}
+    if package.is_vite:  # vite/client declares the imports of styles and images
+        options |= {"types": ["node", "vite/client"], "allowImportingTsExtensions": True, "module": "ESNext"}
     if any(path.endswith(".tsx") for path in sources):
         options["jsx"] = "react-jsx"
     declarations = [path for path in sources if path.endswith(".d.ts") and not path.startswith(f"{root}/")]
