@@ -14,10 +14,11 @@ from codeteam.settings import data_home
 Consent = Callable[[str], bool]
 """Asks a yes-or-no question. It is true at once with --yes, and false without a terminal."""
 
+NODE_MAJOR = 22
 _PACKAGES = {
     "ollama": "ollama[build=cpu*]" if sys.platform == "linux" else "ollama",
     "bwrap": "bubblewrap",
-    "node": "nodejs 22.*",
+    "node": f"nodejs {NODE_MAJOR}.*",
     "go": "go-nocgo",
 }
 # In a process of its own, which skips finalisation: rattler's threads can crash an interpreter that is exiting.
@@ -44,19 +45,24 @@ class Toolbox:
     def find(self, program: str) -> Path | None:
         if found := shutil.which(program):
             return Path(found).absolute()
-        prefix = _prefix(program)
-        return prefix / "bin" / program if (prefix / ".complete").exists() else None
+        return _private(program, program)
 
     def require(self, program: str, package: str | None = None) -> Path:
         """`package` is conda-forge's name for it, where that differs. Nobody is asked twice."""
-        if found := self.find(program):
-            return found
-        if program not in self._refusals:
+        return self.find(program) or self._offer(program, program, package or _PACKAGES.get(program, program))
+
+    def require_version(self, program: str, package: str, version: str) -> Path:
+        """A private copy of one version, such as "24", whatever is on PATH."""
+        name = f"{program}-{version}"
+        return _private(name, program) or self._offer(name, program, f"{package} {version}.*")
+
+    def _offer(self, name: str, program: str, package: str) -> Path:
+        if name not in self._refusals:
             try:
-                return self._install(program, package or _PACKAGES.get(program, program))
+                return self._install(name, package) / "bin" / program
             except ToolMissing as refusal:
-                self._refusals[program] = refusal
-        raise self._refusals[program]
+                self._refusals[name] = refusal
+        raise self._refusals[name]
 
     def _install(self, program: str, package: str) -> Path:
         prefix = _prefix(program)
@@ -73,7 +79,11 @@ class Toolbox:
                     f"Could not install {program} from conda-forge ({cause}). Check the network, or install it by hand."
                 )
             (prefix / ".complete").touch()
-        return prefix / "bin" / program
+        return prefix
+
+
+def _private(name: str, program: str) -> Path | None:
+    return _prefix(name) / "bin" / program if (_prefix(name) / ".complete").exists() else None
 
 
 def _prefix(program: str) -> Path:

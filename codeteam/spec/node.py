@@ -40,6 +40,12 @@ class NodeSpec:
         return match[1] if match else None
 
     @property
+    def oldest_node(self) -> int | None:
+        """The major version in "Node 22" or "Node.js 18+". A later one will do too."""
+        match = re.search(r"\b(?:(?-i:Node)|node\.?js) (?:v|versi[oó]n |>= ?)?(1[468]|2\d)(?![\w:])", self.text, re.I)
+        return int(match[1]) if match else None
+
+    @property
     def scripts(self) -> dict[str, str]:
         """Those that it spells out."""
         return dict(_SCRIPT.findall(self.text))

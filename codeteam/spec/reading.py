@@ -102,8 +102,14 @@ def _is_command(spec: Spec, clauses: list[Clause], is_foreign: bool) -> bool:
 def _fits_skeleton(spec: Spec, application: Application) -> bool:
     if affirms(spec.text, _OTHER_SHAPE) or application.access:
         return False
-    if affirms(spec.prose, "sqlite3?") and (application.storage, spec.language) != ("sqlite", "python"):
-        return False
+    if affirms(spec.prose, "(?:better-)?sqlite3?"):
+        is_express = spec.language in ("javascript", "typescript") and spec.wants_server
+        # Its store is written for better-sqlite3.
+        is_other = affirms(spec.text, r"node:sqlite|sql\.js|libsql")
+        is_allowed = spec.mentions("better-sqlite3") or not (spec.forbids_packages or spec.mentions("sqlite3"))
+        has_store = spec.language == "python" or (is_express and is_allowed and not is_other)
+        if application.storage != "sqlite" or not has_store:
+            return False
     # A function may read records, but has no way to change them or to remember anything else.
     keeps_state = bool(application.records) or affirms(spec.text, "memory|memoria") or application.storage != "memory"
     functions = [it for it in application.operations if it.kind == "function"]

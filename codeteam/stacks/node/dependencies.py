@@ -3,6 +3,7 @@
 import re
 
 from codeteam.spec import Spec
+from codeteam.spec.text import affirms
 from codeteam.stacks.node.modules import Module
 from codeteam.stacks.node.package import Package
 from codeteam.stacks.node.versions import VERSIONS, is_development_only
@@ -12,9 +13,29 @@ _PROGRAM = re.compile(
 )
 _VIEW_ENGINE = re.compile(r"""['"]view engine['"], *['"](\w+)""")
 _PART_OF = {"react-dom": "react"}
-# How a description asks for a package in other words.
-_SYNONYMS = {"jsonwebtoken": "jwt", "bcryptjs": "bcrypt", "mongoose": "mongodb", "dotenv": ".env", "ws": "websocket"}
-_SYNONYMS |= {"pg": "postgresql", "mysql2": "mysql", "sqlite3": "sqlite", "better-sqlite3": "sqlite", "js-yaml": "yaml"}
+# The words of a request that imply a package, and the packages that would serve.
+_SERVED_BY = {
+    r"jwts?|json web tokens?": "jsonwebtoken jose express-jwt",
+    r"bcrypt|passwords?|contraseñas?": "bcrypt bcryptjs argon2",
+    r"sessions?|sesi[oó]n(?:es)?|cookies?": "express-session cookie-parser",
+    r"sqlite3?": "better-sqlite3 sqlite3 sqlite",
+    r"postgres(?:ql)?": "pg",
+    r"mysql|mariadb": "mysql2",
+    r"mongo(?:db)?": "mongoose mongodb",
+    r"redis": "ioredis",
+    r"\.env": "dotenv",
+    r"websockets?": "ws socket.io",
+    r"ya?ml": "js-yaml yaml",
+    r"csv": "csv-parse csv-parser papaparse",
+    r"markdown": "marked",
+    r"upload\w*|multipart": "multer",
+    r"rate.limit\w*": "express-rate-limit",
+    r"swagger|openapi": "swagger-ui-express",
+    r"uuids?": "uuid",
+    r"react router": "react-router react-router-dom",
+    r"hono": "@hono/node-server",
+    r"koa": "@koa/router",
+}
 
 
 def imported_by(package: Package, module: Module) -> dict[str, int]:
@@ -45,8 +66,9 @@ def may_declare(spec: Spec, name: str) -> bool:
 
 
 def is_implied(spec: Spec, name: str) -> bool:
+    topics = (words for words, packages in _SERVED_BY.items() if name in packages.split())
     is_given = is_development_only(name) or (spec.sam and name.startswith("@aws-sdk/"))
-    return is_given or _is_requested(spec, name) or spec.mentions(_SYNONYMS.get(name, name))
+    return is_given or _is_requested(spec, name) or any(affirms(spec.text, it) for it in topics)
 
 
 def _is_requested(spec: Spec, name: str) -> bool:

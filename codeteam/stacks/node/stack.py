@@ -136,7 +136,17 @@ class NodeStack(Stack):
 
     def install(self, project: Project) -> StageResult | None:
         self._installer.prepare()
-        return _for_each_package(project, self._install)
+        packages = packages_of(project)
+        if problems := list(filter(None, map(self._installer.fetch, packages))):
+            return StageResult(problems)
+        notice = self._installer.choose_node(packages)
+        if notice and notice.severity != "warning":
+            return StageResult([notice])
+        result = _for_each_package(project, self._install)
+        if notice:
+            result = result or StageResult()
+            result.problems.append(notice)
+        return result
 
     def build(self, project: Project) -> StageResult | None:
         result = _for_each_package(project, partial(build, self.scratch))

@@ -16,7 +16,7 @@ _LIBRARIES = """
     js-yaml 4.1.0 4.0.9; yaml 2.5.1; csv-parse 5.5.6; csv-parser 3.0.0; papaparse 5.4.1 5.3.14; marked 12.0.2
     cheerio 1.0.0; fs-extra 11.2.0 11.0.4; glob 10.4.5; node-cron 3.0.3 3.0.11; nodemailer 6.9.15 6.4.16
     pg 8.13.0 8.11.10; mysql2 3.11.3; mongoose 8.7.0; mongodb 6.9.0; redis 4.7.0; ioredis 5.4.1; sequelize 6.37.3
-    better-sqlite3 11.3.0 7.6.11; sqlite3 5.1.7; aws-sdk 2.1691.0; serverless-http 3.2.0
+    better-sqlite3 13.0.0 7.6.13; sqlite3 5.1.7; aws-sdk 2.1691.0; serverless-http 3.2.0
     react 18.3.1 18.3.11; react-dom 18.3.1 18.3.0
 """
 _TOOLS = """
@@ -26,6 +26,8 @@ _TOOLS = """
     supertest 6.3.4 6.0.2; sinon 17.0.1 17.0.3; eslint 8.57.1; prettier 3.3.3
     @types/node 20.17.0; @types/aws-lambda 8.10.145
 """
+# What to take before each major version of Node. These must be compiled; the current one brings its binaries.
+_ON_OLDER_NODE = {"better-sqlite3": {22: "^11.10.0"}}
 _AWS_CLIENTS = "client-dynamodb lib-dynamodb util-dynamodb client-s3 s3-request-presigner client-sqs client-sns"
 
 
@@ -43,6 +45,12 @@ def types_of(package: str) -> str:
 
 TOOLS = frozenset(_versions(_TOOLS))
 VERSIONS = _versions(_LIBRARIES + _TOOLS) | {f"@aws-sdk/{name}": "^3.670.0" for name in _AWS_CLIENTS.split()}
+
+
+def version_for(name: str, node: int) -> str:
+    """Of a package that is to run on this major version of Node."""
+    older = [version for before, version in _ON_OLDER_NODE.get(name, {}).items() if node < before]
+    return older[0] if older else VERSIONS.get(name, "latest")
 
 
 def is_development_only(name: str) -> bool:

@@ -10,7 +10,14 @@ from codeteam.stacks.parts import Statement
 from codeteam.stacks.project import Mending, Project, is_test
 from codeteam.stacks.python import syntax
 from codeteam.stacks.python.catalogue import COMES_WITH, pinned
-from codeteam.stacks.python.dependencies import implied, likely, mend_manifest, named_requirements_file
+from codeteam.stacks.python.dependencies import (
+    implied,
+    implied_by_request,
+    likely,
+    mend_manifest,
+    named_requirements_file,
+    own_pins,
+)
 from codeteam.stacks.python.entries import find_entries
 from codeteam.stacks.python.environment import Environment
 from codeteam.stacks.python.import_graph import ImportGraph
@@ -85,7 +92,9 @@ class Python(Stack):
 
     def dependencies(self, project: Project) -> dict[str, str]:
         listed = Manifest(project).dependencies
-        needed = implied(project).union(*(COMES_WITH.get(it.name, ()) for it in listed))
+        needed = implied(project).union(
+            implied_by_request(project.spec), *(COMES_WITH.get(it.name, ()) for it in listed)
+        )
         return {it.name: it.file for it in listed if it.name not in needed}
 
     def lint(self, project: Project) -> list[Problem]:
@@ -101,6 +110,8 @@ class Python(Stack):
                 mending.write(path, text, "Created, so that the project's modules are found", manifest=bool(text))
         mend_sources(mending)
         mend_manifest(mending, self.environment.unavailable)
+        if mending.scaffold:
+            self.environment.own_pins = own_pins(project)
 
     def prefetch(self, project: Project) -> None:
         self.environment.provide(set(map(pinned, likely(project.spec, project.expected))))

@@ -49,6 +49,24 @@ IMPLIED = {
     "bcrypt": r"CryptContext\([^)]*bcrypt",
     "aiosqlite": r"sqlite\+aiosqlite",
 }
+# The words of a request that imply a package, and the packages that would serve.
+SERVED_BY = {
+    r"jwts?|json web tokens?": "pyjwt python-jose flask-jwt-extended",
+    r"bcrypt|passwords?|contraseñas?": "bcrypt passlib argon2-cffi pwdlib",
+    r"postgres(?:ql)?": "psycopg psycopg2-binary asyncpg",
+    r"mysql|mariadb": "pymysql",
+    r"mongo(?:db)?": "pymongo motor",
+    r"sqlalchemy": "flask-sqlalchemy",
+    r"cors": "flask-cors",
+    r"\.env|dotenv": "python-dotenv pydantic-settings",
+    r"ya?ml": "pyyaml",
+    r"excel|xlsx": "openpyxl",
+    r"pdfs?": "pypdf reportlab",
+    r"images?|im[aá]gen(?:es)?|png|jpe?g": "pillow",
+    r"plots?|charts?|gr[aá]fic[oa]s?": "matplotlib",
+    r"scrap\w+|beautiful ?soup": "beautifulsoup4 lxml requests",
+    r"rest framework|drf": "djangorestframework",
+}
 COMES_WITH = {
     "fastapi": {"pydantic", "starlette", "anyio"},
     "flask": {"werkzeug", "jinja2", "click", "itsdangerous", "markupsafe"},

@@ -6,8 +6,9 @@ from dataclasses import replace
 from packaging.utils import canonicalize_name
 
 from codeteam.spec import Spec, find_named
+from codeteam.spec.text import affirms
 from codeteam.stacks.project import Mending, Project, is_test
-from codeteam.stacks.python.catalogue import COMES_WITH, IMPLIED, PACKAGES, UNMISTAKABLE, pinned
+from codeteam.stacks.python.catalogue import COMES_WITH, IMPLIED, PACKAGES, SERVED_BY, UNMISTAKABLE, pinned
 from codeteam.stacks.python.import_graph import ImportGraph, dotted
 from codeteam.stacks.python.manifest import PYPROJECT, REQUIREMENTS, REQUIREMENTS_FILE, Dependency, Manifest
 
@@ -26,6 +27,18 @@ def implied(project: Project) -> set[str]:
     code = "\n".join(project.sources(".py").values())
     names = {name for name, pattern in IMPLIED.items() if re.search(pattern, code)}
     return names | {"pytest"} if uses_pytest(project) else names
+
+
+def implied_by_request(spec: Spec) -> set[str]:
+    """The packages that it names by their module, or by what they are for."""
+    served = (packages.split() for words, packages in SERVED_BY.items() if affirms(spec.text, words))
+    return {package for module, package in PACKAGES.items() if spec.mentions(module)}.union(*served)
+
+
+def own_pins(project: Project) -> set[str]:
+    """The requirements of a scaffolded manifest whose version the description did not give."""
+    listed = (it for it in Manifest(project).dependencies if it.requirement and it.requirement.specifier)
+    return {it.text for it in listed if not project.spec.python.version_of(it.name)}
 
 
 def likely(spec: Spec, paths: list[str]) -> set[str]:

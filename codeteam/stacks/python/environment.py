@@ -32,6 +32,7 @@ class Environment:
         self.folder = scratch.packages / "venv"
         self.site = self.folder / f"lib/python{sys.version_info.major}.{sys.version_info.minor}/site-packages"
         self.unavailable: set[str] = set()  # requirements that the registry cannot satisfy
+        self.own_pins: set[str] = set()  # those whose version is ours or the model's, and so may be dropped
         self._installed: frozenset[str] = frozenset()
         self._refused: dict[frozenset[str], Outcome] = {}
         self._editable: dict[Path, str] = {}
@@ -131,9 +132,12 @@ class Environment:
             return unverified("install", "The project", f"its packages could not be fetched ({excerpt(said)})")
         reason = said.partition("Because")[2].partition(", we can conclude")[0].partition(" and you require")[0].strip()
         words = {canonicalize_name(word) for word in re.findall(r"\w[\w.-]*", reason)}
-        guilty = [it for it in listed if it.name in words]
+        # A version that has no wheel may well build on its owner's machine.
+        guilty = [
+            it for it in listed if it.name in words and (it.text in self.own_pins or not _NO_WHEEL.search(reason))
+        ]
         self.unavailable |= {it.text for it in guilty}
-        if _NO_WHEEL.search(reason) or not guilty:
+        if not guilty:
             return unverified("install", "The project", f"a package cannot be installed ready-made ({excerpt(reason)})")
         message = f"`{guilty[0].text}` cannot be installed: {excerpt(reason)}."
         return Problem(check="install", file=guilty[0].file, line=guilty[0].line, message=message)

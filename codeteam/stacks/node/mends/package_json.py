@@ -12,14 +12,16 @@ from codeteam.stacks.node.mends.module_systems import chooses_esm
 from codeteam.stacks.node.mends.tsconfig import scaffold_tsconfig
 from codeteam.stacks.node.modules import Module
 from codeteam.stacks.node.package import MANIFEST, TSCONFIG, Json, Package, declared_in, is_configuration, table
+from codeteam.stacks.node.runtime import node_on_path
 from codeteam.stacks.node.standard_library import BUILTIN_MODULES
 from codeteam.stacks.node.syntax import TYPESCRIPT
 from codeteam.stacks.node.testing import runner_of, script_for
-from codeteam.stacks.node.versions import TOOLS, VERSIONS, is_development_only, types_of
+from codeteam.stacks.node.versions import TOOLS, VERSIONS, is_development_only, types_of, version_for
 from codeteam.stacks.project import Mending, is_test
+from codeteam.tools import NODE_MAJOR
 
 _SECTIONS = ("dependencies", "devDependencies")
-_ORDER = ("name", "version", "description", "private", "type", "main", "bin", "scripts", *_SECTIONS)
+_ORDER = ("name", "version", "description", "private", "type", "main", "bin", "engines", "scripts", *_SECTIONS)
 # From these releases on they bring their own types, and their @types packages are empty.
 _TYPED_SINCE = {"uuid": 11, "bcryptjs": 3, "node-fetch": 3, "inquirer": 10}
 
@@ -48,6 +50,8 @@ def scaffold_manifest(package: Package) -> Json:
     kept = {key: value for key, value in package.manifest.items() if key not in (*_SECTIONS, "jest")}
     manifest: Json = {"name": spec.node.name or "app", "version": "1.0.0", "private": True} | kept
     manifest |= {"type": "module" if esm else "commonjs", "scripts": _scripts(package, main, runner, esm)}
+    if spec.node.oldest_node and not package.is_sam:
+        manifest["engines"] = {"node": f">={spec.node.oldest_node}"}
     if main:
         manifest["main"] = compiled_path(package, main)
     elif not package.source_of(str(manifest.get("main"))):
@@ -143,7 +147,13 @@ def _version(package: Package, name: str) -> str:
     express = _asked_version(package, "express") or package.available.get("express", "")
     if name == "@types/express" and _major(express) == 5:
         return "^5.0.0"
-    return _asked_version(package, name) or VERSIONS.get(name, "latest")
+    return _asked_version(package, name) or version_for(name, _node_major(package))
+
+
+def _node_major(package: Package) -> int:
+    """The oldest that the project is to run on. An old one with no compiler gives way to a private one."""
+    node = node_on_path()
+    return package.spec.node.oldest_node or (node.major if node and node.can_compile else NODE_MAJOR)
 
 
 def _major(version: str) -> int:

@@ -12,13 +12,14 @@ def scaffold_tsconfig(package: Package, *, esm: bool) -> Json:
     # Without the DOM, a forgotten `name` or `event` is an error, and the compiler has half as much to read.
     uses_fetch = any("fetch" in module.free for module in package.modules.values())  # its json() is `any` in the DOM
     needs_dom = uses_fetch or any(map(package.is_for_browser, sources))
-    options = package.options | {
+    # Each version of TypeScript derives a moduleResolution from `module`. No one value suits CommonJS in them all.
+    options = {name: it for name, it in package.options.items() if name != "moduleResolution"} | {
         "target": "ES2022",
         "module": "NodeNext" if esm else "commonjs",
-        "moduleResolution": "NodeNext" if esm else "node",
         "moduleDetection": "force",  # else files with no import or export share one scope, and their names collide
         "rootDir": root,
         "outDir": "dist",
+        "types": ["node"],  # from TypeScript 6, none is read unless it is listed
         "strict": False,
         "esModuleInterop": True,
         "resolveJsonModule": True,

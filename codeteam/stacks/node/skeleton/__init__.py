@@ -11,6 +11,7 @@ from codeteam.stacks.node.syntax import parse, text
 from codeteam.stacks.skeleton.dialect import Definition, Dialect, wanted_names
 
 _PACKAGES = {"express": "express", "fs": "node:fs", "assert": "node:assert/strict", "test": "node:test"}
+_PACKAGES |= {"Database": "better-sqlite3"}
 _NAMED = {"parseArgs": "node:util", **dict.fromkeys(["NextFunction", "Request", "Response"], "express")}
 _USES = ("identifier", "type_identifier", "shorthand_property_identifier")
 
