@@ -4,7 +4,10 @@ import json
 
 import pytest
 
-from tests.check.helpers import assert_blames, assert_verified, checker_for, workspace_with
+from codeteam.check import scaffold_paths
+from codeteam.spec import Spec
+from codeteam.team.architect import complete_plan
+from tests.check.helpers import assert_blames, assert_verified, checker_for, plan_of, workspace_with
 
 pytestmark = pytest.mark.xdist_group("sam")
 
@@ -111,3 +114,45 @@ def test_a_python_function(checker, tmp_path):
     assert_verified(checker.check(workspace))
     workspace.write("src/stock.py", handler.replace("pathParameters", "queryStringParameters"))
     assert assert_blames(checker.check(workspace), "src/stock.py", "NoneType").line == 2
+
+
+def planned(description, *paths):
+    spec = Spec.parse(description)
+    return spec, complete_plan(plan_of(*paths), spec)
+
+
+PYTHON_HANDLER = 'def lambda_handler(event, context):\n    return {"statusCode": 200, "body": "%s"}\n'
+
+
+@pytest.mark.parametrize(
+    ("description", "files", "words"),
+    [
+        ("AWS SAM in TypeScript on nodejs20.x, with GET /stock/:id", {"src/stock.ts": HANDLER}, ["nodejs20.x"]),
+        (
+            "AWS SAM in Python 3.12, an HTTP API: GET /items and POST /items",
+            {"src/list_items.py": PYTHON_HANDLER % "all", "src/create_item.py": PYTHON_HANDLER % "one"},
+            ["create_item.lambda_handler\n      Runtime: python3.12\n      Events:\n        PostItems:", "HttpApi"],
+        ),
+    ],
+)
+def test_the_template_is_written_with_no_model(checker, tmp_path, monkeypatch, description, files, words):
+    spec, plan = planned(description, *files)
+    assert "template.yaml" in scaffold_paths(spec, plan)
+    monkeypatch.setattr(checker, "spec", spec)
+    checker.mend(workspace := workspace_with(tmp_path, files), plan, scaffold=True)
+    assert all(word in workspace.read("template.yaml") for word in words)
+    assert_verified(checker.check(workspace, plan))
+
+
+@pytest.mark.parametrize(
+    ("asked", "paths"),
+    [
+        ("GET /items from a DynamoDB table", ["app.py"]),
+        ("GET /items, with a timeout of 30 seconds", ["app.py"]),
+        ("a function that runs at night", ["app.py"]),
+        ("GET /a and GET /b", ["one.py", "two.py"]),
+    ],
+)
+def test_a_template_that_needs_more_is_left_to_the_model(asked, paths):
+    spec, plan = planned(f"An AWS SAM project: {asked}", *paths)
+    assert "template.yaml" in plan.paths and "template.yaml" not in scaffold_paths(spec, plan)

@@ -5,13 +5,15 @@ import re
 
 import yaml
 
+from codeteam.plan import Plan
 from codeteam.report import Problem
+from codeteam.spec import Spec
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.node.installer import Installer
 from codeteam.stacks.node.package import Package, folder_of
 from codeteam.stacks.node.versions import VERSIONS
 from codeteam.stacks.project import Mending, Project
-from codeteam.stacks.sam import lint, mends
+from codeteam.stacks.sam import lint, mends, skeleton
 from codeteam.stacks.sam.cfn_lint import CfnLint
 from codeteam.stacks.sam.events import Event
 from codeteam.stacks.sam.invoke import invoke
@@ -59,6 +61,10 @@ class SamStack(Stack):
         wanted = r" *(?:(?:CodeUri|Handler|Runtime|Path|Method|[A-Z_]{3,}):.*|Type: *(?:\w*Api|SQS|SNS|S3|Schedule)\s*)"
         return "\n".join(line.strip() for line in source.splitlines() if re.fullmatch(wanted, line))
 
+    @classmethod
+    def scaffold_paths(cls, spec: Spec, plan: Plan) -> list[str]:
+        return [path for path in plan.paths if path in NAMES and skeleton.handlers_of(spec, plan.files)]
+
     def roots(self, project: Project) -> list[str]:
         return [function.source for function in functions(project) if function.source]
 
@@ -66,6 +72,10 @@ class SamStack(Stack):
         return list(lint.lint(project))
 
     def mend(self, mending: Mending) -> None:
+        project = mending.project
+        for path in self.scaffold_paths(project.spec, project.plan) if mending.scaffold else ():
+            if path not in project.paths:  # once, so that a repair or the user's own edit stays
+                mending.write(path, skeleton.template(project), "Wrote it from the description", manifest=True)
         mends.mend(mending)
 
     def prefetch(self, project: Project) -> None:
