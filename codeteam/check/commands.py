@@ -5,21 +5,33 @@ import shlex
 from collections.abc import Sequence
 from itertools import pairwise
 
-from codeteam.spec import Example
+from codeteam.spec import Example, Spec
+from codeteam.spec.languages import LANGUAGES, simple_commands
 from codeteam.store.workspace import is_safe_path
 
 _SET_UP = re.compile(
     r"(?:sudo )?(?:(?:python3? -m |uv )?pip3? install|uv (?:sync|add|venv)|poetry install|python3? -m venv|virtualenv"
     r"|(?:source|\.) \S*activate|(?:npm|pnpm|yarn) (?:install|i|ci|add|init|link)|go (?:mod|get)|git clone|brew"
-    r"|apt(?:-get)?|docker|sam|aws|open|cp \.env\S*)(?: |$)"
+    r"|apt(?:-get)?|docker|sam|aws|open|cp \.env\S*|rustup|cargo (?:new|init|add|install|fetch)|cpanm"
+    r"|(?:bundle|gem|composer|luarocks) install)(?: |$)"
 )
 _TEST_RUN = re.compile(
-    r"(?:\w+=\S+ )*(?:(?:python3? -m )?(?:pytest|unittest)|(?:npm|npm run|go|make) test|node --test)\b"
+    r"(?:\w+=\S+ )*(?:(?:python3? -m )?(?:pytest|unittest)|(?:npm|npm run|go|make|cargo|swift|dotnet) test"
+    r"|node --test|prove|ctest)\b"
 )
+_BUILD = re.compile(
+    r"npm run build|make(?: build| all)?|(?:(?:npx )?tsc|go (?:build|vet)|(?:cargo|swift|dotnet) build|cargo check"
+    r"|rustc|javac|jar|kotlinc|swiftc|cmake|g?cc|clang|[gc]\+\+|clang\+\+)(?![\w.+-])[^&;]*"
+)
+_COMPILES = {"go", "npm", "npx", "make", "tsc", "cargo", "java", "kotlin", "swift", "dotnet"}
+# Each downloads plugins or libraries as it goes, by running the project's own build script.
+_ONLINE_TOOLS = {"mvn": "Maven", "mvnw": "Maven", "gradle": "Gradle", "gradlew": "Gradle"}
+# A command of theirs that is missing is missing from the project's manifest.
+_INSTALL_THEIR_OWN = ("python", "javascript", "typescript")
 _UTILITY = re.compile(r"(?:cat|ls|echo|printf|mkdir|touch|cd|export|sleep|chmod|rm|cp|mv|head|tail|tree)\b[^|&;]*")
 _DATA_FILE = re.compile(
     r"[^\s:=]+\.(?:txt|csv|tsv|jsonl?|ndjson|log|md|xml|ya?ml|toml|ini|cfg|conf|html?|dat|pdf|png|jpe?g|gif|xlsx?|docx"
-    r"|zip|gz|wav|mp[34])|(?:\./|\.\./|~/|/)[\w./-]+|[\w.-]+/",
+    r"|zip|jar|gz|wav|mp[34])|(?:\./|\.\./|~/|/)[\w./-]+|[\w.-]+/",
     re.I,
 )
 _WRITES_NEXT = {">", ">>", "2>", "-o", "--out", "--output", "tee", "touch", "mkdir", "-p"}
@@ -27,7 +39,7 @@ _WRITES_NEXT = {">", ">>", "2>", "-o", "--out", "--output", "tee", "touch", "mkd
 
 def runnable(command: str) -> str:
     """Without what installs things, which the check does in its own way."""
-    parts = [re.sub(r"^(?:uv|poetry) run (?=[^-])", "", part) for part in command.strip().split(" && ")]
+    parts = [re.sub(r"^(?:(?:uv|poetry) run|bundle exec) (?=[^-])", "", part) for part in command.strip().split(" && ")]
     parts = [f"python {part}" if re.match(r"[\w/]+\.py\b", part) else part for part in parts]
     return " && ".join(part for part in parts if not _SET_UP.match(part))
 
@@ -50,9 +62,29 @@ def is_test_run(command: str) -> bool:
 
 
 def is_build(command: str) -> bool:
-    return bool(
-        re.fullmatch(r"npm run build|(?:npx )?tsc\b[^&;]*|go (?:build|vet)\b[^&;]*|make(?: build| all)?", command)
-    )
+    return all(_BUILD.fullmatch(part) for part in command.split(" && "))
+
+
+def compiles(command: str) -> bool:
+    """So that it needs longer than its program does."""
+    builds = any(is_build(" ".join(it)) for it in simple_commands(command))
+    return builds or not _COMPILES.isdisjoint(re.findall(r"[\w.]+", command))
+
+
+def online_tool(command: str) -> str | None:
+    """The build tool in it that cannot work without the network."""
+    return next(filter(None, (_ONLINE_TOOLS.get(it[0].removeprefix("./")) for it in simple_commands(command))), None)
+
+
+def absent_program(spec: Spec, command: str, output: str) -> str | None:
+    """Why a command failed, where the shell missed a toolchain, or a program that the description has a script call."""
+    for name in re.findall(r"\b\d+: ([\w+.-]+): (?:command )?not found|sh: ([\w+.-]+): command not found", output):
+        program = "".join(name)
+        is_toolchain = any(program in it.commands for key, it in LANGUAGES.items() if key not in _INSTALL_THEIR_OWN)
+        is_called = spec.language == "shell" and spec.mentions(program) and program not in words(command)
+        if is_toolchain or (is_called and not re.search("[_A-Z]", program)):
+            return f"it needs {program}, which is not installed"
+    return None
 
 
 def runs_project(command: str) -> bool:

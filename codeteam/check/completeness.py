@@ -1,7 +1,7 @@
 """Whether the files that were asked for are there, and are finished work. Nothing is run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from codeteam.report import Problem
@@ -12,8 +12,10 @@ from codeteam.stacks import stack_of
 from codeteam.stacks.project import Project, is_test
 from codeteam.stacks.skeleton import dialect_of
 from codeteam.stacks.skeleton.units import is_open
+from codeteam.stacks.stack import Stack
 
 _MAY_BE_EMPTY = {"__init__.py", "conftest.py"}
+_OF_PAGES = (None, "javascript", "typescript")
 _SHORTEST_COPY = 60
 _UNFINISHED = re.compile(
     r"(?:todo|fixme)\b\W*(?:implement|complet[ae]r?\b|fill in|write (?:the|this)|add (?:the )?(?:logic|implementation))"
@@ -26,8 +28,19 @@ _UNFINISHED = re.compile(
     r"|implementa\w* (?:\w+ ){0,6}aquí",
     re.I,
 )
-_REFUSAL = re.compile(r"(?:throw new \w*Error|panic)\(\s*[\"'`](?:todo|not (?:yet )?implemented|unimplemented)", re.I)
+_REFUSAL = re.compile(
+    r"(?:throw new \w*(?:Error|Exception)|panic!?)\(\s*[\"'`](?:todo|not (?:yet )?implemented|unimplemented)|\btodo!\(",
+    re.I,
+)
 _STRING = re.compile(r"(?s:\"\"\".*?\"\"\"|'''.*?''')|`[^`]*`|\"(?:\\.|[^\"\\\n])*\"|'(?:\\.|[^'\\\n])*'")
+
+
+def stacks_by_path(project: Project, paths: Iterable[str]) -> dict[str, type[Stack]]:
+    """Without the files that only lie beside the project, such as a shell script in one that is written in Python."""
+    owners = {path: stack for path in paths if (stack := stack_of(path))}
+    judges = {stack: stack.applies(project) for stack in set(owners.values())}
+    # A page's scripts are the project's own, though they make no Node project.
+    return {path: it for path, it in owners.items() if judges[it] or language_of(path) in _OF_PAGES}
 
 
 def missing_files(project: Project) -> Iterator[Problem]:
@@ -58,8 +71,8 @@ def missing_files(project: Project) -> Iterator[Problem]:
 
 
 def unreadable_files(project: Project) -> Iterator[Problem]:
-    for path in project.paths:
-        if path not in project.texts and language_of(path) and stack_of(path):
+    for path in stacks_by_path(project, (path for path in project.paths if path not in project.texts)):
+        if language_of(path):
             message = "This source file is not UTF-8 text, so it was not read. Save it as UTF-8."
             yield Problem(check="files", severity="unverified", file=path, message=message)
 
@@ -70,14 +83,13 @@ def placeholders(project: Project) -> Iterator[Problem]:
         if dialect and is_open(dialect, project.texts.get(unit.path, ""), unit.name):
             yield Problem(check="placeholders", file=unit.path, message=f"`{unit.name}` is not written yet. Write it.")
     called_for = {*project.plan.paths, *(find_named(name, project.paths) for name in project.spec.files)}
-    for path, text in project.texts.items():
-        if not (stack := stack_of(path)) or not language_of(path):
-            continue
+    for path in stacks_by_path(project, filter(language_of, project.texts)):
+        text, opening = project.texts[path], _opening(path)
         if not _code(path, text) and path in called_for and PurePosixPath(path).name not in _MAY_BE_EMPTY:
             yield Problem(check="placeholders", file=path, message="The file has no code. Write it in full.")
             continue
-        for token in re.finditer(rf"{_REFUSAL.pattern}|{_STRING.pattern}|{_comment(stack.comment)}", text, re.I):
-            comment = token[0].startswith((stack.comment, "/*")) and _UNFINISHED.match(token[0].lstrip("#/* \t\n"))
+        for token in re.finditer(rf"{_REFUSAL.pattern}|{_STRING.pattern}|{_comment(opening)}", text, re.I):
+            comment = token[0].startswith((opening, "/*")) and _UNFINISHED.match(token[0].lstrip("#/*- \t\n"))
             if comment or (_REFUSAL.match(token[0]) and not is_test(path)):
                 line = text.count("\n", 0, token.start()) + 1
                 shown = text.split("\n")[line - 1].strip()[:100]
@@ -113,15 +125,22 @@ def weak_tests(project: Project) -> Iterator[Problem]:
     if not project.spec.wants_tests:
         return
     tests = {path: text for path, text in project.texts.items() if is_test(path) and _code(path, text)}
+    tests |= {path: text for path, text in project.sources(".rs").items() if "#[test]" in text}  # beside the code
     if not tests:
         file = next((path for path in project.expected if is_test(path)), None)
         yield Problem(check="tests", file=file, message="The description asks for tests, but there are none.")
-    patterns = {path: stack.assertion for path in tests if (stack := stack_of(path)) and stack.assertion}
+    patterns = {path: stack.assertion for path, stack in stacks_by_path(project, tests).items() if stack.assertion}
     if patterns and not any(re.search(pattern, tests[path]) for path, pattern in patterns.items()):
         file = min(patterns, key=lambda path: "test" not in PurePosixPath(path).name.replace("conftest", ""))
         yield Problem(
             check="tests", file=file, message="The tests assert nothing. Compare real results with expected ones."
         )
+
+
+def _opening(path: str) -> str:
+    """Of a comment."""
+    language = LANGUAGES.get(language_of(path) or "")
+    return language.comment if language and language.comment else (stack_of(path) or Stack).comment
 
 
 def _comment(opening: str) -> str:
@@ -130,8 +149,7 @@ def _comment(opening: str) -> str:
 
 def _code(path: str, text: str) -> str:
     """Without comments and spacing."""
-    stack = stack_of(path)
-    pattern = rf"({_STRING.pattern})|{_comment(stack.comment if stack else '//')}|\s+"
+    pattern = rf"({_STRING.pattern})|{_comment(_opening(path))}|\s+"
     return re.sub(pattern, lambda token: token[1] or "", text)
 
 

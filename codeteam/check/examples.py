@@ -21,6 +21,8 @@ from codeteam.stacks.failures import excerpt, obstacle, unverified
 
 EXAMPLE_SECONDS = 10.0
 _WATCH_SECONDS = 3.0
+# What cargo says before the program starts, in an example that was pasted from a terminal.
+_CARGO_LOG = re.compile(r"\A(?: *Compiling \S+ v\d.*\n)* *Finished .* target\(s\).*\n *Running `.*\n")
 
 
 @dataclass
@@ -71,6 +73,9 @@ class Terminal:
 
     def _play(self, example: Example, command: str, later: Sequence[Example]) -> Result:
         context = self.context
+        if tool := commands.online_tool(command):
+            reason = f"{tool} needs the network while it runs the project's build, and checked code has none"
+            return Result(example, command, "not run", unverified(self.check, f"`{example.command}`", reason))
         if "curl" in commands.words(command):
             context.scratch.tool("curl")
         server = next((entry for entry in context.entries if entry.server), None)
@@ -114,8 +119,7 @@ class Terminal:
     def _run(self, command: str) -> Outcome:
         scratch = self.context.scratch
         seconds = _WATCH_SECONDS if self.context.project.spec.behaviour.may_not_end else EXAMPLE_SECONDS
-        # These compile before they run.
-        if commands.is_test_run(command) or re.search(r"\b(?:go|npm|npx|make|tsc)\b", command):
+        if commands.is_test_run(command) or commands.compiles(command):
             seconds *= 3
         argv = ["sh", "-c", self._state + command]
         if self._server:
@@ -141,7 +145,7 @@ class Terminal:
         result = Result(
             example, self._state + command, "passed", None, outcome.exit_code, commands.runs_project(command)
         )
-        readings = filter(None, [expected, example.other_reading])
+        readings = filter(None, [expected, _CARGO_LOG.sub("", expected), example.other_reading])
         right = any(matches(it, outcome.stdout, outcome.stderr) for it in readings)
         right |= not expected and outcome.exit_code == 0
         if right and not outcome.breach and not (crash and crash.bug):
@@ -173,6 +177,8 @@ class Terminal:
         self, command: str, outcome: Outcome, expected: str, absent: list[str], later: Sequence[Example]
     ) -> str | None:
         """What the example needs and nobody gave."""
+        if reason := commands.absent_program(self.context.project.spec, command, outcome.output):
+            return reason
         outputs = {word for it in later if it.command.startswith("cat ") for word in commands.words(it.command)}
         for path in absent if commands.runs_project(command) else []:
             missed = outcome.exit_code or path in outcome.output or re.search(r"not found|no exist", outcome.output)

@@ -14,7 +14,7 @@ from codeteam.check.start import serve, smoke
 from codeteam.report import Check, Problem, Report
 from codeteam.sandbox import SandboxUnavailable
 from codeteam.scenario import Scenario
-from codeteam.spec.languages import LANGUAGES, language_of, main_language
+from codeteam.spec.languages import LANGUAGES, language_of
 from codeteam.spec.secrets import secret_variables
 from codeteam.stacks import stack_of
 from codeteam.stacks.failures import obstacle, unverified
@@ -80,15 +80,16 @@ class Stages:
         context, project = self.context, self.context.project
         missing = list(completeness.missing_files(project))
         self._note("files", [*missing, *completeness.unreadable_files(project)])
-        stacks = {path: stack for path in project.texts if (stack := stack_of(path))}
+        stacks = completeness.stacks_by_path(project, project.texts)
         broken = (stack.syntax_problem(path, project.texts[path]) for path, stack in stacks.items())
         parses = not stacks or self._note("syntax", [problem for problem in broken if problem])
         # A missing README hides nothing, so the rest is still worth knowing.
-        if any(not it.file or stack_of(it.file) for it in missing if it.severity == "error"):
+        absent = [it.file or "" for it in missing if it.severity == "error"]
+        if any(not path or (stack_of(path) and (language_of(path) != "shell" or not stacks)) for path in absent):
             return Stage.FILES
         if not parses:
             return Stage.SYNTAX
-        language = main_language(project.paths)
+        language = project.language
         if not context.stacks or (language and not any(language_of(path) == language for path in stacks)):
             title = LANGUAGES[language].title if language else "this kind of project"
             self._note("run", [unverified("run", "The project", f"there is no check for {title}")])

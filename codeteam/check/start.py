@@ -4,6 +4,7 @@ import re
 import socket
 from dataclasses import replace
 
+from codeteam.check.commands import absent_program, compiles
 from codeteam.check.context import Context
 from codeteam.check.probe import probe
 from codeteam.report import Problem
@@ -72,7 +73,7 @@ def smoke(context: Context, entry: Entry) -> StageResult:
     """With no input a program may complain, or even crash for the lack of it. It may not show a programming error."""
     spec, what = context.project.spec, f"`{entry.command}`"
     endless = spec.behaviour.may_not_end or not spec.text
-    slow_start = 3 if re.match(r"go|npm|npx|make", entry.command) else 1
+    slow_start = 3 if compiles(entry.command) else 1
     seconds = (_STAY_UP_SECONDS if endless else SMOKE_SECONDS) * slow_start
     outcome = context.scratch.run(["sh", "-c", entry.command], timeout=seconds)
     step = StageResult(command=entry.command, detail="it starts; with no example, what it prints is not checked")
@@ -91,6 +92,8 @@ def smoke(context: Context, entry: Entry) -> StageResult:
         how = outcome.breach
     elif crash and crash.bug and takes_input and _NOTHING_GIVEN.search(crash.message):
         step.problems += _with_arguments(context, entry) or [_only_started(what, "input")]
+    elif outcome.exit_code and (reason := absent_program(spec, entry.command, outcome.output)):
+        step.problems.append(unverified("start", what, reason))
     elif (crash and crash.bug) or (outcome.exit_code and not takes_input) or outcome.exit_code in (126, 127):
         how = "crashed" if crash else f"ended with exit code {outcome.exit_code}"
     elif outcome.exit_code and (reason := obstacle(spec, outcome.output)):

@@ -16,7 +16,9 @@ from codeteam.store.journal import Called, Finished, Journal, Saved
 from codeteam.tools import Toolbox
 
 _STUCK_AFTER = 15  # calls that gained nothing
-_TOOLCHAINS = {"npm": "node", "npx": "node", "node": "node", "go": "go", "make": "make"}
+_TOOLCHAINS = {"npm": "node", "npx": "node", "node": "node", "go": "go", "make": "make", "cargo": "cargo"}
+_TOOLCHAINS |= {"rustc": "cargo", "java": "javac", "javac": "javac", "cmake": "cmake"}
+_TOOLCHAINS |= {name: name for name in ("cc", "c++", "ruby", "php", "lua", "perl", "kotlinc")}
 _MEANINGS = {
     "verified": "every check above ran and passed",
     "failed": "problems remain; the best state is on disk",

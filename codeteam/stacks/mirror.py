@@ -33,7 +33,14 @@ class Mirror:
 
     def mark(self) -> None:
         """What has been built so far survives `reset`, until the next sync."""
-        self._built = {path for path, _ in self._walk("")} - self._contents.keys()
+        found = dict(self._walk(""))
+        self._built = found.keys() - self._contents.keys()
+        for path in found.keys() - self._built:
+            status, was_binary = found[path], b"\0" in self._contents[path][0]
+            # What the user compiled earlier must not come back in place of what the sources give now.
+            if was_binary and stat.S_ISREG(status.st_mode) and self._written.get(path) != _signature(status):
+                (self.root / path).chmod(mode := stat.S_IMODE(status.st_mode) & 0o777 | 0o600)
+                self._contents[path] = ((self.root / path).read_bytes(), mode)
 
     @property
     def built(self) -> set[str]:

@@ -7,10 +7,13 @@ from pathlib import PurePosixPath
 from codeteam.plan import Plan
 from codeteam.report import Mend
 from codeteam.spec import Spec
-from codeteam.spec.languages import language_of
+from codeteam.spec.languages import language_of, main_language, simple_commands
 from codeteam.store.workspace import Workspace
 
-_TEST_NAME = re.compile(r"test_.*\.py|.*_test\.(?:py|go|[cm]?[jt]s)|(?:.*[.-])?(?:tests?|spec)\.(?:[cm]?[jt]sx?|py)")
+_TEST_NAME = re.compile(
+    r"(?:test_.*|.*_test|tests?)\.(?:py|rb|php|lua|pl|sh|c|cc|cpp|rs)|.*_test\.(?:go|[cm]?[jt]s)|.*_spec\.(?:rb|lua)"
+    r"|(?:.*[.-])?(?:tests?|spec)\.(?:[cm]?[jt]sx?|py)|(?:Test[A-Z]\w*|\w*Tests?)\.(?:java|kt|php|cs|swift)|.*\.t"
+)
 _TEST_FOLDERS = {"test", "tests", "__tests__"}
 
 
@@ -55,6 +58,26 @@ class Project:
     def code(self) -> list[str]:
         """The text of each source file, in any language."""
         return [text for path, text in self.texts.items() if language_of(path)]
+
+    @property
+    def shown_commands(self) -> list[list[str]]:
+        """The words of each command in the examples."""
+        return [words for example in self.spec.examples for words in simple_commands(example.command)]
+
+    @property
+    def language(self) -> str | None:
+        """That of most of its code. What lies among the tests may be only their input."""
+        paths, asked = self.expected, self.spec.language
+        own = main_language([path for path in paths if not is_test(path)], asked)
+        return own or main_language(paths, asked)
+
+    def is_written_in(self, language: str) -> bool:
+        """Unlike one that only has a sample or a helper script in that language."""
+        paths = self.expected
+        if language == "shell" and any(path.endswith(".html") for path in paths):
+            return False
+        is_asked = self.spec.language == language != "shell" and language in map(language_of, paths)
+        return is_asked or self.language == language
 
     def sources(self, *suffixes: str) -> dict[str, str]:
         return {path: text for path, text in self.texts.items() if path.endswith(suffixes)}

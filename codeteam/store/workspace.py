@@ -19,6 +19,8 @@ NOT_PROJECT = frozenset(
     {".git", ".hg", ".svn", ".checkpoints", "node_modules", "__pycache__", ".venv", "venv", ".tox", ".aws-sam"}
     | {".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 )
+# A folder with one of these is a tool's, whatever its name: a virtual environment, cargo's target, CMake's build.
+_GENERATED_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt")
 _PARTIAL_SUFFIX = ".codeteam-partial"
 _SAFE_PART = re.compile(r"[\w.@+\[(][\w.@+\[\]() -]{0,119}")
 
@@ -167,7 +169,7 @@ class Workspace:
                 continue
             if self.foreign and (is_secret(path) or _is_ignored(path, rules)):
                 continue
-            if is_folder and not (Path(entry.path) / "pyvenv.cfg").exists():
+            if is_folder and not any(os.path.lexists(Path(entry.path, mark)) for mark in _GENERATED_MARKS):
                 yield from self._walk(path, rules)
             elif entry.is_file(follow_symlinks=False) or entry.is_symlink():
                 yield path, entry.is_symlink()

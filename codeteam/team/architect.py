@@ -1,6 +1,7 @@
 """The architect: asks for a plan, and holds it to the description."""
 
 import re
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from codeteam.check import is_test
@@ -10,7 +11,8 @@ from codeteam.run import Run
 from codeteam.spec import Spec, find_named
 from codeteam.spec.functions import functions_of
 from codeteam.spec.languages import LANGUAGES, language_of
-from codeteam.stacks.files import find_entry, in_writing_order, sources
+from codeteam.stacks.files import find_entry, implied_files, in_writing_order, sources
+from codeteam.stacks.sam.skeleton import brief_handlers
 from codeteam.team import proposals, schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.prompting import render
@@ -20,6 +22,8 @@ from codeteam.team.replies.plans import check_paths, read_plan
 _EXPORT = re.compile(r"(?:(?:def|func|function|class|const) )?([^\W\d]\w*(?:\([^()\n]*\))?)")
 _TOKENS_PER_FILE = 110
 _TEST_NAMES = {"python": "test_{}.py", "javascript": "{}.test.js", "typescript": "{}.test.ts", "go": "{}_test.go"}
+_TEST_NAMES |= {"java": "{}Test.java", "ruby": "test_{}.rb", "php": "test_{}.php", "lua": "test_{}.lua"}
+_TEST_NAMES |= {"perl": "test_{}.pl", "shell": "test_{}.sh", "c": "test_{}.c", "cpp": "test_{}.cpp"}
 
 
 class Architect(Assignment[Plan]):
@@ -33,6 +37,7 @@ class Architect(Assignment[Plan]):
 
     def prompt(self) -> Prompt:
         spec, is_small = self.run.spec, self.run.model(self.role).is_small
+        spec = replace(spec, files=(*spec.files, *implied_files(spec)))
         # A comment may ask for anything, so it lifts the limits that the description set.
         extra = 30 if self._comment else _room_for_files(spec, is_small)
         named = [] if self._comment else [path for path in spec.files if language_of(path)]
@@ -88,6 +93,7 @@ def complete_plan(plan: Plan, spec: Spec) -> Plan:
     """Adds what the description calls for and the architect left out, and puts the files in writing order."""
     files = [file for file in plan.files if file.action != "delete"]
     files += [PlannedFile(path=name) for name in spec.files if not find_named(name, plan.paths)]
+    files = _in_their_places(files, spec)
     paths = [file.path for file in files]
     code = sources(paths)
     entry = find_entry(spec, paths)
@@ -100,6 +106,8 @@ def complete_plan(plan: Plan, spec: Spec) -> Plan:
         files.append(PlannedFile(path="template.yaml", purpose="The SAM template"))
     check_paths([file.path for file in files])
     files = in_writing_order([_tidied(file, paths, spec) for file in files], entry)
+    if brief_handlers(spec, files):
+        entry = None  # Lambda calls each of them
     used = {name for file in files if file.path in code for name in file.depends_on}
     for file in files:
         if file.path == entry:
@@ -107,6 +115,31 @@ def complete_plan(plan: Plan, spec: Spec) -> Plan:
         elif is_test(file.path) and not file.depends_on:
             file.depends_on = code[:]
     return Plan(files=in_writing_order(files, entry), examples=[] if spec.examples else plan.examples)
+
+
+def _in_their_places(files: list[PlannedFile], spec: Spec) -> list[PlannedFile]:
+    """Where the toolchain will look for them."""
+    places = {file.path: file.path for file in files}
+    if spec.language == "rust" and "rustc" not in spec.text:
+        loose = [it for it in places if re.fullmatch(r"(?!build\.)[\w-]+\.rs", it) and f"src/{it}" not in places]
+        places |= {it: f"src/{it}" for it in loose}
+    implied = implied_files(spec)
+    for name in implied:
+        if not find_named(name, list(places.values())):
+            free = [
+                it for it in places if places[it] not in implied and not any(find_named(n, [it]) for n in spec.files)
+            ]
+            entry = find_entry(spec, free)
+            if entry and language_of(entry) == spec.language and not entry.endswith(("lib.rs", ".h", ".hpp")):
+                places[entry] = name
+            else:
+                files, places[name] = [*files, PlannedFile(path=name)], name
+    return [
+        file.model_copy(
+            update={"path": places[file.path], "depends_on": [places.get(it, it) for it in file.depends_on]}
+        )
+        for file in files
+    ]
 
 
 def _tidied(file: PlannedFile, paths: list[str], spec: Spec) -> PlannedFile:

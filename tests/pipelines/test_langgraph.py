@@ -98,9 +98,9 @@ def test_the_time_limit_delivers_what_there_is(team, ollama):
 
 
 def test_an_unknown_language_is_written_and_unverified(team, ollama):
-    ollama.project({"main.rs": 'fn main() {\n    println!("hi");\n}\n'})
-    result = team("A Rust program that says hi")
-    assert (result.code, result.json["status"], ollama.asked["main.rs"]) == (3, "unverified", 1)
+    ollama.project({"main.hs": 'main = putStrLn "hi"\n'})
+    result = team("A Haskell program that says hi")
+    assert (result.code, result.json["status"], ollama.asked["main.hs"]) == (3, "unverified", 1)
 
 
 @pytest.mark.parametrize("continues", [True, False])
