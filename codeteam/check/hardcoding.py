@@ -9,9 +9,12 @@ from codeteam.check.compare import matches
 from codeteam.check.context import Context
 from codeteam.check.examples import EXAMPLE_SECONDS, Result
 from codeteam.report import Problem
+from codeteam.spec.languages import simple_commands
+from codeteam.stacks.files import java_class
 
 _LAUNCHERS = {"python", "python3", "node", "npm", "npx", "go", "run", "start", "tsx", "ts-node", "make", "sh", "bash"}
 _SEPARATORS = {"|", "&&", ";"}
+_NAME_NEXT = {"-m", "run", "make", ">", "<", "-cp", "-classpath", "--class-path", "--bin", "--edition"}
 _OTHER_WORDS = ("zebra quartz quartz io", "Q", "level Mixed of up down a level")
 _OTHER_NUMBERS = ((7, 13), (0, 0), (100, 997))  # a factor and an addend
 
@@ -70,9 +73,9 @@ def _refuses_words(context: Context, result: Result) -> bool:
 
 def _marked(context: Context, command: str) -> Iterator[tuple[str, bool]]:
     """Each word, and whether it is data rather than part of the way to start the program."""
-    before = "|"
+    before, launchers = "|", _LAUNCHERS | set(map(java_class, simple_commands(command)))
     for word in commands.words(command):
-        starts = before in _SEPARATORS or before in ("-m", "run", "make", ">", "<") or word in _LAUNCHERS
+        starts = before in _SEPARATORS or before in _NAME_NEXT or word in launchers
         is_path = word in context.project.texts or word.startswith((".", "dist/")) or commands.files_read(f"_ {word}")
         is_option = re.fullmatch(r"--?[A-Za-z][\w-]*|--", word)
         yield word, bool(re.search(r"\w", word)) and not (starts or is_path or is_option)

@@ -61,7 +61,8 @@ def run_tests(context: Context) -> Iterator[StageResult]:
             check="tests", file=context.program_of("") or file, message=re.sub(r"\d+\.\d+ ?s\b", "", message)
         )
         yield StageResult([] if outcome.ok else [problem], command, f"`{command}`" * outcome.ok)
-    if not was_run and (others := list(filter(_OTHER_TESTS.search, project.paths))):
+    covered = {"perl": ".t", "shell": ".sh"}.get(project.language or "", ())  # by their own stack
+    if not was_run and (others := [it for it in project.paths if _OTHER_TESTS.search(it) and not it.endswith(covered)]):
         yield _not_run(f"The tests in {others[0]}", "no test command that could be run covers them")
 
 

@@ -56,7 +56,7 @@ class Server:
         """The lowest port that its own processes listen on. None as soon as it has ended, or when the time is up."""
         deadline = time.monotonic() + seconds
         while not (ports := self.ports()) and self.alive and time.monotonic() < deadline:
-            self._job.wait(0.03)
+            self._job.wait(0.05)
         self.port = ports[0] if ports else None
         return self.port
 

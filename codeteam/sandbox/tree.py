@@ -71,16 +71,17 @@ def names(processes: list[psutil.Process]) -> list[str]:
 def listeners(processes: list[psutil.Process]) -> dict[int, str]:
     """The TCP ports that these very processes listen on, each with the loopback address that reaches it."""
     found: dict[int, str] = {}
+    tables: dict[Path, list[str]] = {}  # by network; the kernel takes 10 ms for each, however short
     for process in processes:
         with suppress(*_GONE):
-            for address, port in _listening(process):
+            for address, port in _listening(process, tables):
                 loopback = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address.removeprefix("::ffff:"))
                 if loopback == "::1" or loopback.startswith("127."):
                     found.setdefault(port, loopback)
     return found
 
 
-def _listening(process: psutil.Process) -> list[tuple[str, int]]:
+def _listening(process: psutil.Process, tables: dict[Path, list[str]]) -> list[tuple[str, int]]:
     if sys.platform != "linux":
         return [(row.laddr[0], row.laddr[1]) for row in process.net_connections("tcp") if row.status == "LISTEN"]
     # psutil would read our own network namespace's table, not this process's.
@@ -89,9 +90,13 @@ def _listening(process: psutil.Process) -> list[tuple[str, int]]:
     for descriptor in (folder / "fd").iterdir():
         with suppress(OSError):
             owned.add(str(descriptor.readlink()))
+    if not any(it.startswith("socket:") for it in owned):
+        return []
     found = []
     for family, table in ((socket.AF_INET, folder / "net/tcp"), (socket.AF_INET6, folder / "net/tcp6")):
-        for row in map(str.split, table.read_text().splitlines() if table.exists() else []):
+        if (key := (folder / "ns/net").readlink() / table.name) not in tables:
+            tables[key] = table.read_text().splitlines() if table.exists() else []
+        for row in map(str.split, tables[key]):
             if row[3] == _LISTEN and f"socket:[{row[9]}]" in owned:
                 address, port = row[1].split(":")
                 words = (int(address[at : at + 8], 16).to_bytes(4, sys.byteorder) for at in range(0, len(address), 8))

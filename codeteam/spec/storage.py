@@ -27,7 +27,7 @@ def read_storage(application: Application, clauses: Sequence[Clause]) -> None:
     ]
     if re.search(r"in.memory sqlite|sqlite3? (?:in|en) memor|:memory:", text, re.I):
         return
-    if quote := next((clause.text for clause in clauses if affirms(clause.text, "sqlite3?")), ""):
+    if quote := next((clause.text for clause in clauses if affirms(clause.text, "(?:better-)?sqlite3?")), ""):
         application.storage, suffixes, default = "sqlite", "db|sqlite3?", "data.db"
     elif affirms(text, "(?:in|en)[- ]memor(?:y|ia)"):
         return
