@@ -18,6 +18,7 @@ SUITES = {
     "small": ["small.toml", "small-untuned.toml"],
     "apps": ["apps.toml", "apps-untuned.toml"],
     "classic": ["classic.toml"],
+    "web": ["web.toml", "web-untuned.toml"],
     "changes": ["changes.toml", "changes-untuned.toml"],
 }
 
@@ -49,8 +50,8 @@ class Case(BaseModel, extra="forbid", frozen=True):
             raise ValueError(f"there is no description at {self.description}")
         if self.project and not self.project.is_dir():
             raise ValueError(f"there is no project at {self.project}")
-        if not self.serve and any(check.request for check in self.checks):
-            raise ValueError("a `request` needs `serve`, the command that starts the server")
+        if not self.serve and any(check.request or check.is_on_a_page for check in self.checks):
+            raise ValueError("a `request` or a page needs `serve`, the command that starts the server")
         return self
 
     @property
@@ -67,7 +68,7 @@ class Case(BaseModel, extra="forbid", frozen=True):
 
     @property
     def time_limit(self) -> float:
-        return {"small": 300, "apps": 600, "changes": 300}.get(self.suite, 1200)
+        return {"small": 300, "apps": 600, "web": 600, "changes": 300}.get(self.suite, 1200)
 
 
 def load_suite(name: str) -> list[Case]:

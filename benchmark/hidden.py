@@ -45,6 +45,7 @@ def _run_checks(case: Case, root: Path, policy: Policy, rig: Rig) -> tuple[int, 
         lambda command: rig.sandbox.serve(["sh", "-c", command], policy, cwd=root),
         start_seconds=START_SECONDS,
         port=case.port,
+        browser=rig.browser(case),
     )
     passed = 0
     failures: list[str] = []

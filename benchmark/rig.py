@@ -1,4 +1,4 @@
-"""Sets a project up for its hidden checks: toolchains and declared packages. It shares no code with the checker."""
+"""Sets a project up for its hidden checks: toolchains and declared packages. It installs them in its own way."""
 
 import json
 import re
@@ -13,6 +13,7 @@ import uv
 from filelock import FileLock
 from packaging.requirements import InvalidRequirement, Requirement
 
+from codeteam.check.browser import Browser
 from codeteam.sandbox import Outcome, Policy, Sandbox
 from codeteam.settings import data_home
 from codeteam.store.workspace import Workspace
@@ -40,6 +41,9 @@ class Rig:
             tools["npm"] = self.toolbox.find("npm") or tools["node"].with_name("npm")
         return tools
 
+    def browser(self, case: Case) -> Browser | None:
+        return Browser(self.toolbox) if any(check.is_on_a_page for check in case.checks) else None
+
     def prepare(self, case: Case, project: Workspace, base: Path) -> tuple[Policy, list[Outcome]]:
         """The policy to run the project under, and the installs that failed. `base` is an empty folder."""
         tools = self.tools(case)
@@ -49,7 +53,7 @@ class Rig:
         go_modules = self._cache / "go-modules"
         policy = Policy(
             writable=[project.root],
-            readable=[packages, go_modules],
+            readable=[packages, go_modules, *(browser.readable if (browser := self.browser(case)) else [])],
             home=home,
             tools=[python, *tools.values()],
             env={"GOTOOLCHAIN": "local", "GOCACHE": str(home / "go-cache"), "GOMODCACHE": str(go_modules)},

@@ -41,6 +41,8 @@ class Plan(BaseModel):
     files: list[PlannedFile] = []
     has_skeleton: bool = False
     units: list[Unit] = []
+    page: list[str] = []  # the files of a page's skeleton that the model writes
+    boilerplate: list[str] = []  # and those that a program has written
     # The architect's own usage examples. They may be wrong, so they never fail a project.
     examples: list[Example] = []
     test: ProposedTest | None = None  # nor does this

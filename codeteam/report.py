@@ -63,6 +63,7 @@ class Report(BaseModel):
     evidence: list[Evidence] = []
     # The commands that ran well, as a user would type them, under "install", "build", "test" and "start".
     commands: dict[str, str] = {}
+    screenshot: str = ""  # the file that shows the page
     # How many stages the project got through before the one that stopped it.
     progress: int = 0
     was_run: bool = True  # or else a stage before that stopped the check

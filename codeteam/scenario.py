@@ -20,7 +20,7 @@ class Example:
 
 
 class Action(BaseModel, extra="forbid", frozen=True):
-    """One step: a shell command, an HTTP request, a call of a function or a restart.
+    """One step: a shell command, an HTTP request, a call of a function, a restart, or an action at a page.
 
     `{{name}}` stands for a value kept earlier. The order of the fields is part of a benchmark case's digest, so new
     ones go last.
@@ -51,6 +51,14 @@ class Action(BaseModel, extra="forbid", frozen=True):
     call: str = Field(default="", pattern=r"^[\w.]+\(.*\)$")  # its result is the answer, as JSON
     # Statuses or exit codes that may mean that our input was a wrong guess. The scenario is then not tried.
     excused: list[int] = []
+    open: str = Field(default="", pattern=r"^/\S*$")  # a page, with nothing in the browser's storage
+    fill: str = ""  # the words of a field's label
+    text: str = ""
+    press: str = ""  # a button's words, or a role such as "checkbox"
+    beside: str = ""  # a text in the same row as the field or the button
+    reload: bool = False
+    explore: bool = False  # fill in and press whatever is there
+    see: list[str] = []  # whole words in any case, and numbers by their value
 
     @field_validator("matches")
     @classmethod
@@ -62,9 +70,17 @@ class Action(BaseModel, extra="forbid", frozen=True):
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if [bool(self.run), bool(self.request), bool(self.call), self.restart].count(True) != 1:
-            raise ValueError("a check has either `run` or `request` (or `call`), or is `restart = true`")
+        kinds = [self.run, self.request, self.call, self.restart, self.open, self.fill, self.press, self.reload]
+        if sum(map(bool, [*kinds, self.explore])) != 1:
+            raise ValueError(
+                "a check has either `run` or `request` (or `call`, `open`, `fill` or `press`), "
+                "or is `restart = true` (or `reload`, or `explore`)"
+            )
         return self
+
+    @property
+    def is_on_a_page(self) -> bool:
+        return bool(self.open or self.fill or self.press or self.reload or self.explore)
 
     @property
     def statuses(self) -> list[int]:
@@ -88,6 +104,17 @@ class Scenario(BaseModel, extra="forbid", frozen=True):
         if unknown := {step.unlike for step in self.checks} - {"", *(name for it in self.checks for name in it.keep)}:
             raise ValueError(f"`unlike` names {min(unknown)!r}, which no step keeps")
         return self
+
+    @model_validator(mode="after")
+    def _opens_its_page(self) -> Self:
+        for before, step in zip([None, *self.checks], self.checks, strict=False):
+            if step.is_on_a_page and not (step.open or (before and before.is_on_a_page)):
+                raise ValueError('the steps at a page begin with `open`, as in `{open = "/"}`')
+        return self
+
+    @property
+    def is_on_a_page(self) -> bool:
+        return any(step.is_on_a_page for step in self.checks)
 
     @property
     def is_stated(self) -> bool:

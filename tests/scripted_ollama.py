@@ -72,6 +72,8 @@ class ScriptedOllama:
             return asked[1] or asked[2]
         if asked := re.search(r"curl command for (.+), with|for the subcommand (\S+),|\nRule: (.+)", text):
             return asked[1] or asked[2] or asked[3]
+        if "how a person uses this page" in text:
+            return "page example" if "from this sentence" in text else "page"
         if "a request to change a program" in text:
             return "request"
         if asked := re.search(r"only the new (test|code|version of that part).* for the file (.+)", text):

@@ -22,6 +22,8 @@ def mismatch(action: Action, text: str, outcome: Outcome | None = None, response
     plain = text if value is None else f"{_shown(value)}\n{text}"
     if absent := [part for part in [*action.contains, *action.in_order] if part not in plain]:
         return f"Expected to find {absent[0]!r} in {clip(text)!r}"
+    if unseen := [part for part in action.see if not _is_seen(part, text)]:
+        return f"Expected to see {unseen[0]!r}, but it shows {clip(' '.join(text.split()))!r}"
     if present := [part for part in action.lacks if part in plain]:
         return f"Expected not to find {present[0]!r} in {clip(text)!r}"
     if action.in_order != sorted(action.in_order, key=plain.index):
@@ -62,6 +64,17 @@ def clip(text: str) -> str:
         return text
     head, tail = re.sub(r"\S*/\S*$", "", text[:350]), re.sub(r"^\S*/\S*", "", text[-350:])
     return f"{head} […] {tail}"
+
+
+def _is_seen(wanted: str, text: str) -> bool:
+    """A number may have further zeros, either decimal mark, and marks between its thousands."""
+    if number := re.fullmatch(r"(-?\d+)(?:[.,](\d+))?", wanted):
+        whole = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", lambda _: "[,. ]?", number[1])
+        fraction = rf"[.,]{number[2]}0*" if number[2] else r"(?:[.,]0{1,2})?"
+        return bool(re.search(rf"(?<!\d)(?<!\d[.,]){whole}{fraction}(?![.,]?\d)", text))
+    # Text that runs on from one element to the next, such as a row and its button, has no space between.
+    words = r"\s+".join(map(re.escape, wanted.split()))
+    return bool(re.search(rf"(?<![a-zA-Z])(?i:{words})(?![a-z])|(?<=[a-z])(?=[A-Z]){words}(?![a-z])", text))
 
 
 def _wrong_ending(action: Action, outcome: Outcome) -> str | None:

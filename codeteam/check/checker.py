@@ -1,9 +1,11 @@
 """Checks and mends the states of one project, and keeps what is installed from one to the next."""
 
+import hashlib
 import threading
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
 from codeteam.check.context import Context
@@ -28,6 +30,7 @@ class Checker:
     def __init__(self, spec: Spec, toolbox: Toolbox, no_sandbox: bool = False, deadline: float | None = None) -> None:
         """`deadline` is a value of time.monotonic(). Past it, `check` raises TimeUp."""
         self.spec = spec
+        self.screenshots: Path | None = None  # the folder that keeps them
         self._scratch = Scratch(toolbox, no_sandbox=no_sandbox, deadline=deadline)
         self._stacks = [stack(self._scratch) for stack in all_stacks()]
         self._background: threading.Thread | None = None
@@ -63,7 +66,13 @@ class Checker:
 
     def check(self, workspace: Workspace, plan: Plan | None = None, *, needs_proof: bool = False) -> Report:
         """With `needs_proof`, a project is verified only if something that was asked for ran and passed."""
-        return replace(self._stages(workspace, plan), needs_proof=needs_proof).run()
+        stages = replace(self._stages(workspace, plan), needs_proof=needs_proof)
+        report = stages.run()
+        if stages.screenshot and self.screenshots:
+            file = self.screenshots / f"page-{hashlib.sha256(stages.screenshot).hexdigest()[:8]}.jpg"
+            file.write_bytes(stages.screenshot)
+            report.screenshot = str(file)
+        return report
 
     def try_operation(
         self, workspace: Workspace, plan: Plan, name: str, unwritten: Collection[str]

@@ -5,9 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, Self
 
 from codeteam.check.answers import clip, find_value, mismatch, parsed
+from codeteam.check.browser import Browser, View
 from codeteam.sandbox import Outcome, Response, Server
 from codeteam.scenario import Action
 
@@ -31,6 +33,7 @@ class Exchange:
     response: Response | None = None
     logged: str = ""  # by the server, meanwhile
     earlier: str | None = None  # the kept answer that this one must differ from
+    view: View | None = None
 
     @property
     def sent(self) -> str:
@@ -39,6 +42,11 @@ class Exchange:
             return action.request + ("" if action.send is None else f" {json.dumps(action.send, ensure_ascii=False)}")
         if action.run:
             return f"$ {action.run}" + (f"   (stdin: {action.stdin!r})" if action.stdin else "")
+        if action.fill or action.press:
+            act = f'type "{action.text}" in {action.fill}' if action.fill else f"press {action.press}"
+            return act + f" beside {action.beside}" * bool(action.beside)
+        if action.is_on_a_page:
+            return f"open {action.open}" if action.open else "reload" if action.reload else "try what is there"
         return action.call or "restart"
 
     @property
@@ -46,10 +54,12 @@ class Exchange:
         """A command that is meant to fail may say so on either stream."""
         if self.outcome:
             return self.outcome.stdout if self.action.exit_code == 0 else self.outcome.output
-        return self.response.body if self.response else ""
+        return self.response.body if self.response else self.view.text if self.view else ""
 
     @property
     def fault(self) -> str | None:
+        if (view := self.view) and (view.errors or view.obstacle or view.is_frozen):
+            return f"It throws {view.errors[0].message}" if view.errors else view.obstacle or "The page does not answer"
         fault = mismatch(self.action, self.text, self.outcome, self.response)
         return fault or (f"Expected a change, but got {clip(self.text)!r} again" if self.text == self.earlier else None)
 
@@ -74,6 +84,7 @@ class Runner:
     start_seconds: float = 20
     port: int | None = None  # the one to talk to, where the server has it among others
     caller: Callable[[str], str] = lambda call: "false"  # the command that prints what a call returns
+    browser: Browser | None = None
     server: Server | None = None
     _command: str = ""
     _kept: dict[str, Any] = field(default_factory=dict)
@@ -101,7 +112,8 @@ class Runner:
         self.server = None
 
     def play(self, actions: list[Action], seconds: float = 10) -> Iterator[Exchange]:
-        return (self.perform(action, seconds) for action in actions)
+        for is_on_a_page, steps in groupby(actions, lambda it: it.is_on_a_page):
+            yield from self._visit(list(steps)) if is_on_a_page else (self.perform(it, seconds) for it in steps)
 
     def perform(self, action: Action, seconds: float = 10) -> Exchange:
         if self._kept:
@@ -120,6 +132,16 @@ class Runner:
         for name, key in action.keep.items():
             self._kept[name] = find_value(parsed(exchange.text), key) if key else exchange.text
         return exchange
+
+    def _visit(self, steps: list[Action]) -> Iterator[Exchange]:
+        """All at once, since the browser takes a second to start."""
+        assert self.browser and self.server
+        already = len(self.server.output)
+        views = self.browser.visit(self.server, steps, self.within(600))
+        self.within(0)
+        for step, view in zip(steps, views, strict=False):
+            yield Exchange(step, logged=self.server.output[already:], earlier=self._kept.get(step.unlike), view=view)
+            self._kept |= dict.fromkeys(step.keep, view.text)
 
     def _run(self, action: Action, seconds: float) -> Outcome:
         argv = ["sh", "-c", action.run or self.caller(action.call)]

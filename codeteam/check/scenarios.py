@@ -56,7 +56,7 @@ class Played:
 
 def play(context: Context, wanted: Callable[[Scenario], bool] = lambda scenario: True) -> list[Played]:
     spec, scratch = context.project.spec, context.scratch
-    if not (scenarios := list(filter(wanted, scenarios_of(spec)))):
+    if not (scenarios := [it for it in scenarios_of(spec) if wanted(it) and not it.is_on_a_page]):
         return []
     entry = next(iter(context.entries), None)
     file = entry.file if entry else context.program_of("")

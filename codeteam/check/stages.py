@@ -10,6 +10,7 @@ from codeteam.check.context import Context
 from codeteam.check.evidence import Observation, find_evidence
 from codeteam.check.examples import Result, Terminal
 from codeteam.check.hardcoding import find_hardcoding
+from codeteam.check.pages import try_page
 from codeteam.check.start import serve, smoke
 from codeteam.report import Check, Problem, Report
 from codeteam.sandbox import SandboxUnavailable
@@ -42,6 +43,7 @@ class Stages:
     context: Context
     needs_proof: bool = False  # that something which was asked for ran and passed
     report: Report = field(default_factory=Report)
+    screenshot: bytes = b""
     _points: int = 0
 
     def run(self) -> Report:
@@ -129,6 +131,7 @@ class Stages:
             self._start(results)
         if all(it.check not in ("server", "start") for it in self.report.errors):
             self._scenarios()
+            self._page()
         executed = len(self.report.checks) > known or any(check.name == "build" for check in self.report.checks)
         self._proposed()
         self._note("unused", [*usage.unused_modules(context), *usage.dead_ends(context)])
@@ -199,6 +202,14 @@ class Stages:
         self._note("scenarios", problems, count if stated else "it does not crash" * is_sound)
         self._points += _POINTS["passed"] * sum(not it.problem for it in played)
 
+    def _page(self) -> None:
+        if not (result := try_page(self.context)):
+            return
+        self._step("start", result.step)
+        self.context.observations += result.observations
+        self._points += _POINTS["passed"] * result.step.passed
+        self.screenshot = result.screenshot
+
     def _weigh(self) -> None:
         """Having run without a fault is not enough for `verified`."""
         project, observations = self.context.project, self.context.observations
@@ -207,7 +218,7 @@ class Stages:
             for unit in project.plan.units
             if unit.is_in_doubt
         ]
-        if project.plan.units and any(it.is_doubt for it in observations):
+        if (project.plan.units or project.plan.page) and any(it.is_doubt for it in observations):
             reasons.append("An answer is not what the description seems to ask for: see the warning.")
         # Where all that could be tried was turned away, even a project that we did not write has shown nothing.
         is_locked = any(it.statuses & {401, 403} for it in observations if it.route)

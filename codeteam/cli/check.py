@@ -2,7 +2,6 @@
 
 import time
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -109,7 +108,7 @@ def _spec(workspace: Workspace, file: str | None, settings: Settings, has_model:
     if not has_model or file is None:
         return spec
     try:
-        return replace(spec, application=read_with_model(spec, settings, Toolbox(consent(settings.yes), notify))[0])
+        return read_with_model(spec, settings, Toolbox(consent(settings.yes), notify))[0]
     finally:
         set_activity(None)
 

@@ -13,6 +13,7 @@ from codeteam.run import Run
 from codeteam.search.acceptance import acceptance_text
 from codeteam.search.goals import goal_of
 from codeteam.spec.acceptance import FILE, read_acceptance
+from codeteam.spec.scenarios import scenarios_of
 from codeteam.spec.summary import summarise
 from codeteam.store.journal import Noted, Planned, Started
 from codeteam.team.assignment import Complaint
@@ -41,6 +42,8 @@ def _about_plan(run: Run, plan: Plan) -> dict[str, Any]:
     lines = "\n".join(f"{file.path} - {'delete' if file.action == 'delete' else file.purpose}" for file in plan.files)
     if run.spec.application:
         say("What was understood:\n" + "\n".join(summarise(run.spec.application)))
+    for scenario in (it for it in scenarios_of(run.spec) if it.is_on_a_page):
+        say(f"To be tried at the page: {scenario.name}")
     if isinstance(run.journal.events[-1], Started | Noted):  # a resumed run has not shown it
         show_event(Planned(plan=plan))
     comment = ask(

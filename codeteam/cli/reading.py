@@ -16,31 +16,31 @@ from codeteam.run import Run
 from codeteam.search.worker import Worker
 from codeteam.settings import Settings, data_home
 from codeteam.spec import Spec
-from codeteam.spec.application import Application
 from codeteam.spec.form import Question
-from codeteam.spec.reading import questions, read_application
+from codeteam.spec.reading import questions, with_answers
 from codeteam.store.journal import Called, Journal
 from codeteam.store.workspace import Workspace
 from codeteam.team.tester import tester_for
 from codeteam.tools import Toolbox
 
 
-def read_with_model(spec: Spec, settings: Settings, toolbox: Toolbox) -> tuple[Application | None, int]:
+def read_with_model(spec: Spec, settings: Settings, toolbox: Toolbox) -> tuple[Spec, int]:
     """With the tokens that the model wrote. Its answers are kept, unless one was of no use."""
     if not (asked := questions(spec, is_foreign=True)):
-        return read_application(spec, {}, is_foreign=True), 0
+        return with_answers(spec, {}, is_foreign=True), 0
     key = ascii([settings.model_for("tester"), spec.text, asked])
     file = data_home() / "readings" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"
     with suppress(OSError, ValueError, KeyError, TypeError):
         kept = json.loads(file.read_text(encoding="ascii"))
-        return read_application(spec, kept["answers"], is_foreign=True), kept["tokens"]
+        return with_answers(spec, kept["answers"], is_foreign=True), kept["tokens"]
     answers, tokens = _ask(spec, asked, settings, toolbox)
-    if not (application := read_application(spec, answers, is_foreign=True)):
+    read = with_answers(spec, answers, is_foreign=True)
+    if not (read.application or read.page_uses):
         notify("Warning: the model's reading of the description was of no use, so only a program has read it")
     else:
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         file.write_text(json.dumps({"answers": answers, "tokens": tokens}), encoding="ascii")
-    return application, tokens
+    return read, tokens
 
 
 def _ask(spec: Spec, asked: list[Question], settings: Settings, toolbox: Toolbox) -> tuple[dict[str, Any], int]:

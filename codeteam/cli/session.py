@@ -112,6 +112,7 @@ def _open(job: Job, stack: ExitStack, connection: Connection) -> Run:
     deadline = time.monotonic() + settings.time_limit
     checker = stack.enter_context(Checker(spec, toolbox, settings.no_sandbox, deadline + CHECK_GRACE_SECONDS))
     workspace = Workspace(journal.folder / "work" if started.change else Path(started.output))
+    checker.screenshots = journal.folder
     journal.listener = show_event
     journal.record(started.model_copy(update={"at": time.time(), "settings": settings.model_dump(exclude=_NOT_SAVED)}))
     return Run(settings, spec, workspace, journal, checker, server, toolbox, deadline, set_activity)

@@ -43,6 +43,8 @@ def show_summary(journal: Journal, report: Report, toolbox: Toolbox) -> None:
     console.print(verdict + plain(f": {meaning} ({finished.seconds:.0f} s, {finished.tokens} tokens)"))
     if "start" in report.commands and not is_refused_change:
         say(f"Start it:    {start_line(folder, report, toolbox)}")
+    if report.screenshot:
+        say(f"Screenshot:  {report.screenshot}")
     say(f"{'Best attempt' if is_refused_change else 'Look inside'}: codeteam show {started.run_id}")
     if started.change and not is_refused_change:
         say(f"Take it back: codeteam undo {started.run_id}")

@@ -18,7 +18,8 @@ def check(run: Run, plan: Plan | None) -> Report:
     began, waited = time.monotonic(), run.checker.toolchain_seconds
     report = run.checker.check(run.workspace, plan, needs_proof=not run.journal.started.change)
     if before := run.journal.saved("before"):
-        report = earlier_specs.without_old_problems(report, before.report, run.spec)
+        edited = changed_paths(run.original, run.workspace.snapshot())
+        report = earlier_specs.without_old_problems(report, before.report, run.spec, edited)
         if plan and not is_changed(run):
             nothing = Problem(check="change", message="The team changed nothing")
             report = report.model_copy(update={"problems": [nothing, *report.problems], "progress": 0})

@@ -52,7 +52,7 @@ class NewProject:
             self.run.delete(path)
 
     def scaffolded(self, plan: Plan) -> list[str]:
-        return scaffold_paths(self.run.spec, plan)
+        return [*scaffold_paths(self.run.spec, plan), *plan.boilerplate]
 
     def undrafted(self, plan: Plan) -> list[str]:
         scaffolded = self.scaffolded(plan)

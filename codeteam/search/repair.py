@@ -32,7 +32,8 @@ def next_repair(plan: Plan, report: Report, history: list[Task], situation: Situ
         return Task(path=test, mode="repair", rank=report.rank)
     doubts = _doubts(plan, report, situation)
     path = min(doubts, key=lambda path: tried[path] + doubts[path])
-    repairs = path in situation.files and (plan.has_skeleton or _repair_is_worthwhile(path, report, history, situation))
+    is_wiring = plan.has_skeleton and path not in plan.page
+    repairs = path in situation.files and (is_wiring or _repair_is_worthwhile(path, report, history, situation))
     return Task(path=path, mode="repair" if repairs else "fresh", rank=report.rank)
 
 
@@ -42,7 +43,7 @@ def should_plan_again(plan: Plan, report: Report, history: list[Task], situation
         repairs = [task for task in _fruitless(history, report) if task.mode != "challenge"]
         is_soon = situation.mends_little and not _outdated_test(report, situation)
         return bool(report.errors) and len(repairs) >= (1 if is_soon else REPLAN_CHANGE_AFTER)
-    is_replannable = situation.may_start_again and (plan.has_skeleton or 1 < len(sources(plan.paths)) <= 3)
+    is_replannable = situation.may_start_again and (plan.has_skeleton or 1 < len(plan.page or sources(plan.paths)) <= 3)
     return is_replannable and bool(report.errors) and len(_fruitless(history, report)) >= REPLAN_AFTER
 
 

@@ -6,6 +6,7 @@ from codeteam.plan import Plan
 from codeteam.report import Report
 from codeteam.spec.application import Application
 from codeteam.spec.change import ChangeReading
+from codeteam.spec.page import PageUse
 from codeteam.team.tasks import Task
 
 STATE_VERSION = 2
@@ -31,6 +32,7 @@ class State(BaseModel):
     version: int = STATE_VERSION
     is_read: bool = False
     application: Application | None = None
+    page_uses: list[PageUse] = []
     change: ChangeReading = ChangeReading()
     corrections: list[str] = []  # the user's comments on the spec
     acceptance: str = ""  # the text of acceptance.toml, where the user has edited it

@@ -23,7 +23,7 @@ from codeteam.spec import Spec
 from codeteam.spec.acceptance import read_acceptance
 from codeteam.spec.change import ChangeReading
 from codeteam.spec.claims import claims_of
-from codeteam.spec.reading import questions, read_application
+from codeteam.spec.reading import questions, with_answers
 from codeteam.stacks.skeleton import build_skeleton
 from codeteam.store.journal import Planned
 from codeteam.team.change_reader import ChangeReader
@@ -40,7 +40,7 @@ class Steps:
         self.run = worker.run
         self.goal = goal_of(self.run)
         self._edited_scenarios = self.goal.edited_scenarios()
-        self._spec_sources: tuple[object, ...] = ([], None, ChangeReading(), "")
+        self._spec_sources: tuple[object, ...] = ([], None, [], ChangeReading(), "")
 
     def finish(self) -> None:
         """The whole way, for a script that keeps no checkpoints."""
@@ -117,21 +117,23 @@ class Steps:
         if not self.goal.starts_empty:
             return state.but(is_read=True, change=self.worker.complete(ChangeReader(self.run)))
         answers = {it.subject: self.worker.complete(tester_for(self.run, it)) for it in questions(self.run.spec)}
-        application = read_application(self.run.spec, answers)
-        if application and application.framework:
+        read = with_answers(self.run.spec, answers)
+        if (application := read.application) and application.framework:
             for claim in claims_of(application):
                 if claim.quote not in application.disputed and self.worker.complete(SecondReader(self.run, claim)):
                     application.disputed.append(claim.quote)
-        return state.but(is_read=True, application=application)
+        return state.but(is_read=True, application=application, page_uses=read.page_uses)
 
     def _plan(self, state: State) -> State:
         """A skeleton, unless one has just failed or the user asks for what it cannot show."""
-        skeleton = None if state.plan else build_skeleton(self.run.spec)
-        if state.comment and state.application:
+        keeps_skeleton = bool(state.plan and state.plan.page and not state.plan.has_skeleton)  # a page's is no cage
+        is_wanted = self.goal.starts_empty and (keeps_skeleton or not state.plan)
+        skeleton = build_skeleton(self.run.spec) if is_wanted else None
+        if state.comment and (state.application or state.page_uses):
             before = build_skeleton(self.run.spec)
             state = self._read(state.but(corrections=[*state.corrections, state.comment]))
             self._use_spec(state)
-            skeleton = after if (after := build_skeleton(self.run.spec)) != before else None
+            skeleton = after if (after := build_skeleton(self.run.spec)) != before or keeps_skeleton else None
         plan = skeleton.plan if skeleton else self.worker.complete(self.goal.architect(state.plan, state.comment))
         if not self.goal.starts_empty:
             plan.test = state.plan.test if state.plan else proposed_test(self.run, plan, self.worker.complete)
@@ -189,11 +191,13 @@ class Steps:
     def _use_spec(self, state: State) -> None:
         """The state holds what the tester read, so a resumed run is held to the same spec."""
         acceptance = self._edited_scenarios or state.acceptance
-        run, sources = self.run, (state.corrections, state.application, state.change, acceptance)
+        run, sources = self.run, (state.corrections, state.application, state.page_uses, state.change, acceptance)
         if sources == self._spec_sources:
             return
         description = "\n\n".join([run.journal.started.description, *state.corrections])
-        spec = replace(Spec.parse(description), application=state.application, change=state.change)
+        spec = replace(
+            Spec.parse(description), application=state.application, page_uses=state.page_uses, change=state.change
+        )
         if acceptance:
             spec = spec.accepting(read_acceptance(acceptance).model_copy(update={"is_all": True}))
         run.spec = run.checker.spec = spec

@@ -19,6 +19,7 @@ from codeteam.spec.files import find_files
 from codeteam.spec.go import GoSpec
 from codeteam.spec.languages import find_language
 from codeteam.spec.node import NodeSpec
+from codeteam.spec.page import Page, PageUse, find_page
 from codeteam.spec.port import find_port
 from codeteam.spec.python import PythonSpec
 from codeteam.spec.text import affirms, is_negated, normalise, read_description
@@ -79,6 +80,8 @@ class Spec:
     wants_tests: bool = False
     services: tuple[str, ...] = ()  # outside things that the project needs and a check cannot give it
     port: int | None = None
+    page: Page | None = None
+    page_uses: Sequence[PageUse] = field(default=(), hash=False)  # as the tester reads them
     application: Application | None = field(default=None, hash=False)  # once the tester has filled in its form
     acceptance: Acceptance = field(default_factory=Acceptance, hash=False)
     change: ChangeReading = field(default_factory=ChangeReading, hash=False)  # where it is a request for one
@@ -96,6 +99,16 @@ class Spec:
         # A key that guards the project's own routes is one that a check can make up.
         if endpoints and not _OUTSIDE.search(prose):
             services = [name for name in services if name != "a secret key"]
+        # A page's script does not tell the language of its server.
+        own = tuple(it for it in files if not re.search(r"(?:^|/)(?:static|public)/", it))
+        language = find_language(prose, own, examples)
+        is_run = (
+            any(not re.match(r"curl|npm|cd |open |.*http\.server", it.command) for it in examples) and not endpoints
+        )
+        page = None if is_run else find_page(prose, files, language, find_behaviour(text, bool(endpoints), examples))
+        if page:
+            files = tuple(dict.fromkeys([*files, *page.named]))
+            endpoints = tuple(it for it in endpoints if it.path != "/" or page.kind != "served")
         return cls(
             text=text,
             prose=prose,
@@ -104,7 +117,8 @@ class Spec:
             endpoints=endpoints,
             examples=examples,
             unread_examples=tuple(parts.unread),
-            language=find_language(prose, files, examples),
+            language=language,
+            page=page,
             sam=affirms(prose, r"aws sam|(?-i:SAM)|serverless application model"),
             wants_tests=names_tests or affirms(prose, _TEST_TOOLS),
             services=tuple(services),
@@ -136,7 +150,7 @@ class Spec:
 
     @cached_property
     def usage(self) -> Usage:
-        return Usage() if self.endpoints else find_usage(self.text, self.examples)
+        return Usage() if self.endpoints or self.page else find_usage(self.text, self.examples)
 
     @property
     def wants_server(self) -> bool:

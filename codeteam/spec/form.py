@@ -48,7 +48,18 @@ class Choice:
     routes: tuple[tuple[str, str], ...]  # each with its own words
 
 
-Question = Form | Call | Use | Choice
+@dataclass(frozen=True)
+class Visit:
+    """What a person types and presses at a page."""
+
+    sentence: str  # that gives the values; empty for the page's main use
+
+    @property
+    def subject(self) -> str:
+        return f"the page: {self.sentence}".removesuffix(": ")
+
+
+Question = Form | Call | Use | Choice | Visit
 
 
 def fields_of(example: object, text: str) -> list[Field]:

@@ -1,5 +1,7 @@
 """Which descriptions are applications, what the tester is asked about them, and what is made of its answers."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 from codeteam.spec import Spec, commands, routes
@@ -7,8 +9,10 @@ from codeteam.spec.access import read_access
 from codeteam.spec.api import read_api
 from codeteam.spec.application import Application
 from codeteam.spec.clauses import Clause
-from codeteam.spec.form import Answers, Question
+from codeteam.spec.form import Answers, Question, Visit
 from codeteam.spec.languages import language_of
+from codeteam.spec.page import PageUse
+from codeteam.spec.page_scenarios import sentences_to_read
 from codeteam.spec.routes import find_operations
 from codeteam.spec.storage import read_storage
 from codeteam.spec.text import affirms
@@ -37,12 +41,18 @@ _FRAMEWORKS = {
 def questions(spec: Spec, *, is_foreign: bool = False) -> list[Question]:
     """For a project that exists already (`is_foreign`), even a small program is worth asking about."""
     clauses = spec.clauses
+    visits: list[Question] = [*_visits(spec)]
     if _is_api(spec, clauses, is_foreign):
-        return routes.questions_about(find_operations(spec.endpoints, clauses), clauses)[:_MOST_QUESTIONS]
+        return routes.questions_about(find_operations(spec.endpoints, clauses), clauses)[:_MOST_QUESTIONS] + visits
     if _is_command(spec, clauses, is_foreign):
         start = next((f"./{path}" for path in spec.files if language_of(path)), "./program")
         return commands.questions_about(clauses, _stored(clauses).storage != "memory", start)[:_MOST_QUESTIONS]
-    return []
+    return visits
+
+
+def with_answers(spec: Spec, answers: Answers, *, is_foreign: bool = False) -> Spec:
+    uses = [PageUse(sentence=it.sentence, **answer) for it in _visits(spec) if (answer := answers.get(it.subject))]
+    return replace(spec, application=read_application(spec, answers, is_foreign=is_foreign), page_uses=uses)
 
 
 def read_application(spec: Spec, answers: Answers, *, is_foreign: bool = False) -> Application | None:
@@ -63,6 +73,10 @@ def read_application(spec: Spec, answers: Answers, *, is_foreign: bool = False) 
     return application
 
 
+def _visits(spec: Spec) -> list[Visit]:
+    return [Visit(sentence) for sentence in sentences_to_read(spec.clauses)] if spec.page else []
+
+
 def _stored(clauses: list[Clause]) -> Application:
     application = Application()
     read_storage(application, clauses)
@@ -75,7 +89,8 @@ def _has_several_files(spec: Spec) -> bool:
 
 def _is_api(spec: Spec, clauses: list[Clause], is_foreign: bool) -> bool:
     """A server of one file and no records is quicker written whole."""
-    if not spec.wants_server or spec.services or affirms(spec.prose, _NOT_JSON):
+    prose = re.sub("(?i)html", "", spec.prose) if spec.page and spec.page.kind == "served" else spec.prose
+    if not spec.wants_server or spec.services or affirms(prose, _NOT_JSON):
         return False
     if not all(endpoint.methods for endpoint in spec.endpoints):
         return False
@@ -88,7 +103,7 @@ def _is_api(spec: Spec, clauses: list[Clause], is_foreign: bool) -> bool:
 def _is_command(spec: Spec, clauses: list[Clause], is_foreign: bool) -> bool:
     """Where examples show what it prints, they are the better test, and they try the program whole."""
     behaviour = spec.behaviour
-    if spec.examples or spec.endpoints or spec.sam or spec.services or behaviour.may_not_end:
+    if spec.page or spec.examples or spec.endpoints or spec.sam or spec.services or behaviour.may_not_end:
         return False
     if affirms(spec.text, _CONVERSES):
         return False

@@ -8,6 +8,7 @@ from codeteam.spec.api_scenarios import api_scenarios
 from codeteam.spec.application import Application
 from codeteam.spec.calls import call_scenarios
 from codeteam.spec.command_scenarios import command_scenarios
+from codeteam.spec.page_scenarios import page_scenarios
 from codeteam.spec.routes import find_operations
 from codeteam.spec.shown_commands import shown_scenarios, watcher_scenarios
 from codeteam.spec.storage import read_storage
@@ -33,7 +34,9 @@ def _derived(spec: Spec) -> Iterator[Scenario]:
         exact = [endpoint for endpoint in spec.endpoints if endpoint.methods]
         constant = [it for it in find_operations(exact, spec.clauses) if it.kind == "constant"]
         yield from api_scenarios(Application(operations=constant, is_foreign=True))
-    if spec.endpoints or spec.sam or spec.services or behaviour.names_web_framework or spec.port:
+    if spec.page:
+        yield from page_scenarios(spec.page_uses, spec.clauses)
+    if spec.page or spec.endpoints or spec.sam or spec.services or behaviour.names_web_framework or spec.port:
         return
     yield from watcher_scenarios(spec.clauses)
     if not (behaviour.is_interactive or behaviour.never_ends):

@@ -15,6 +15,7 @@ from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.edits import check_tests_are_kept, kept_faithful
 from codeteam.team.excerpts import original_text
 from codeteam.team.openings import Outline, opening_for
+from codeteam.team.openings.page import page_hints
 from codeteam.team.prompting import count_tokens, fence_name, render
 from codeteam.team.replies.files import find_elision, read_file
 from codeteam.team.replies.patches import apply_patch, is_patch
@@ -41,7 +42,10 @@ class Coder(Assignment[str | None]):
         # A file of the user's is never written blind: a fresh try starts again from their version.
         self._shown = self._on_disk if task.mode in ("repair", "revise") else self._original
         self._outline = Outline.of(run, plan, task.path)
-        self._opening = opening_for(task.path)
+        self._page = run.spec.page if task.path in plan.page else None
+        # Without its skeleton we cannot tell how a page's files find each other.
+        is_free = run.spec.page and not self._page and not task.path.endswith((".py", ".go"))
+        self._opening = None if is_free else opening_for(task.path, self._page)
         self._uses_opening = False
         self._unparsed: str | None = None
 
@@ -55,7 +59,7 @@ class Coder(Assignment[str | None]):
         if not model.continues or model.thinks or not self._opening or (self.complaints and not model.is_small):
             return Prompt(text, temperature=temperature)
         # An opening is a small model's usual start, and for a larger one a way out of a rut. Either may be misled.
-        turn = versions % 4 != 3 if model.is_small else is_fresh and versions % 2 == 0
+        turn = versions % 4 != 3 or bool(self._page) if model.is_small else is_fresh and versions % 2 == 0
         self._uses_opening = turn and self._shown is None
         opening = self._opening.opening(self._outline) if self._uses_opening else ""
         stop = ("\n```\n", *(self._opening.stop(self._outline) if self._uses_opening else ()))
@@ -101,6 +105,7 @@ class Coder(Assignment[str | None]):
     def _fitted_text(self) -> str:
         """Gives up whole parts, the least needed first, until the prompt fits. Nothing is cut in the middle."""
         listing = [file for file in self._plan.files if file.action != "delete"]
+        listing = [file for file in listing if file.path not in self._plan.boilerplate]
         interfaces = self.interfaces()
         while True:
             text = render(
@@ -133,21 +138,28 @@ class Coder(Assignment[str | None]):
     def interfaces(self) -> dict[str, str]:
         """Of the written files that this one depends on."""
         paths = self._file.depends_on
-        if not paths and (self.run.original or not any(file.exports for file in self._plan.files)):
+        if not paths and not self._page and (self.run.original or not any(file.exports for file in self._plan.files)):
             # A bare manifest says nothing of dependencies, so any earlier file may be one.
             order = self._plan.paths
             paths = sources(order[: order.index(self.subject)] if self.subject in order else order)
-        if not language_of(self.subject) and PurePosixPath(self.subject).suffix not in (".yaml", ".yml"):
+        if not language_of(self.subject) and PurePosixPath(self.subject).suffix not in (".yaml", ".yml", ".css"):
             return {}
+        if self.subject.endswith(".js"):  # the page that loads it
+            pages = (it for it in self.run.workspace.files() if it.endswith(".html") and it not in paths)
+            name = PurePosixPath(self.subject).name
+            paths = [*paths, *(it for it in pages if name in (self.run.workspace.read(it) or ""))]
         texts = {path: self.run.workspace.read(path) for path in paths[-_MOST_INTERFACES:]}
         return {path: shown for path, text in texts.items() if text and (shown := interface(path, text).strip())}
 
     def _hints(self) -> list[str]:
+        is_small = self.run.model(self.role).is_small
         if self.task.note:
             return [f"Make this change, and keep the rest as it is: {self.task.note}"]
         if self._shown is not None:
             return [] if self._problems else ["Make the change that was asked for, and keep the rest as it is."]
-        return self._outline.hints(self.run.model(self.role).is_small)
+        if self._page:
+            return page_hints(self._page, self.subject) + ["Keep it short, with no comments."] * is_small
+        return self._outline.hints(is_small)
 
 
 def problems_of(path: str, report: Report) -> list[Problem]:

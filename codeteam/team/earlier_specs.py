@@ -45,7 +45,7 @@ def overridable(run: Run) -> list[str]:
     return commands
 
 
-def without_old_problems(report: Report, before: Report | None, change: Spec) -> Report:
+def without_old_problems(report: Report, before: Report | None, change: Spec, edited: list[str]) -> Report:
     """Errors that were there before become warnings, unless the change sets out to fix something."""
     old = {_identity(problem) for problem in before.errors} if before and not change.asks_for_a_fix else set()
     problems = [
@@ -53,6 +53,8 @@ def without_old_problems(report: Report, before: Report | None, change: Spec) ->
         if problem.severity == "error" and _identity(problem) in old
         else problem
         for problem in report.problems
+        if problem.check != "dependencies"  # the project's own were never the request's to ask for
+        or problem.file in edited
     ]
     shown = report.model_copy(update={"problems": problems})
     is_cut_short = not report.was_run or any(it.severity == "unverified" for it in report.problems)
@@ -81,6 +83,7 @@ def _merged(old: Spec, new: Spec, plan: Plan) -> Spec:
         endpoints=tuple(endpoint for endpoint in endpoints if not _is_retired(endpoint, new)),
         examples=(*kept, *new.examples),
         language=old.language or new.language,
+        page=old.page,  # a request names a page that is there, or says too little of a new one
         sam=old.sam or new.sam,
         wants_tests=old.wants_tests or new.wants_tests,
         services=tuple(dict.fromkeys([*old.services, *new.services])),

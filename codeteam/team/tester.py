@@ -6,9 +6,10 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from codeteam.run import Run
-from codeteam.spec.form import Call, Choice, Form, Question, Use, fields_of
+from codeteam.spec.form import Call, Choice, Form, Question, Use, Visit, fields_of
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
+from codeteam.team.page_tester import PageTester
 from codeteam.team.prompting import render
 from codeteam.team.replies import json_object, without_reasoning
 
@@ -18,6 +19,8 @@ _ANY_OBJECT = {"type": "object"}
 
 def tester_for(run: Run, question: Question) -> Assignment[dict[str, Any]]:
     """Its result is empty where no reply could be used. The run then goes on with what a program could read."""
+    if isinstance(question, Visit):
+        return PageTester(run, question)
     return FormTester(run, question) if isinstance(question, Form) else LineTester(run, question)
 
 

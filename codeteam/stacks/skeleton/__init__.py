@@ -5,8 +5,9 @@ has this role, and the language's dialect adds the imports between the files.
 """
 
 import importlib
+import posixpath
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePosixPath
 from typing import Any
@@ -20,6 +21,7 @@ from codeteam.spec.application import Application, Operation
 from codeteam.spec.languages import language_of
 from codeteam.stacks import stack_of
 from codeteam.stacks.files import find_entry, sources
+from codeteam.stacks.page.skeleton import page_skeleton
 from codeteam.stacks.project import is_test
 from codeteam.stacks.skeleton.dialect import Dialect, wanted_names
 from codeteam.stacks.skeleton.placement import Placement
@@ -56,8 +58,22 @@ def dialect_of(language: str | None) -> type[Dialect] | None:
 
 def build_skeleton(spec: Spec) -> Skeleton | None:
     """None where there is no template, or where a file that the user named would be left with nothing in it."""
+    if not (page := spec.page):
+        return _program_skeleton(spec)
+    if page.kind == "other" or (spec.wants_tests and page.kind != "served"):
+        return None
+    plan, files = page_skeleton(spec, page)
+    if page.kind != "served":
+        return Skeleton(plan, files)
+    if not (api := _program_skeleton(replace(spec, files=tuple(it for it in spec.files if not page.has(it))))):
+        return None
+    both = {"files": [*api.plan.files, *plan.files], "page": plan.page, "boilerplate": plan.boilerplate}
+    return Skeleton(api.plan.model_copy(update=both), api.files | files)
+
+
+def _program_skeleton(spec: Spec) -> Skeleton | None:
     application, kind = spec.application, dialect_of(spec.language)
-    if not application or not application.framework or not kind:
+    if not application or not application.framework or not kind or (spec.page and spec.language == "go"):
         return None
     paths = sources(spec.files) or _default_files(kind, application)
     entry = find_entry(spec, paths) or next((path for path in paths if not spec.stores_in(path)), None)
@@ -153,6 +169,7 @@ def _render(spec: Spec, views: Views, placement: Placement, units: list[Unit], t
         "type_name": dialect.type_name,
         "placement": placement,
         "test_file": test_file,
+        "static_folder": posixpath.dirname(spec.page.html) if spec.page else "",
         "leave_unit": leave_unit,
         "scenarios": [it for it in tested if it.is_stated and not any(step.restart for step in it.checks)],
     }

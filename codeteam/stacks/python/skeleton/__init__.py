@@ -21,6 +21,7 @@ _NAMES = {
     "fastapi": "APIRouter FastAPI Request",
     "fastapi.exceptions": "RequestValidationError",
     "fastapi.responses": "JSONResponse RedirectResponse",
+    "fastapi.staticfiles": "StaticFiles",
     "fastapi.testclient": "TestClient",
     "pydantic": "BaseModel Field ValidationError",
 }

@@ -1,0 +1,111 @@
+"""A real browser, run beside the project's server in the sandbox."""
+
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from codeteam.sandbox import Server, install_paths
+from codeteam.scenario import Action
+from codeteam.settings import data_home
+from codeteam.stacks.failures import excerpt
+from codeteam.tools import Toolbox, ToolMissing
+
+PYTHON = Path(sys.executable).resolve()
+_PROGRAMS = ("google-chrome", "microsoft-edge", "chromium", "chromium-browser")
+_MAC_APPS = ("Google Chrome", "Microsoft Edge", "Chromium")
+_REMEDY = "Install Chrome, Chromium or Edge (not as a snap)"
+_START_SECONDS, _STEP_SECONDS = 60, 20
+
+
+class PageError(BaseModel):
+    message: str
+    stack: str = ""
+
+
+class View(BaseModel):
+    """A page after one step."""
+
+    text: str = ""  # what a person sees, without what the steps typed
+    is_blank: bool = False
+    is_frozen: bool = False
+    errors: list[PageError] = []
+    missing: list[str] = []  # local files, by their paths in the address
+    refused: list[str] = []  # the page's own requests, such as "POST /notes -> 404"
+    outside: list[str] = []  # scripts and data that it wanted from the internet
+    obstacle: str = ""  # why the step could not be taken
+    is_guess: bool = False  # a field or a button was taken for want of a better one
+    done: list[str] = []  # by a step that explores
+    screenshot: str = ""  # JPEG, in base 64
+
+
+class Browser:
+    def __init__(self, toolbox: Toolbox) -> None:
+        """Raises ToolMissing."""
+        self._program = (_find() or _install(toolbox)).resolve()
+        playwright = importlib.util.find_spec("playwright")
+        assert playwright and playwright.origin
+        self._packages = Path(playwright.origin).parents[1]
+
+    @property
+    def readable(self) -> list[Path]:
+        """What the server's sandbox must be able to read."""
+        bundle = next((it for it in self._program.parents if it.suffix == ".app"), self._program.parent)
+        return [bundle, Path("/etc/chromium.d"), Path(__file__).parent, self._packages, *install_paths(PYTHON)]
+
+    def visit(self, server: Server, steps: Sequence[Action], seconds: float = 300) -> list[View]:
+        """One view for each step, up to one at which the page freezes."""
+        job = {
+            "browser": str(self._program),
+            "origin": f"http://localhost:{server.port}",
+            "seconds": _STEP_SECONDS,
+            "steps": [step.model_dump() for step in steps],
+        }
+        driver = [PYTHON, "-S", "-P", Path(__file__).with_name("driver.py")]
+        outcome = server.run(
+            ["env", "-u", "NODE_OPTIONS", f"PYTHONPATH={self._packages}", *driver],
+            stdin=json.dumps(job),
+            timeout=min(seconds, _START_SECONDS + _STEP_SECONDS * len(steps)),
+        )
+        ready, *lines = outcome.stdout.removesuffix("\n").split("\n")
+        if ready != "ready" and seconds >= _START_SECONDS:
+            cause = outcome.breach or excerpt(outcome.stderr, 2)
+            raise ToolMissing(f"{self._program.name} does not start in the sandbox ({cause}). {_REMEDY}.")
+        views = []
+        for line in lines:
+            try:
+                views.append(View.model_validate_json(line))
+            except ValidationError:
+                break
+        return [*views, View(is_frozen=True)][: len(steps)]
+
+
+def _private_folder() -> Path:
+    return data_home() / "tools" / "browser"
+
+
+def _find() -> Path | None:
+    private = sorted(_private_folder().glob("*/*/*headless?shell"))
+    on_path = (Path(found) for name in _PROGRAMS if (found := shutil.which(name)))
+    apps = (Path(f"/Applications/{name}.app/Contents/MacOS/{name}") for name in _MAC_APPS)
+    # A snap has a sandbox of its own, which cannot start inside ours.
+    usable = (it for it in [*private, *on_path, *apps] if it.is_file() and not Path("/snap/bin", it.name).exists())
+    return next(usable, None)
+
+
+def _install(toolbox: Toolbox) -> Path:
+    folder = _private_folder()
+    if not toolbox.consent(f"A page needs a browser. Download Playwright's Chromium to {folder}?"):
+        raise ToolMissing(f"There is no browser to load the page in. {_REMEDY}, or pass --yes to get a private one.")
+    command = [sys.executable, "-P", "-m", "playwright", "install", "chromium-headless-shell"]
+    env = os.environ | {"PLAYWRIGHT_BROWSERS_PATH": str(folder)}
+    subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if not (found := _find()):
+        raise ToolMissing(f"There is no browser to load the page in, and the download of one failed. {_REMEDY}.")
+    return found

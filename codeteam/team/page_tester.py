@@ -1,0 +1,46 @@
+"""The tester, asked what a person types and presses at a page."""
+
+from typing import Any
+
+from codeteam.run import Run
+from codeteam.spec.clauses import unaccented
+from codeteam.spec.form import Visit, tame
+from codeteam.team import schemas
+from codeteam.team.assignment import Assignment, Complaint, Prompt
+from codeteam.team.prompting import render
+from codeteam.team.replies import json_object, without_reasoning
+
+_MOST_FIELDS, _MOST_BUTTONS = 8, 3
+
+
+class PageTester(Assignment[dict[str, Any]]):
+    role = "tester"
+    tries = 2
+
+    def __init__(self, run: Run, question: Visit) -> None:
+        super().__init__(run, question.subject[:60])
+        self._sentence = question.sentence
+
+    def prompt(self) -> Prompt:
+        model, text = self.run.model(self.role), render("page", description=self.run.spec.text, sentence=self._sentence)
+        if model.continues and not model.thinks and not self.complaints:
+            return Prompt(text, '{"fields": {', ("\n\n",), temperature=0, max_tokens=150)
+        form = {"fields": {"type": "object"}, "button": schemas.text(40)}
+        return Prompt(text, schema=schemas.record(form), temperature=0, max_tokens=250)
+
+    def read(self, text: str, prompt: Prompt) -> dict[str, Any]:
+        answer = json_object(prompt.prefill + text) or json_object(without_reasoning(text)) or {}
+        if not isinstance(fields := answer.get("fields"), dict):
+            raise Complaint("it is not the form that was asked for")
+        prose, pressed = unaccented(self.run.spec.prose).lower(), answer.get("button")
+        buttons = [it.strip() for it in (pressed if isinstance(pressed, list) else [pressed]) if isinstance(it, str)]
+        typed = {
+            tame(name).replace("_", " "): tame(str(value)) if str(value).strip() else ""
+            for name, value in fields.items()
+            if isinstance(value, str | int | float) and not isinstance(value, bool) and name not in buttons
+        }
+        named = [tame(it) for it in buttons if it and unaccented(it).lower() in prose]
+        return {"fields": dict(list(typed.items())[:_MOST_FIELDS]), "buttons": named[:_MOST_BUTTONS]}
+
+    def fallback(self) -> dict[str, Any]:
+        return {}
