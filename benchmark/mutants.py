@@ -3,7 +3,6 @@
 import random
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -51,8 +50,7 @@ def score(case: Case, count: int, settings: Settings, has_model: bool, rig: Rig)
     files = references()[case.name]["files"]
     spec, tokens = Spec.parse(read_description(str(case.description))), 0
     if has_model:
-        application, tokens = read_with_model(spec, settings, rig.toolbox)
-        spec = replace(spec, application=application)
+        spec, tokens = read_with_model(spec, settings, rig.toolbox)
     mutants: list[Mutant] = []
     with Checker(spec, rig.toolbox, settings.no_sandbox) as checker:
         sound = _check(checker, files).status

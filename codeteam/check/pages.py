@@ -1,6 +1,7 @@
 """Loads a project's page in a browser, tries what is there, and plays the scenarios that are about it."""
 
 import base64
+import html
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -14,6 +15,7 @@ from codeteam.check.scenarios import Played
 from codeteam.check.start import START_SECONDS, server_command, server_env, start_failure
 from codeteam.report import Problem
 from codeteam.scenario import Action, Scenario
+from codeteam.spec.page_scenarios import promised_words
 from codeteam.spec.scenarios import scenarios_of
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.page.site import Site, find_site
@@ -51,6 +53,7 @@ def try_page(context: Context) -> PageResult | None:
         return None
     stated = [it for it in played if it.scenario.is_stated]
     step = StageResult([it.problem for it in played if it.problem], site.command, name="page")
+    step.problems += _broken_promises(context, site)
     step.passed = sum(not it.problem for it in played)
     if stated:
         step.detail = f"{sum(not it.problem for it in stated)} of {len(stated)} scenarios, in a browser"
@@ -93,6 +96,18 @@ def _play(context: Context, site: Site, scenarios: list[Scenario]) -> Iterator[P
                         return
         except NotStarted as failure:
             yield Played(_EXPLORING, start_failure(context, "page", site.command, site.program, failure.server))
+
+
+def _broken_promises(context: Context, site: Site) -> Iterator[Problem]:
+    """A label or a message that is in no file. Steps could not tell, since it may show only at some point."""
+    spec = context.project.spec
+    texts = (text for path, text in context.project.texts.items() if not path.endswith((".md", ".toml", ".txt")))
+    code = " ".join(html.unescape(" ".join(texts)).lower().split())
+    for words, sentence in promised_words(spec.clauses).items() if spec.page else ():
+        if words.lower() not in code:
+            files = [*site.scripts[:1], site.html]
+            message = f'"{words}" is nowhere in the page. The description says: "{sentence[:300]}"'
+            yield Problem(check="page", file=files[0], message=message, suspects=files[1:])
 
 
 def _shows_html(runner: Runner, command: str) -> bool:

@@ -112,8 +112,9 @@ class Runner:
         self.server = None
 
     def play(self, actions: list[Action], seconds: float = 10) -> Iterator[Exchange]:
-        for is_on_a_page, steps in groupby(actions, lambda it: it.is_on_a_page):
-            yield from self._visit(list(steps)) if is_on_a_page else (self.perform(it, seconds) for it in steps)
+        for is_on_a_page, group in groupby(actions, lambda it: it.is_on_a_page):
+            steps = list(group)
+            yield from self._visit(steps) if is_on_a_page else (self.perform(it, seconds) for it in steps)
 
     def perform(self, action: Action, seconds: float = 10) -> Exchange:
         if self._kept:

@@ -13,7 +13,7 @@ from codeteam.spec.text import affirms, is_negated
 from codeteam.store.workspace import is_safe_path
 
 _FILE = re.compile(r"(?<![\w./:@*-])(?:\./)?(\w[\w./-]{0,200}\.(?:html|css))\b")
-_A_PAGE = r"web ?pages?|web ?site|web app|p[aá]gina(?: web)?|(?:a|one|the|single|landing|static|html)[ -]page|browser|navegador"
+_A_PAGE = r"web ?(?:pages?|site|app)|p[aá]gina|(?:a|one|the|single|little|small|landing|html)[ -]page|browser|navegador"
 _SURELY = (
     r"index\.html|localstorage|html,? (?:and |y |\+ |& )?(?:css|js|javascript)|html/css|(?:plain|vanilla|single) html"
 )

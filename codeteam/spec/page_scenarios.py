@@ -11,7 +11,6 @@ from codeteam.spec.text import affirms, straighten
 
 _MOST_SENTENCES = 4
 _NUMBER = re.compile(r"(?<![\w.,])-?\d+(?:[.,]\d+)*")
-_QUOTED = re.compile(r'"([^"]{2,80})"')
 _GIVES = re.compile(
     r"\b(?:shows?|showing|displays?|gives?|is|are|reads?|becomes?|comes? to|makes?|costs?|see"
     r"|muestran?|mostrar|dan?|salen?|es|son|aparecen?)\b|=|->|→",
@@ -20,11 +19,21 @@ _GIVES = re.compile(
 _A_RULE = (
     r"under|over|above|below|less|more|fewer|between|least|most|up to|times|multipl\w+|menos|más|menor|mayor|entre"
 )
-_IF = r"if|when|whenever|without|si|cuando|sin"
+_IF = r"if|any other|when|whenever|without|si|cuando|sin"
 _EMPTY = r"empty|blank|missing|without|nothing|vac[ií][oa]s?|en blanco|faltan?|sin"
 _ADDS = r"appears?|adds?|added|aparecen?|añad\w+|agreg\w+"
 _LIST = r"lists?|listed|tables?|rows?|listas?|listado|tablas?|filas?"
-_REMOVES = re.compile(r'(?<=[\s"])(?:Delete|Remove|Eliminar|Borrar|Quitar)\b(?! (?:all|done|completed|tod[oa]s?)\b)')
+_REMOVES = r"delete[sd]?|remove[sd]?|elimina\w*|borra\w*|quita\w*"
+_BUTTON = r"buttons?|bot[oó]n(?:es)?|press\w*|click\w*|puls\w+"
+_CHECKBOX = r"checkbox(?:es)?|casillas?"
+_SHOWS = r"show\w*|display\w*|says?|message|muestr\w+|mostrar|aparece|sale|aviso|mensaje"
+_LABEL = re.compile(
+    rf'(?i:{_BUTTON}|{_CHECKBOX}) (?:"([^"]{{1,40}})"|([A-ZÁÉÍÓÚ]\w+))'
+    r'|(?:"([^"]{1,40})"|(?<= )([A-Z]\w+)) (?i:button|checkbox)'
+)
+_AGAIN = r"already|same|twice|duplicates?|ya|repetid[oa]s?|duplicad[oa]s?"
+_NOT_POSITIVE = r"negative|positive|negativ[oa]s?|positiv[oa]s?"
+_ALPHABETICAL = r"alphabetical\w*|alfab[eé]tic\w+"
 _EACH = r"each|every|beside|next to|its|cada|junto|su"
 _LASTS = r"localstorage|reload\w*|refresh\w*|persist\w*|recarg\w+"
 _COUNTS = r"how many|count|number of|cu[aá]nt[oa]s|n[uú]mero de|contador"
@@ -52,8 +61,18 @@ def page_scenarios(uses: Sequence[PageUse], clauses: Sequence[Clause]) -> Iterat
     for use in uses:
         if not _worked(use.sentence) and (message := _message(use.sentence)):
             yield _refusal(use, main, message, prose)
+    for text in (it.text for it in clauses if affirms(it.text, _CHECKBOX) and not affirms(it.text, _EACH)):
+        yield from (_option(main, label, text) for label in _labels(text)[:1] if main.fields)
     if main.fields or main.buttons:
         yield Scenario(name="the main use", shows="guess", checks=[_OPEN, *_steps(main, lacks=_BROKEN)])
+
+
+def promised_words(clauses: Sequence[Clause]) -> dict[str, str]:
+    """The labels and messages that the page must have somewhere, each with its sentence."""
+    found = {word: it.text for it in clauses for word in [*_labels(it.text), _message(it.text)] if word}
+    return {
+        word: text for word, text in found.items() if re.fullmatch(r"[^\W\d][^\d<>{}'&]*", word) and word != "Enter"
+    }
 
 
 def _worked(sentence: str) -> tuple[list[str], list[str]] | None:
@@ -69,11 +88,13 @@ def _worked(sentence: str) -> tuple[list[str], list[str]] | None:
 
 def _message(sentence: str) -> str | None:
     """One that the page shows on some condition."""
-    verb = next(
-        (it for it in _GIVES.finditer(sentence) if re.match("show|displ|muestr|mostr|aparec", it[0], re.I)), None
-    )
-    quoted = _QUOTED.search(straighten(sentence[verb.end() :])) if verb else None
+    quoted = re.search(rf'\b(?:{_SHOWS})\b[^"]{{0,30}}"([^"]{{2,80}})"', straighten(sentence), re.I)
     return quoted[1].rstrip(".") if quoted and affirms(sentence, _IF) else None
+
+
+def _labels(sentence: str) -> list[str]:
+    """Of buttons and checkboxes."""
+    return ["".join(groups) for groups in _LABEL.findall(straighten(sentence))]
 
 
 def _example(use: PageUse, prose: str) -> Iterator[Scenario]:
@@ -98,14 +119,26 @@ def _example(use: PageUse, prose: str) -> Iterator[Scenario]:
 
 
 def _refusal(use: PageUse, main: PageUse, message: str, prose: str) -> Scenario:
-    """Only emptiness is a condition that cannot be misread."""
-    use = PageUse(sentence=use.sentence, fields=main.fields | use.fields, buttons=use.buttons or main.buttons)
-    is_about_emptiness = affirms(use.sentence, _EMPTY) and bool(use.fields)
-    if is_about_emptiness:
-        use.fields = dict.fromkeys(main.fields or use.fields, "")
-    is_sure = is_about_emptiness and len(use.fields) == 1 and _are_named(use.buttons, prose)
-    steps = [_OPEN, *_steps(use, see=[message])]
-    return Scenario(name=message, quote=use.sentence, shows="refusal" if is_sure else "guess", checks=steps)
+    """A program knows how to bring about the usual conditions. For any other, the tester's values are a guess."""
+    sentence, before, is_sure = use.sentence, [], len(main.fields) == 1
+    numbers = [name for name, it in main.fields.items() if _NUMBER.fullmatch(it)]
+    if main.fields and affirms(sentence, _AGAIN):
+        use, before, is_sure = main, _steps(main), True
+    elif numbers and affirms(sentence, _NOT_POSITIVE):
+        use, is_sure = main.model_copy(update={"fields": main.fields | dict.fromkeys(numbers, "-1")}), False
+    elif main.fields and affirms(sentence, _EMPTY):
+        use = main.model_copy(update={"fields": dict.fromkeys(main.fields, "")})
+    else:
+        use, is_sure = PageUse(fields=main.fields | use.fields, buttons=use.buttons or main.buttons), False
+    shows: Any = "refusal" if is_sure and _are_named(use.buttons, prose) else "guess"
+    return Scenario(name=message, quote=sentence, shows=shows, checks=[_OPEN, *before, *_steps(use, see=[message])])
+
+
+def _option(main: PageUse, label: str, sentence: str) -> Scenario:
+    """A checkbox of a form should make some difference."""
+    again = [Action(press=label), *(Action(press=name) for name in main.buttons)]
+    steps = [*_steps(main, keep={"without": ""}), *again[:-1], again[-1].model_copy(update={"unlike": "without"})]
+    return Scenario(name=label, quote=sentence, shows="guess", checks=[_OPEN, *steps])
 
 
 def _list_scenarios(main: PageUse, sentences: list[str], prose: str) -> Iterator[Scenario]:
@@ -121,21 +154,25 @@ def _list_scenarios(main: PageUse, sentences: list[str], prose: str) -> Iterator
         return _steps(PageUse(fields=fields, buttons=main.buttons[:1] or ["Enter"]), **expected)
 
     def scenario(name: str, quote: str, *steps: Action, is_sure: bool = True) -> Scenario:
-        both = [*add(_ONE, see=[_ONE]), *add(_OTHER, see=[_ONE, _OTHER], lacks=_BROKEN)]
+        both = [*add(_OTHER, see=[_OTHER]), *add(_ONE, see=[_ONE, _OTHER], lacks=_BROKEN)]
         is_sure &= _are_named(main.buttons[:1], prose)
         return Scenario(name=name, quote=quote, shows="result" if is_sure else "guess", checks=[_OPEN, *both, *steps])
 
     yield scenario("entries are listed", adding)
     lasting = sentence(_LASTS)
     for text in sentences:
-        if (label := _REMOVES.search(straighten(text))) and affirms(text, _EACH):
+        labels = [it for it in _labels(text) if affirms(it, _REMOVES)] or _labels(text)
+        if len(labels) == 1 and affirms(text, _REMOVES) and affirms(text, _EACH):
             gone = {"see": [_OTHER], "lacks": [_ONE]}
-            steps = [Action(press=label[0], beside=_ONE).model_copy(update=gone)]
+            steps = [Action(press=labels[0], beside=_ONE).model_copy(update=gone)]
             yield scenario("an entry is removed", text, *steps, *[_RELOAD.model_copy(update=gone)] * bool(lasting))
             break
+    if sorting := sentence(_ALPHABETICAL):
+        steps = [Action(fill=key, in_order=[_ONE, _OTHER])]
+        yield scenario("entries are sorted", sorting, *steps, is_sure=affirms(sorting, re.escape(key)))
     if lasting:
         yield scenario("entries last", lasting, Action(reload=True, see=[_ONE, _OTHER]))
-    if (counting := sentence(_COUNTS, _LEFT)) and sentence("checkbox|casilla"):
+    if (counting := sentence(_COUNTS, _LEFT)) and sentence(_CHECKBOX, _EACH):
         tick = Action(press="checkbox", beside=_ONE, see=["1"])
         yield scenario("what is left is counted", counting, tick, tick.model_copy(update={"see": ["2"]}))
 

@@ -1,0 +1,48 @@
+"""A page from its description to its delivery."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.pages import samples
+from tests.scripted_ollama import fenced
+
+
+def test_a_plain_page_is_written_against_its_own_ids_and_repaired(team, ollama, command, tmp_path):
+    wrong = samples.PAINT_SCRIPT.replace("/ 8", "/ 4")
+    ollama.script |= {"page": samples.PAINT_USE, "page example": samples.PAINT_USE}
+    ollama.script |= {
+        "index.html": fenced(samples.PAINT_HTML),
+        "script.js": [fenced(wrong), fenced(samples.PAINT_SCRIPT)],
+    }
+    result = team(samples.PAINT, "-o", "out")
+    assert result.json["status"] == "verified", result.stderr
+    draft, repair = ollama.prompts("script.js")
+    assert 'id="litres"' in draft and "Expected to see '7.50'" in repair
+    assert "plan" not in ollama.asked and 'href="style.css"' in (tmp_path / "out/index.html").read_text()
+    screenshot = Path(result.stderr.partition("Screenshot:")[2].split("Look inside")[0].replace("\n", "").strip())
+    assert screenshot.parent == result.journal.folder and screenshot.read_bytes().startswith(b"\xff\xd8")
+
+    (tmp_path / "out/script.js").write_text(wrong)  # acceptance.toml holds the steps
+    assert command("check", "out", "--json").json["status"] == "failed"
+
+
+def test_a_crash_in_react_is_blamed_on_its_source_line(team, ollama):
+    wrong = samples.GUESTS_APP.replace("name.trim()", "name.value.trim()")
+    ollama.script |= {"page": samples.GUESTS_USE, "src/App.jsx": [fenced(wrong), fenced(samples.GUESTS_APP)]}
+    result = team(samples.GUESTS)
+    assert result.json["status"] == "verified", result.stderr
+    assert "In `const invite" in ollama.prompts("src/App.jsx")[1]
+    assert {it["outcome"] for it in result.json["evidence"]} == {"passed"}
+
+
+@pytest.mark.parametrize(
+    ("framework", "folder"), [("Flask", "static"), ("FastAPI", "static"), ("Node with Express", "public")]
+)
+def test_an_api_serves_its_page(team, ollama, framework, folder):
+    ollama.script |= {"POST /notes": samples.NOTES_FORM, "page": samples.NOTES_USE}
+    ollama.script[f"{folder}/index.html"] = fenced(samples.NOTES_HTML)
+    ollama.script[f"{folder}/script.js"] = fenced(samples.NOTES_SCRIPT)
+    result = team(samples.NOTES.replace("FRAMEWORK", framework))
+    assert result.json["status"] == "verified", result.stderr
+    assert "press Pin -> Alpha, Omega" in result.json["evidence"][-1]["detail"]
