@@ -7,6 +7,7 @@ from codeteam.check import is_test, parts_of
 from codeteam.plan import NEW_CODE, Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
+from codeteam.search.expected_values import with_agreed_values
 from codeteam.stacks.parts import Part, lines_of
 from codeteam.store.journal import Called
 from codeteam.team import excerpts
@@ -29,7 +30,9 @@ def edit(run: Run, plan: Plan, task: Task, report: Report, complete: Callable[[P
     source = on_disk if goes_on and on_disk and parts_of(path, on_disk) else original
     turn = sum(call.subject.endswith(f" in {path}") for call in run.journal.all(Called))
     problems = problems_of(path, report) if goes_on and not task.note else []
-    if is_test_update:
+    if is_test_update and (updated := with_agreed_values(run, path, source, problems)) != source:
+        source, wanted = updated, dict[str, str]()
+    elif is_test_update:
         wanted = dict.fromkeys(_failing_tests(path, source, problems), "")
     elif goes_on and (suspects := _suspects(path, source, original, problems, plan)):
         wanted = dict.fromkeys(suspects if task.note else [suspects[turn % len(suspects)]], task.note)

@@ -41,7 +41,10 @@ def should_plan_again(plan: Plan, report: Report, history: list[Task], situation
     """Only a small project is cheap enough to begin again, and only one of several files has a plan to blame."""
     if situation.is_cheap_to_plan:
         repairs = [task for task in _fruitless(history, report) if task.mode != "challenge"]
-        is_soon = situation.mends_little and not _outdated_test(report, situation)
+        # A crash in the edit says nothing against its place.
+        is_soon = situation.mends_little and not (
+            _outdated_test(report, situation) or any(it.line for it in report.errors)
+        )
         return bool(report.errors) and len(repairs) >= (1 if is_soon else REPLAN_CHANGE_AFTER)
     is_replannable = situation.may_start_again and (plan.has_skeleton or 1 < len(plan.page or sources(plan.paths)) <= 3)
     return is_replannable and bool(report.errors) and len(_fruitless(history, report)) >= REPLAN_AFTER

@@ -105,7 +105,11 @@ class Spec:
         is_run = (
             any(not re.match(r"curl|npm|cd |open |.*http\.server", it.command) for it in examples) and not endpoints
         )
-        page = None if is_run else find_page(prose, files, language, find_behaviour(text, bool(endpoints), examples))
+        page = (
+            None
+            if is_run
+            else find_page(prose, [*files, *guessed], language, find_behaviour(text, bool(endpoints), examples))
+        )
         if page:
             files = tuple(dict.fromkeys([*files, *page.named]))
             endpoints = tuple(it for it in endpoints if it.path != "/" or page.kind != "served")

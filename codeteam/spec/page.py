@@ -59,6 +59,7 @@ def find_page(prose: str, files: Sequence[str], language: str | None, behaviour:
     if not (kind := _kind(prose, files, language, behaviour)):
         return None
     html = next((it for it in named if it.endswith(".html")), "index.html")
+    files = list(dict.fromkeys(files))
     scripts = [it for it in files if it.endswith((".js", ".jsx", ".ts", ".tsx")) and not re.search(r"config|test", it)]
     styles = [it for it in named if it.endswith(".css")]
     if kind == "react":

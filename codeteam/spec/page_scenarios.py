@@ -52,6 +52,7 @@ def sentences_to_read(clauses: Sequence[Clause]) -> list[str]:
 
 def page_scenarios(uses: Sequence[PageUse], clauses: Sequence[Clause]) -> Iterator[Scenario]:
     prose = " ".join(it.text for it in clauses)
+    uses = [it.model_copy(update={"fields": {name: _as_typed(v) for name, v in it.fields.items()}}) for it in uses]
     main = next((it for it in uses if not it.sentence), PageUse())
     for use in uses:
         if _worked(use.sentence):
@@ -63,8 +64,17 @@ def page_scenarios(uses: Sequence[PageUse], clauses: Sequence[Clause]) -> Iterat
             yield _refusal(use, main, message, prose)
     for text in (it.text for it in clauses if affirms(it.text, _CHECKBOX) and not affirms(it.text, _EACH)):
         yield from (_option(main, label, text) for label in _labels(text)[:1] if main.fields)
-    if main.fields or main.buttons:
-        yield Scenario(name="the main use", shows="guess", checks=[_OPEN, *_steps(main, lacks=_BROKEN)])
+    if main.buttons:
+        quote = next((it.text for it in clauses if main.buttons[0].lower() in it.text.lower()), "")
+        yield Scenario(name="the main use", quote=quote, shows="guess", checks=[_OPEN, *_steps(main, lacks=_BROKEN)])
+
+
+def about_the_server(clauses: Sequence[Clause]) -> list[Clause]:
+    """Without what only a page can do, which would pass for a rule of its API."""
+    of_a_page = rf"{_BUTTON}|{_CHECKBOX}|page|p[aá]gina"
+    return [
+        it for it in clauses if it is clauses[0] or it.names_route or it.statuses or not affirms(it.text, of_a_page)
+    ]
 
 
 def promised_words(clauses: Sequence[Clause]) -> dict[str, str]:
@@ -99,7 +109,6 @@ def _labels(sentence: str) -> list[str]:
 
 def _example(use: PageUse, prose: str) -> Iterator[Scenario]:
     given, shown = _worked(use.sentence) or ([], [])
-    use = use.model_copy(update={"fields": {name: _as_typed(it) for name, it in use.fields.items()}})
     typed = [_value(it) for it in use.fields.values()]
     if not (expected := [it for it in shown if _value(it) not in typed or (it == shown[-1] and len(shown) == 1)]):
         return
@@ -194,8 +203,8 @@ def _are_named(buttons: Sequence[str], prose: str) -> bool:
 
 def _as_typed(value: str) -> str:
     """A number without its unit."""
-    numbers = _NUMBER.findall(value)
-    return numbers[0] if len(numbers) == 1 and len(value) < len(numbers[0]) + 9 else value
+    amount = re.fullmatch(r"[$€£]?(-?\d+(?:\.\d+)?) ?(?:[%$€£°]|[^\W\d]{1,7}[²2]?)?", value)
+    return amount[1] if amount else value
 
 
 def _value(text: str) -> str:

@@ -12,7 +12,7 @@ from codeteam.spec.clauses import Clause
 from codeteam.spec.form import Answers, Question, Visit
 from codeteam.spec.languages import language_of
 from codeteam.spec.page import PageUse
-from codeteam.spec.page_scenarios import sentences_to_read
+from codeteam.spec.page_scenarios import about_the_server, sentences_to_read
 from codeteam.spec.routes import find_operations
 from codeteam.spec.storage import read_storage
 from codeteam.spec.text import affirms
@@ -40,7 +40,7 @@ _FRAMEWORKS = {
 
 def questions(spec: Spec, *, is_foreign: bool = False) -> list[Question]:
     """For a project that exists already (`is_foreign`), even a small program is worth asking about."""
-    clauses = spec.clauses
+    clauses = about_the_server(spec.clauses) if spec.page else spec.clauses
     visits: list[Question] = [*_visits(spec)]
     if _is_api(spec, clauses, is_foreign):
         return routes.questions_about(find_operations(spec.endpoints, clauses), clauses)[:_MOST_QUESTIONS] + visits
@@ -57,7 +57,7 @@ def with_answers(spec: Spec, answers: Answers, *, is_foreign: bool = False) -> S
 
 def read_application(spec: Spec, answers: Answers, *, is_foreign: bool = False) -> Application | None:
     """None for a program that is better written as whole files, and where the answers are of no use."""
-    clauses = spec.clauses
+    clauses = about_the_server(spec.clauses) if spec.page else spec.clauses
     framework: Any = None
     application = None
     if _is_api(spec, clauses, is_foreign):

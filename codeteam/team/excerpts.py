@@ -20,6 +20,10 @@ _LONGEST_WHOLE_FILE = 25  # lines
 _MOST_FILES = 40
 # A small model loses its way in more, and a larger one gains from it.
 _TOKENS, _TOKENS_FOR_SMALL = 3500, 160
+_TYPE = re.compile(
+    r"^(?:@dataclass.*\n)?(?:export )?(?:class|interface|type) \w+.*\n(?:[ \t]+(?![ \t]|def |@)(?!\w+\().*\n|\r?\n)+",
+    re.M,
+)
 _GENERATED = (ACCEPTANCE, "-lock.json", "-lock.yaml", ".lock", "go.sum", ".min.js")
 
 
@@ -135,6 +139,7 @@ def for_reference(run: Run, besides: str = "") -> list[Excerpt]:
         named, left = set(re.findall(r"\w+", f"{besides} {query_of(run)}")), _TOKENS_FOR_SMALL
         used = (it for it in ranking if it.part.statements[0].name in named and it.code not in besides)
         ranking = [replace(it, code=_head(it)) for it in used]  # shown more, it copies that
+        ranking = [*_record_types(run)[:1], *ranking]
     return within(ranking, left)
 
 
@@ -158,6 +163,18 @@ def is_route(code: str) -> bool:
     return bool(
         re.search(r"\.(?:get|post|put|patch|delete|route|HandleFunc)\(\s*[\"'](?:[A-Z]+ )?(?:/|[\"'])", code[:200])
     )
+
+
+def _record_types(run: Run) -> list[Excerpt]:
+    """The types that declare fields which the request names, without their methods. Unseen, one is taken for a dict."""
+    named, found = set(re.findall(r"\w{4,}", query_of(run))), []
+    for path, text in original_texts(run).items():
+        for declared in _TYPE.finditer(text) if language_of(path) and not is_test(path) else ():
+            if count := len(named.intersection(re.findall(r"^\s+(\w+)", declared[0], re.M))):
+                line = text.count("\n", 0, declared.start())
+                if part := next((it for it in parts_of(path, text) if it.end > line), None):
+                    found.append((count, Excerpt(path, part, declared[0].rstrip())))
+    return [excerpt for _, excerpt in sorted(found, key=lambda it: -it[0])]
 
 
 def _head(excerpt: Excerpt) -> str:

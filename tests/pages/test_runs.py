@@ -33,7 +33,7 @@ def test_a_crash_in_react_is_blamed_on_its_source_line(team, ollama):
     result = team(samples.GUESTS)
     assert result.json["status"] == "verified", result.stderr
     assert "In `const invite" in ollama.prompts("src/App.jsx")[1]
-    assert {it["outcome"] for it in result.json["evidence"]} == {"passed"}
+    assert [it["outcome"] for it in result.json["evidence"]] == ["passed"] * 5
 
 
 @pytest.mark.parametrize(
@@ -43,6 +43,6 @@ def test_an_api_serves_its_page(team, ollama, framework, folder):
     ollama.script |= {"POST /notes": samples.NOTES_FORM, "page": samples.NOTES_USE}
     ollama.script[f"{folder}/index.html"] = fenced(samples.NOTES_HTML)
     ollama.script[f"{folder}/script.js"] = fenced(samples.NOTES_SCRIPT)
-    result = team(samples.NOTES.replace("FRAMEWORK", framework))
+    result = team(samples.NOTES.replace("FRAMEWORK", framework), "--max-iterations", "0")
     assert result.json["status"] == "verified", result.stderr
     assert "press Pin -> Alpha, Omega" in result.json["evidence"][-1]["detail"]

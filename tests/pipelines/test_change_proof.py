@@ -86,3 +86,13 @@ def test_a_small_model_only_picks_the_place_and_agreeing_versions_outvote_the_fi
     ]
     assert team(*CHANGE, "--model", "small", "The late fee is 80 cents a day instead of 50.").code == 3
     assert (mine / "fees.py").read_text() == FEES.replace("50 * days", "80 * days")
+
+
+def test_a_number_that_the_model_leaves_in_an_old_test_is_the_one_that_its_versions_agree_on(team, ollama, mine):
+    old = "    def test_two_days(self):\n        fee_cents = late_fee(2)\n        self.assertEqual(fee_cents, 100)\n"
+    write_files(mine, {"test_fees.py": TESTS.format(old)})
+    ollama.script |= {"test": fenced(TWO_DAYS.format(999)), "test_fees.py": fenced(old)}
+    ollama.script["fees.py"] = [fenced(NEW_FEE), fenced(NEW_FEE.replace("80 * days", "days * 80"))]
+    result = team(*CHANGE, f"{REQUEST} That goes for fee_cents.")
+    assert result.code == 3 and "expected the old behaviour" in str(result.json["problems"]), result.stderr
+    assert (mine / "test_fees.py").read_text() == TESTS.format(old.replace("100", "160"))

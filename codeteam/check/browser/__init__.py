@@ -1,6 +1,7 @@
 """A real browser, run beside the project's server in the sandbox."""
 
-import importlib.util
+import importlib
+import inspect
 import json
 import os
 import shutil
@@ -49,15 +50,15 @@ class Browser:
     def __init__(self, toolbox: Toolbox) -> None:
         """Raises ToolMissing."""
         self._program = (_find() or _install(toolbox)).resolve()
-        playwright = importlib.util.find_spec("playwright")
-        assert playwright and playwright.origin
-        self._packages = Path(playwright.origin).parents[1]
+        # Importing it here leaves its bytecode, which the sandbox could not write.
+        self._packages = Path(inspect.getfile(importlib.import_module("playwright.sync_api"))).parents[2]
 
     @property
     def readable(self) -> list[Path]:
         """What the server's sandbox must be able to read."""
         bundle = next((it for it in self._program.parents if it.suffix == ".app"), self._program.parent)
-        return [bundle, Path("/etc/chromium.d"), Path(__file__).parent, self._packages, *install_paths(PYTHON)]
+        settings = [Path("/etc/chromium.d"), Path("/var/cache/fontconfig")]
+        return [bundle, *settings, Path(__file__).parent, self._packages, *install_paths(PYTHON)]
 
     def visit(self, server: Server, steps: Sequence[Action], seconds: float = 300) -> list[View]:
         """One view for each step, up to one at which the page freezes."""

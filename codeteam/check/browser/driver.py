@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import re
 import signal
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from playwright.sync_api import Browser, Dialog, Error, Locator, Request, Response, Route, sync_playwright
+from playwright.sync_api import Browser, Dialog, Error, Locator, Request, Response, sync_playwright
 
 Json = dict[str, Any]
 
@@ -47,15 +48,13 @@ def _stems(text: str) -> set[str]:
 
 
 class Visit:
-    """One person at one page, whose storage starts empty."""
+    """One person at one page."""
 
     def __init__(self, browser: Browser, origin: str) -> None:
         self.origin = origin
-        self.context = browser.new_context(viewport={"width": 1000, "height": 700}, locale="en-US")
-        self.context.set_default_timeout(3000)
-        self.context.set_default_navigation_timeout(15000)
-        self.context.route(re.compile(rf"^(?!{re.escape(origin)}/)https?:"), self._refuse)
-        self.page = page = self.context.new_page()
+        self.page = page = browser.new_page(viewport={"width": 1000, "height": 700}, locale="en-US")
+        page.set_default_timeout(3000)
+        page.set_default_navigation_timeout(15000)
         self.view: Json = {}
         self.typed: dict[int, str] = {}  # by the field's place
         self.alerts: list[str] = []
@@ -66,7 +65,7 @@ class Visit:
         )
         page.on("request", lambda it: self.pending.add(it))
         page.on("requestfinished", lambda it: self.pending.discard(it))
-        page.on("requestfailed", lambda it: self.pending.discard(it))
+        page.on("requestfailed", self._lost)
         page.on("response", self._heard)
         page.on("dialog", self._answer)
 
@@ -74,7 +73,7 @@ class Visit:
         self.view, self.alerts = {}, []
         try:
             if step["open"]:
-                self.page.goto(self.origin + step["open"])
+                self._open(step["open"])
             elif step["reload"]:
                 self.page.reload()
             elif step["fill"]:
@@ -87,6 +86,16 @@ class Visit:
             self.view |= {"obstacle": error.message.partition("\n")[0], "is_guess": not step["open"]}
         self._look(step)
         return self.view
+
+    def _open(self, path: str) -> None:
+        """With empty storage. A new profile would cost a second."""
+        if self.page.url.startswith(self.origin):
+            self.page.evaluate("sessionStorage.clear()")
+            self.page.goto("about:blank")
+            everything = {"origin": self.origin, "storageTypes": "all"}
+            self.page.context.new_cdp_session(self.page).send("Storage.clearDataForOrigin", everything)
+        self.view, self.typed, self.pending = {}, {}, set()
+        self.page.goto(self.origin + path)
 
     def _fill(self, name: str, text: str, beside: str) -> None:
         fields = self._controls(_FIELDS, beside)
@@ -207,10 +216,10 @@ class Visit:
         else:
             self._add("missing", path)
 
-    def _refuse(self, route: Route) -> None:
-        if route.request.resource_type in ("script", "fetch", "xhr"):
-            self._add("outside", route.request.url)
-        route.abort()
+    def _lost(self, request: Request) -> None:
+        self.pending.discard(request)
+        if request.resource_type in ("script", "fetch", "xhr") and not request.url.startswith(self.origin):
+            self._add("outside", request.url)
 
     def _answer(self, dialog: Dialog) -> None:
         self.alerts += [dialog.message] * (dialog.type == "alert")
@@ -230,15 +239,12 @@ def main() -> None:
         print("ready", flush=True)
         for number, step in enumerate(job["steps"]):
             signal.alarm(job["seconds"])  # a page in an endless loop answers nothing
-            if step["open"] and number:
-                visit.context.close()
-                visit = Visit(browser, job["origin"])
             view = visit.take(step)
             if number == len(job["steps"]) - 1:
                 with suppress(Error):
                     view["screenshot"] = base64.b64encode(visit.page.screenshot(type="jpeg")).decode()
             print(json.dumps(view), flush=True)
-        browser.close()
+        os._exit(0)  # the browser ends with the sandbox, which is quicker
 
 
 if __name__ == "__main__":

@@ -60,6 +60,8 @@ class Package:
         return self.manifest.get("type") == "module"
 
     def is_for_browser(self, path: str) -> bool:
+        if self.spec.page and self.spec.page.kind != "other" and self.spec.page.has(path):
+            return True
         return bool(_FOR_BROWSER.match(path)) or posixpath.basename(path) in self._in_pages or path in self.page
 
     def needs_suffix(self, module: Module) -> bool:

@@ -28,8 +28,11 @@ class PageStack(Stack):
 
     def mend(self, mending: Mending) -> None:
         html, unloaded = _unloaded(mending.project)
-        for path in unloaded if html and html in mending.project.plan.page else ():
-            assert html
+        if not html or html not in mending.project.plan.page:
+            return
+        if "charset" not in (text := mending.project.texts[html]) and "<head>" in text:
+            mending.write(html, text.replace("<head>", '<head>\n  <meta charset="utf-8">', 1), "Declared its encoding")
+        for path in unloaded:
             text, end = mending.project.texts[html], "</head>" if path.endswith(".css") else "</body>"
             before, _, after = text.rpartition(end) if end in text else (text, "", None)
             rest = "" if after is None else end + after
