@@ -8,6 +8,7 @@ from pydantic import BaseModel
 Status = Literal["verified", "failed", "error", "unverified", "interrupted"]
 EXIT_CODES: dict[Status, int] = {"verified": 0, "failed": 1, "error": 2, "unverified": 3, "interrupted": 130}
 Outcome = Literal["passed", "failed", "not tried"]
+_CRASH = re.compile(r"fails: \W*(?:(?!Assertion)\w+Error\b|Cannot read|\S+ is not (?:a function|defined))")
 
 
 class Problem(BaseModel, frozen=True):
@@ -81,7 +82,9 @@ class Report(BaseModel):
     @property
     def fails_only_assertions(self) -> bool:
         """Of the project's tests, which may expect what a change does away with."""
-        return 0 < len(self.errors) <= 3 and all(it.check == "tests" and it.line is None for it in self.errors)
+        is_crash = any(_CRASH.search(it.title) for it in self.errors)
+        in_tests = all(it.check == "tests" and it.line is None for it in self.errors)
+        return 0 < len(self.errors) <= 3 and in_tests and not is_crash
 
     @property
     def status(self) -> Status:

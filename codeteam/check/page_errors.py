@@ -39,8 +39,8 @@ class PageErrors:
         if has_failed and self.site.has_data:
             return self.context.failure("page", f"{after}, the server", "failed", logged, self.site.program)
         for path in view.missing:
-            file, line = self._mention(posixpath.basename(path))
-            return self.blaming(file, f"The page loads {path}, and there is no such file.", line)
+            holder, line = self._mention(posixpath.basename(path))
+            return self.blaming(holder, f"The page loads {path}, and there is no such file.", line)
         for error in view.errors:
             file, line = self._origin(error.stack)
             advice = self._advice(file) if "null" in error.message else ""

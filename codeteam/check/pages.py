@@ -39,7 +39,8 @@ def try_page(context: Context) -> PageResult | None:
     spec = context.project.spec
     scenarios = [it for it in scenarios_of(spec) if it.is_on_a_page]
     server = next((entry for entry in context.entries if entry.server), None)
-    site = find_site(context.project, server and (server.file, server_command(context, server)), bool(context.entries))
+    served = (server.file, server_command(context, server)) if server else None
+    site = find_site(context.project, served, bool(context.entries))
     if not site:
         problem = unverified("page", "The page", "no index.html or development server was found that shows it alone")
         return PageResult(StageResult([problem], name="page")) if spec.page or scenarios else None

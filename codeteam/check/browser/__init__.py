@@ -68,7 +68,7 @@ class Browser:
             "seconds": _STEP_SECONDS,
             "steps": [step.model_dump() for step in steps],
         }
-        driver = [PYTHON, "-S", "-P", Path(__file__).with_name("driver.py")]
+        driver = [str(PYTHON), "-S", "-P", str(Path(__file__).with_name("driver.py"))]
         outcome = server.run(
             ["env", "-u", "NODE_OPTIONS", f"PYTHONPATH={self._packages}", *driver],
             stdin=json.dumps(job),
