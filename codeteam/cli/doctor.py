@@ -14,6 +14,7 @@ import psutil
 import typer
 
 from codeteam.backends.aider.program import INSTALL_COMMAND
+from codeteam.check.browser import Browser
 from codeteam.cli import options
 from codeteam.cli.terminal import STYLES, notify, plain, print_json, stdout
 from codeteam.errors import SetupError
@@ -105,6 +106,7 @@ class _Examination:
             yield Finding("memory", "passed", f"not judged, as the models run on {host}")
         yield Finding("python", "passed", sys.version.split()[0])
         yield from map(self._toolchain, _TOOLCHAINS)
+        yield self._browser()
         yield self._aider()
         yield from self._sandbox()
 
@@ -156,6 +158,12 @@ class _Examination:
         except (OSError, subprocess.SubprocessError):
             return Finding(program, "warning", f"`{path} {option}` fails", "Install it again, or take it off PATH.")
         return Finding(program, "passed", said.stdout.partition("\n")[0])
+
+    def _browser(self) -> Finding:
+        try:
+            return Finding("browser", "passed", str(Browser(self._toolbox).program))
+        except ToolMissing as error:
+            return self._lack("browser", "warning", error, ", and is needed only for web pages")
 
     def _aider(self) -> Finding:
         if program := self._toolbox.find("aider"):

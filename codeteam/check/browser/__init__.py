@@ -49,21 +49,21 @@ class View(BaseModel):
 class Browser:
     def __init__(self, toolbox: Toolbox) -> None:
         """Raises ToolMissing."""
-        self._program = (_find() or _install(toolbox)).resolve()
+        self.program = (_find() or _install(toolbox)).resolve()
         # Importing it here leaves its bytecode, which the sandbox could not write.
         self._packages = Path(inspect.getfile(importlib.import_module("playwright.sync_api"))).parents[2]
 
     @property
     def readable(self) -> list[Path]:
         """What the server's sandbox must be able to read."""
-        bundle = next((it for it in self._program.parents if it.suffix == ".app"), self._program.parent)
+        bundle = next((it for it in self.program.parents if it.suffix == ".app"), self.program.parent)
         settings = [Path("/etc/chromium.d"), Path("/var/cache/fontconfig")]
         return [bundle, *settings, Path(__file__).parent, self._packages, *install_paths(PYTHON)]
 
     def visit(self, server: Server, steps: Sequence[Action], seconds: float = 300) -> list[View]:
         """One view for each step, up to one at which the page freezes."""
         job = {
-            "browser": str(self._program),
+            "browser": str(self.program),
             "origin": f"http://localhost:{server.port}",
             "seconds": _STEP_SECONDS,
             "steps": [step.model_dump() for step in steps],
@@ -77,7 +77,7 @@ class Browser:
         ready, *lines = outcome.stdout.removesuffix("\n").split("\n")
         if ready != "ready" and seconds >= _START_SECONDS:
             cause = outcome.breach or excerpt(outcome.stderr, 2)
-            raise ToolMissing(f"{self._program.name} does not start in the sandbox ({cause}). {_REMEDY}.")
+            raise ToolMissing(f"{self.program.name} does not start in the sandbox ({cause}). {_REMEDY}.")
         views = []
         for line in lines:
             try:
