@@ -44,7 +44,7 @@ class PageErrors:
         for error in view.errors:
             file, line = self._origin(error.stack)
             advice = self._advice(file) if "null" in error.message else ""
-            return self.blaming(file, f"{after}, the page throws {error.message[:300]}.{advice}", line)
+            return self.blaming(file, f"{after}, the page throws {error.message[:300].rstrip('.')}.{advice}", line)
         if view.is_frozen or view.is_blank:
             return self.blaming(None, f"{after}, the page {'is blank' if view.is_blank else 'does not answer'}.")
         return None

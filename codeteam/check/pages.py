@@ -15,7 +15,7 @@ from codeteam.check.scenarios import Played
 from codeteam.check.start import START_SECONDS, server_command, server_env, start_failure
 from codeteam.report import Problem
 from codeteam.scenario import Action, Scenario
-from codeteam.spec.page_scenarios import promised_words
+from codeteam.spec.page_scenarios import is_in_the_markup, promised_words
 from codeteam.spec.scenarios import scenarios_of
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.page.site import Site, find_site
@@ -107,6 +107,7 @@ def _broken_promises(context: Context, site: Site) -> Iterator[Problem]:
     for words, sentence in promised_words(spec.clauses).items() if spec.page else ():
         if words.lower() not in code:
             files = [*site.scripts[:1], site.html]
+            files = files[::-1] if is_in_the_markup(words, sentence) and not site.is_compiled else files
             message = f'"{words}" is nowhere in the page. The description says: "{sentence[:300]}"'
             yield Problem(check="page", file=files[0], message=message, suspects=files[1:])
 

@@ -32,7 +32,8 @@ def next_repair(plan: Plan, report: Report, history: list[Task], situation: Situ
         return Task(path=test, mode="repair", rank=report.rank)
     doubts = _doubts(plan, report, situation)
     path = min(doubts, key=lambda path: tried[path] + doubts[path])
-    is_wiring = plan.has_skeleton and path not in plan.page
+    # Written afresh, either would no longer fit what depends on it.
+    is_wiring = path.endswith(".html") and len(plan.page) > 1 if path in plan.page else plan.has_skeleton
     repairs = path in situation.files and (is_wiring or _repair_is_worthwhile(path, report, history, situation))
     return Task(path=path, mode="repair" if repairs else "fresh", rank=report.rank)
 

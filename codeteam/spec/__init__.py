@@ -157,6 +157,10 @@ class Spec:
         return Usage() if self.endpoints or self.page else find_usage(self.text, self.examples)
 
     @property
+    def main_use(self) -> PageUse:
+        return next((it for it in self.page_uses if not it.sentence), PageUse())
+
+    @property
     def wants_server(self) -> bool:
         return self.behaviour.serves and not self.sam
 

@@ -35,11 +35,10 @@ _RECEIVES = re.compile(r"\b(?:body|cuerpo|takes|accepts|expects|recibe|given|sen
 _FOR_EVERY = {"create": r"\bcrea", "delete": r"\b(?:delet|borra|elimina)", "update": r"\b(?:updat|actualiza)"}
 
 
-def read_api(operations: list[Operation], clauses: Sequence[Clause], answers: Answers) -> Application | None:
-    """None where a record's fields are unknown."""
-    text = " ".join(clause.text for clause in clauses)
+def read_api(operations: list[Operation], clauses: Sequence[Clause], answers: Answers, text: str) -> Application | None:
+    """None where a record's fields are unknown. Any word of `text` may be the name of one."""
     creates = [operation for operation in operations if operation.kind == "create"]
-    records = [record_of(operation, operations, answers, clauses) for operation in creates]
+    records = [record_of(operation, operations, answers, clauses, text) for operation in creates]
     if not all(record.editable for record in records) or len({it.name for it in records}) < len(records):
         return None
     application = Application(records=records, operations=operations)

@@ -27,7 +27,6 @@ _LOOK = (
     r"|styled|highlight\w*|resalt\w+|red|green|blue|grey|gray|rojo|verde|azul|gris|bold|negrita|cards?|tarjetas?"
 )
 _ONE_FILE = r"(?:single|one|only|just)(?: \S+){0,2} (?:file|index\.html)|un (?:solo|único) (?:archivo|fichero)|inline"
-_ALONE = r"(?:an?|the|una?|la) (?:small |simple |little )?(.{3,40}?)(?= (?:as|in|with|for|that|en|con|que)\b|[,.:(])"
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,6 @@ class Page:
     styles: tuple[str, ...] = ()
     named: tuple[str, ...] = ()  # the HTML and CSS files that the description itself names
     has_its_own_look: bool = False
-    title: str = "App"
 
     def has(self, name: str) -> bool:
         return any(f"/{path}".endswith(f"/{name}") for path in (self.html, *self.scripts, *self.styles))
@@ -50,6 +48,7 @@ class PageUse(BaseModel):
     sentence: str = ""  # empty for the page's main use
     fields: dict[str, str] = {}
     buttons: list[str] = []
+    title: str = ""
 
 
 def find_page(prose: str, files: Sequence[str], language: str | None, behaviour: Behaviour) -> Page | None:
@@ -79,9 +78,7 @@ def find_page(prose: str, files: Sequence[str], language: str | None, behaviour:
             scripts or [posixpath.join(folder, "script.js")],
             styles or [posixpath.join(folder, "style.css")],
         )
-    title = re.match(_ALONE, prose, re.I)
-    name = title[1][0].upper() + title[1][1:] if title else "App"
-    return Page(kind, html, tuple(scripts), tuple(styles), tuple(named), affirms(prose, _LOOK), name)
+    return Page(kind, html, tuple(scripts), tuple(styles), tuple(named), affirms(prose, _LOOK))
 
 
 def _kind(

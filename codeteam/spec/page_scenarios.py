@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from codeteam.scenario import Action, Scenario
@@ -33,6 +34,8 @@ _LABEL = re.compile(
 )
 _AGAIN = r"already|same|twice|duplicates?|ya|repetid[oa]s?|duplicad[oa]s?"
 _NOT_POSITIVE = r"negative|positive|negativ[oa]s?|positiv[oa]s?"
+_UNKNOWN = r"any other|unknown|cualquier otr[oa]|desconocid[oa]"
+_USUAL_CONDITIONS = f"{_UNKNOWN}|{_AGAIN}|{_NOT_POSITIVE}|{_EMPTY}"
 _ALPHABETICAL = r"alphabetical\w*|alfab[eé]tic\w+"
 _EACH = r"each|every|beside|next to|its|cada|junto|su"
 _LASTS = r"localstorage|reload\w*|refresh\w*|persist\w*|recarg\w+"
@@ -45,25 +48,24 @@ _ONE, _OTHER = "Alpha", "Omega"  # which tell two entries apart
 
 def sentences_to_read(clauses: Sequence[Clause]) -> list[str]:
     """The empty one stands for the page's main use."""
-    return ["", *[it.text for it in clauses if not it.names_route and (_worked(it.text) or _message(it.text))]][
-        : _MOST_SENTENCES + 1
-    ]
+    unusual = (it.text for it in clauses if _message(it.text) and not affirms(it.text, _USUAL_CONDITIONS))
+    return ["", *[*(it.text for it in clauses if not it.names_route and _worked(it.text)), *unusual][:_MOST_SENTENCES]]
 
 
 def page_scenarios(uses: Sequence[PageUse], clauses: Sequence[Clause]) -> Iterator[Scenario]:
     prose = " ".join(it.text for it in clauses)
-    uses = [it.model_copy(update={"fields": {name: _as_typed(v) for name, v in it.fields.items()}}) for it in uses]
+    uses = [it.model_copy(update={"fields": {name: as_typed(v) for name, v in it.fields.items()}}) for it in uses]
     main = next((it for it in uses if not it.sentence), PageUse())
     for use in uses:
         if _worked(use.sentence):
             yield from _example(use, prose)
     if main.fields and affirms(prose, _LIST):
         yield from _list_scenarios(main, [it.text for it in clauses if not it.names_route], prose)
-    for use in uses:
-        if not _worked(use.sentence) and (message := _message(use.sentence)):
+    for text in (it.text for it in clauses if not _worked(it.text)):
+        use = next((it for it in uses if it.sentence == text), PageUse(sentence=text))
+        if (message := _message(text)) and (use.fields or main.fields):
             yield _refusal(use, main, message, prose)
-    for text in (it.text for it in clauses if affirms(it.text, _CHECKBOX) and not affirms(it.text, _EACH)):
-        yield from (_option(main, label, text) for label in _labels(text)[:1] if main.fields)
+    yield from (_option(main, label, text) for label, text in checkboxes(clauses).items() if main.fields)
     if main.buttons:
         quote = next((it.text for it in clauses if main.buttons[0].lower() in it.text.lower()), "")
         yield Scenario(name="the main use", quote=quote, shows="guess", checks=[_OPEN, *_steps(main, lacks=_BROKEN)])
@@ -71,10 +73,23 @@ def page_scenarios(uses: Sequence[PageUse], clauses: Sequence[Clause]) -> Iterat
 
 def about_the_server(clauses: Sequence[Clause]) -> list[Clause]:
     """Without what only a page can do, which would pass for a rule of its API."""
-    of_a_page = rf"{_BUTTON}|{_CHECKBOX}|page|p[aá]gina"
-    return [
-        it for it in clauses if it is clauses[0] or it.names_route or it.statuses or not affirms(it.text, of_a_page)
-    ]
+    of_a_page, kept, has_routes = rf"{_BUTTON}|{_CHECKBOX}|page|p[aá]gina", list(clauses[:1]), True
+    for clause in clauses[1:]:
+        is_of_page = not (clause.names_route or clause.statuses) and affirms(clause.text, of_a_page)
+        has_routes = clause.names_route or (has_routes and not is_of_page)  # talk of the page ends that of a route
+        kept += [clause if has_routes else replace(clause, routes=())] * (not is_of_page)
+    return kept
+
+
+def checkboxes(clauses: Sequence[Clause]) -> dict[str, str]:
+    """The labels of those that are there once, each with its sentence."""
+    sentences = (it.text for it in clauses if affirms(it.text, _CHECKBOX) and not affirms(it.text, _EACH))
+    return {label: text for text in sentences for label in _labels(text)[:1]}
+
+
+def is_in_the_markup(words: str, sentence: str) -> bool:
+    """Unlike a message, or a button that a script makes for each entry."""
+    return words in _labels(sentence) and not affirms(sentence, _EACH)
 
 
 def promised_words(clauses: Sequence[Clause]) -> dict[str, str]:
@@ -135,6 +150,8 @@ def _refusal(use: PageUse, main: PageUse, message: str, prose: str) -> Scenario:
         use, before, is_sure = main, _steps(main), True
     elif numbers and affirms(sentence, _NOT_POSITIVE):
         use, is_sure = main.model_copy(update={"fields": main.fields | dict.fromkeys(numbers, "-1")}), False
+    elif len(main.fields) == 1 and affirms(sentence, _UNKNOWN):
+        use = main.model_copy(update={"fields": dict.fromkeys(main.fields, "Zq9x")})
     elif main.fields and affirms(sentence, _EMPTY):
         use = main.model_copy(update={"fields": dict.fromkeys(main.fields, "")})
     else:
@@ -155,7 +172,9 @@ def _list_scenarios(main: PageUse, sentences: list[str], prose: str) -> Iterator
         return next((it for it in sentences if all(affirms(it, pattern) for pattern in patterns)), "")
 
     key = next((name for name, it in main.fields.items() if re.fullmatch(r"[^\W\d][\w ,'-]*", it)), None)
-    if not key or not (adding := sentence(_ADDS, _LIST) or sentence(_ADDS)):
+    # The sentence must be about this very form, or a search box would be expected to add to the list.
+    form = "|".join(map(re.escape, [*main.buttons[:1], *main.fields]))
+    if not key or not (adding := sentence(_ADDS, _LIST, form) or sentence("appears|aparece", form)):
         return
 
     def add(word: str, **expected: Any) -> list[Action]:
@@ -201,7 +220,7 @@ def _are_named(buttons: Sequence[str], prose: str) -> bool:
     )
 
 
-def _as_typed(value: str) -> str:
+def as_typed(value: str) -> str:
     """A number without its unit."""
     amount = re.fullmatch(r"[$€£]?(-?\d+(?:\.\d+)?) ?(?:[%$€£°]|[^\W\d]{1,7}[²2]?)?", value)
     return amount[1] if amount else value

@@ -61,7 +61,8 @@ def read_application(spec: Spec, answers: Answers, *, is_foreign: bool = False) 
     framework: Any = None
     application = None
     if _is_api(spec, clauses, is_foreign):
-        if application := read_api(find_operations(spec.endpoints, clauses), clauses, answers):
+        text = " ".join(clause.text for clause in spec.clauses)
+        if application := read_api(find_operations(spec.endpoints, clauses), clauses, answers, text):
             read_storage(application, clauses)
         names = _FRAMEWORKS.get(spec.language or "", {})
         framework = next((name for name, words in names.items() if affirms(spec.text, words)), None)

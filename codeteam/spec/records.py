@@ -17,8 +17,9 @@ _EXAMPLE = re.compile(r"[{=]|\b(?:e\.g|example|such as|like|ejemplo)\b", re.I)
 _COMPUTED = re.compile(r"\b(?:comput|calcula|genera(?!l)|derive|random|aleatori)", re.I)
 
 
-def record_of(create: Operation, operations: list[Operation], answers: Answers, clauses: Sequence[Clause]) -> Record:
-    text = " ".join(clause.text for clause in clauses)
+def record_of(
+    create: Operation, operations: list[Operation], answers: Answers, clauses: Sequence[Clause], text: str
+) -> Record:
     answer = answers.get(create.name, {})
     fields = {field.name: field for field in fields_of(answer.get("sent"), text)}
     for field in fields_of(answer.get("answer"), text):
@@ -94,7 +95,7 @@ def settle_record(record: Record, application: Application, clauses: Sequence[Cl
             field.source, field.default = "initial", field.example
         # A number that actions change starts from nothing, unless it starts as a copy of another.
         is_tally = field.kind in ("integer", "number") and field.example not in given_numbers
-        is_tally &= any(mentions(it.quote, [field.name]) for it in actions if it.record == record.name)
+        is_tally &= any(mentions(it.quote, [singular(field.name)]) for it in actions if it.record == record.name)
         if field.source == "computed" and not computing and is_tally:
             field.source, field.default = "initial", 0
         if field.source == "computed" and not about:

@@ -158,7 +158,7 @@ class Coder(Assignment[str | None]):
         if self._shown is not None:
             return [] if self._problems else ["Make the change that was asked for, and keep the rest as it is."]
         if self._page:
-            return page_hints(self._page, self.subject) + ["Keep it short, with no comments."] * is_small
+            return page_hints(self.run.spec, self._page, self.subject) + ["Keep it short, with no comments."] * is_small
         return self._outline.hints(is_small)
 
 

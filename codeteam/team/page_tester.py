@@ -11,6 +11,7 @@ from codeteam.team.prompting import render
 from codeteam.team.replies import json_object, without_reasoning
 
 _MOST_FIELDS, _MOST_BUTTONS = 8, 3
+_OF_A_CHECKBOX = ("true", "false", "checked", "unchecked", "ticked", "unticked")
 
 
 class PageTester(Assignment[dict[str, Any]]):
@@ -26,6 +27,7 @@ class PageTester(Assignment[dict[str, Any]]):
         if model.continues and not model.thinks and not self.complaints:
             return Prompt(text, '{"fields": {', ("\n\n",), temperature=0, max_tokens=150)
         form = {"fields": {"type": "object"}, "button": schemas.text(40)}
+        form |= {} if self._sentence else {"title": schemas.text(40)}
         return Prompt(text, schema=schemas.record(form), temperature=0, max_tokens=250)
 
     def read(self, text: str, prompt: Prompt) -> dict[str, Any]:
@@ -37,10 +39,11 @@ class PageTester(Assignment[dict[str, Any]]):
         typed = {
             tame(name).replace("_", " "): tame(str(value)) if str(value).strip() else ""
             for name, value in fields.items()
-            if isinstance(value, str | int | float) and not isinstance(value, bool) and name not in buttons
+            if isinstance(value, str | int | float) and str(value).lower() not in _OF_A_CHECKBOX and name not in buttons
         }
         named = [tame(it) for it in buttons if it and unaccented(it).lower() in prose]
-        return {"fields": dict(list(typed.items())[:_MOST_FIELDS]), "buttons": named[:_MOST_BUTTONS]}
+        title = tame(str(answer["title"])) if answer.get("title") else ""
+        return {"fields": dict(list(typed.items())[:_MOST_FIELDS]), "buttons": named[:_MOST_BUTTONS], "title": title}
 
     def fallback(self) -> dict[str, Any]:
         return {}

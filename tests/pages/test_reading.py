@@ -6,6 +6,8 @@ from codeteam.check.answers import mismatch
 from codeteam.scenario import Action
 from codeteam.spec import Spec
 from codeteam.spec.page_scenarios import promised_words, sentences_to_read
+from codeteam.spec.reading import with_answers
+from codeteam.spec.scenarios import scenarios_of
 
 
 @pytest.mark.parametrize(
@@ -54,3 +56,11 @@ def test_a_number_is_seen_by_its_value_and_never_inside_another():
         step = Action(reload=True, see=[str(number)])
         assert not mismatch(step, chance.choice([f"${number:,}.00", f"Total:{number}", f"{number},0 km."]))
         assert mismatch(step, chance.choice([f"1{number}", f"{number}.5", f"0.{number}", f"{number}0"]))
+
+
+def test_a_form_that_adds_nothing_is_not_expected_to_fill_the_list():
+    spec = Spec.parse(
+        "A web page with a table of trains, where new ones are added hourly. I type a town and press Find."
+    )
+    answers = {"the page": {"fields": {"town": "Lugo"}, "buttons": ["Find"]}}
+    assert [it.shows for it in scenarios_of(with_answers(spec, answers))] == ["guess"]

@@ -5,6 +5,8 @@ import re
 
 from codeteam.report import Problem
 from codeteam.spec import find_named
+from codeteam.stacks.node.mends.constants import mend_constants
+from codeteam.stacks.node.package import Package
 from codeteam.stacks.page.skeleton import tag_for
 from codeteam.stacks.project import Mending, Project
 from codeteam.stacks.stack import Stack
@@ -30,6 +32,7 @@ class PageStack(Stack):
         html, unloaded = _unloaded(mending.project)
         if not html or html not in mending.project.plan.page:
             return
+        mend_constants(mending, Package(mending.project))
         if "charset" not in (text := mending.project.texts[html]) and "<head>" in text:
             mending.write(html, text.replace("<head>", '<head>\n  <meta charset="utf-8">', 1), "Declared its encoding")
         for path in unloaded:

@@ -1,19 +1,33 @@
 """The files of a page. A script begins with the elements that the HTML really has."""
 
+import json
 import re
 from html import escape
 
+from codeteam.spec import Spec
 from codeteam.spec.clauses import split_name
 from codeteam.spec.page import Page
+from codeteam.spec.page_scenarios import as_typed, checkboxes
+from codeteam.spec.text import affirms
 from codeteam.stacks.page.markup import elements
 from codeteam.stacks.page.skeleton import tag_for
 from codeteam.team.openings.outline import Opening, Outline
 
-_KINDS = {"input": "input", "textarea": "input", "select": "select", "button": "button", "form": "form"}
+_KINDS = {
+    "checkbox": "checkbox",
+    "input": "input",
+    "textarea": "input",
+    "select": "select",
+    "button": "button",
+    "form": "form",
+}
+_OTHER_FIELDS = (
+    r"select\w*|drop.?down|choos\w+|pick\w*|radio|slider|text ?area|password|desplegable|eli[jg]\w+|contraseña"
+)
 _HOOKS = ("useEffect", "useState")
 
 
-def page_hints(page: Page, path: str) -> list[str]:
+def page_hints(spec: Spec, page: Page, path: str) -> list[str]:
     own = [tag_for(page.html, it) for it in (*page.styles, *page.scripts)]
     if path.endswith(".css"):
         return ["Style the elements and the classes that the page has."]
@@ -26,7 +40,36 @@ def page_hints(page: Page, path: str) -> list[str]:
         ]
     if path == page.html:
         return ["It holds its own styles and script, and loads nothing. Give each field a label."]
-    return ["It runs in the browser, after the HTML has loaded. Use only the ids that the HTML has."]
+    hints = ["It runs in the browser, after the HTML has loaded. Use only the ids that the HTML has."]
+    for record in spec.application.records if spec.application else ():
+        example = {"id": 1} | {it.name: it.example if it.default is None else it.default for it in record.fields}
+        hints.append(f"In the API's JSON, one {record.singular} is {json.dumps(example, ensure_ascii=False)}.")
+    return hints
+
+
+def _controls(spec: Spec) -> list[str]:
+    """A small model forgets some. Those that are plain are written for it, and it adds the rest."""
+    lines, use = [], spec.main_use
+    others = " ".join(it.text.lower() for it in spec.clauses if affirms(it.text, _OTHER_FIELDS))
+    plain = {
+        name: it
+        for name, it in use.fields.items()
+        if name.lower() not in others and affirms(spec.prose, re.escape(name))
+    }
+
+    def identity(name: str) -> str:
+        return "-".join(split_name(name)) or "main"
+
+    for name, value in plain.items():
+        kind = "date" if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else "text"
+        kind = 'number" step="any' if re.fullmatch(r"-?[\d.]+", as_typed(value)) else kind
+        lines.append(f'<label>{escape(name[0].upper() + name[1:])} <input id="{identity(name)}" type="{kind}"></label>')
+    lines += [
+        f'<label><input id="{identity(it)}" type="checkbox"> {escape(it)}</label>' for it in checkboxes(spec.clauses)
+    ]
+    if plain and plain == use.fields:
+        lines += [f'<button id="{identity(it)}" type="button">{escape(it)}</button>' for it in use.buttons]
+    return lines
 
 
 class PageOpening(Opening):
@@ -37,8 +80,11 @@ class PageOpening(Opening):
         page, path = self._page, outline.path
         if path == page.html:
             head = ['<meta charset="utf-8">', '<meta name="viewport" content="width=device-width, initial-scale=1">']
-            head += [f"<title>{escape(page.title)}</title>", *(tag_for(path, it) for it in page.styles)]
-            return "\n".join(["<!doctype html>", "<html>", "<head>", *(f"  {it}" for it in head), "</head>", "<body>"])
+            title = escape(outline.spec.main_use.title)
+            head += [f"<title>{title or 'App'}</title>", *(tag_for(path, it) for it in page.styles)]
+            body = [f"<h1>{title}</h1>"] * bool(title) + _controls(outline.spec)
+            lines = ["<head>", *(f"  {it}" for it in head), "</head>", "<body>", *(f"  {it}" for it in body)]
+            return "\n".join(["<!doctype html>", "<html>", *lines]) + "\n  <" * bool(body)
         if path.endswith((".jsx", ".tsx")) and not outline.imports:
             name = path.rpartition("/")[2].partition(".")[0]
             return f"import {{ {', '.join(_HOOKS)} }} from 'react';\n\n" + (
@@ -52,7 +98,7 @@ class PageOpening(Opening):
     def finish(self, outline: Outline, code: str) -> str:
         if self.stop(outline) and "</body>" not in code:
             tags = "".join(f"  {tag_for(outline.path, it)}\n" for it in self._page.scripts)
-            return f"{code.rstrip()}\n{tags}</body>\n</html>\n"
+            return f"{code.rstrip().removesuffix('<').rstrip()}\n{tags}</body>\n</html>\n"
         for name, line in self._lookups(outline).items():
             rest = code.replace(line, "", 1)
             if not re.search(rf"\b{name}\b", rest) or re.search(rf"^(?:const|let|var) {name}\b", rest, re.M):
@@ -67,7 +113,11 @@ class PageOpening(Opening):
         for element in elements(outline.imports.get(self._page.html, "")) if is_first_script else ():
             if re.fullmatch(r"[A-Za-z][\w-]*", identity := element.attributes.get("id", ""), re.A):
                 words = [it for it in split_name(identity) if it != "btn"] or ["main"]
-                words += [it for it in [_KINDS.get(element.tag, "element")] if it != words[-1]]
+                words += [
+                    it
+                    for it in [_KINDS.get(element.attributes.get("type", ""), _KINDS.get(element.tag, "element"))]
+                    if it != words[-1]
+                ]
                 name = words[0] + "".join(it.capitalize() for it in words[1:])
                 lines[name] = f"const {name} = document.getElementById('{identity}');\n"
         return lines

@@ -21,7 +21,10 @@ def page_skeleton(spec: Spec, page: Page) -> tuple[Plan, dict[str, str]]:
         suffix = posixpath.splitext(app)[1]
         main = f"src/main{suffix}"
         values = {"app": _relative(main, app), "styles": [_relative(main, it) for it in page.styles], "main": main}
-        written |= {page.html: _render("vite.html", title=page.title, **values), main: _render("main.jsx", **values)}
+        written |= {
+            page.html: _render("vite.html", title=spec.main_use.title or "App", **values),
+            main: _render("main.jsx", **values),
+        }
         written[f"vite.config{suffix.removesuffix('x')}"] = _render("vite.config.js")
         files = [PlannedFile(path=it, purpose="one component, as its default export") for it in components]
         files.append(PlannedFile(path=app, purpose="the page, as its default export", depends_on=components))
