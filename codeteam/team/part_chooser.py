@@ -22,7 +22,9 @@ class PartChooser(Assignment[Plan]):
         super().__init__(run, "the plan")
         tried = {(file.path, label) for file in earlier.files for label in file.parts} if earlier else set()
         self._ranking = excerpts.likeliest(run)
-        left = [it for it in self._ranking if (it.path, it.part.label) not in tried] or self._ranking
+        # An error's class shares the words of a bug's report, and holds none of its logic.
+        logic = [it for it in self._ranking if not re.match(r"class .*(?:Error|Exception)\b", it.code)]
+        left = [it for it in logic if (it.path, it.part.label) not in tried] or self._ranking
         # Names alone mislead it, so it sees the code of a few.
         functions = [it for at, it in enumerate(left[:16]) if at < 2 or it.part.is_function]
         self._choices = excerpts.within(functions, _TOKENS) or left[:1]

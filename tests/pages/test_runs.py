@@ -49,7 +49,7 @@ def test_an_api_serves_its_page(team, ollama, framework, folder):
 
 
 def test_a_small_model_is_given_the_plain_fields_and_their_lookups(team, ollama, tmp_path):
-    ollama.models["small"] = {"model_info": {"general.parameter_count": 2 * 10**9}}
+    ollama.models["small"] = {"template": "{{ $last }}", "model_info": {"general.parameter_count": 2 * 10**9}}
     shown = "  litresElement.textContent = (wallAreaInput.value * numberOfCoatsInput.value / 8).toFixed(2);"
     ollama.script |= {"page": samples.PAINT_USE, "page example": samples.PAINT_USE, "index.html": 'p id="litres"></p>'}
     ollama.script["script.js"] = f"\nworkOutButton.onclick = () => {{\n{shown}\n}};\n```"
