@@ -28,7 +28,7 @@ GUESTS = """\
 A guest list in React with Vite. I type a name and press Invite, and it appears in the list.
 Each guest has a Remove button. If the name is empty, show "Name needed". Keep the guests in localStorage.
 """
-GUESTS_USE = json.dumps({"fields": {"name": "Ana"}, "button": "Invite"})
+GUESTS_USE = json.dumps({"fields": [{"label": "name", "value": "Ana"}], "button": "Invite"})
 GUESTS_APP = """\
 import { useEffect, useState } from 'react';
 

@@ -56,6 +56,7 @@ class Visit:
         page.set_default_timeout(3000)
         page.set_default_navigation_timeout(15000)
         self.view: Json = {}
+        self.patience = _PATIENCE_SECONDS
         self.typed: dict[int, str] = {}  # by the field's place
         self.alerts: list[str] = []
         self.pending: set[Request] = set()
@@ -95,6 +96,7 @@ class Visit:
             everything = {"origin": self.origin, "storageTypes": "all"}
             self.page.context.new_cdp_session(self.page).send("Storage.clearDataForOrigin", everything)
         self.view, self.typed, self.pending = {}, {}, set()
+        self.patience = _PATIENCE_SECONDS
         self.page.goto(self.origin + path)
 
     def _fill(self, name: str, text: str, beside: str) -> None:
@@ -192,7 +194,7 @@ class Visit:
 
     def _look(self, step: Json) -> None:
         """A page may be a little late, so one that is not as expected is looked at again."""
-        until = time.monotonic() + _PATIENCE_SECONDS
+        until = time.monotonic() + self.patience
         while True:
             self._settle()
             with suppress(Error):  # it is between two pages
@@ -205,6 +207,7 @@ class Visit:
                 if is_there and (text or shapes) and not any(it in text for it in step["lacks"]):
                     return
             if time.monotonic() > until or self.view.get("errors"):
+                self.patience = 0  # the rest of this scenario counts for little
                 return
 
     def _heard(self, response: Response) -> None:
