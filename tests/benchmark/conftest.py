@@ -24,7 +24,9 @@ def sharing_rig(rig, tmp_path_factory):
     class Sharing(Rig):
         def prepare(self, case, project, base):
             requirements = project.read("requirements.txt")
-            key = (*self.tools(case), requirements, project.read("package.json"))
+            if "vite.config.js" in case.files:  # it writes among its packages
+                return super().prepare(case, project, base)
+            key = (*self.tools(case), case.suite == "web", requirements, project.read("package.json"))
             if key not in prepared:
                 kept = tmp_path_factory.mktemp("packages").resolve()
                 first = Workspace(shutil.copytree(project.root, kept / "project"))

@@ -58,7 +58,7 @@ def test_no_iterations_is_a_single_pass(team, ollama, script):
 def test_a_change_keeps_what_it_does_not_plan(team, ollama, tmp_path, script):
     write_files(tmp_path / "mine", PROJECT | {"notes.txt": "mine"})
     ollama.project({"maths.py": f"{MATHS}\n\ndef half(n):\n    return n / 2\n"})
-    result = team("--change", "-o", "mine", "Add half(n) to maths.py", script=script)
+    result = team("--change", "-o", "mine", "Add half(n) to maths.py. half(5) returns 2.5.", script=script)
     assert result.code == 0, result.stderr
     assert "+def half(n):" in result.stderr and MATHS in ollama.prompts("maths.py")[0]
     assert sorted(path.name for path in (tmp_path / "mine").iterdir()) == ["main.py", "maths.py", "notes.txt"]

@@ -112,6 +112,6 @@ def test_a_change_offers_a_small_architect_only_what_the_request_concerns(small,
     assert team(DESCRIPTION, "-o", "out").code == 0
     ollama.requests.clear()
     small("--change", "--max-iterations", 0, f"Triple it instead.\n\n$ python main.py {example}\n12")
-    schema = json.dumps(ollama.requests[0]["format"])
+    schema = json.dumps(next(it["format"] for it in ollama.requests if ollama.subject_of(it) == "plan"))
     assert "main.py" in schema and "README.md" not in schema and ".gitignore" not in schema
     assert ("python main.py 4" in schema) == may_override

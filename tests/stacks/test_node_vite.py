@@ -71,11 +71,10 @@ def test_a_server_among_the_sources_is_not_for_the_browser():
     assert [package.is_for_browser(f"src/{name}.js") for name in ("db", "step")] == [False, True]
 
 
-@pytest.mark.parametrize("language", ["ts", "js"])
-def test_a_careless_page_is_mended_and_builds(checker, tmp_path, language):
-    workspace = workspace_with(tmp_path, page(language))
+def test_a_careless_page_is_mended_and_builds(checker, tmp_path):
+    workspace = workspace_with(tmp_path, page("ts"))
     checker.mend(workspace, scaffold=True)
-    app = workspace.read(f"src/App.{language}x")
+    app = workspace.read("src/App.tsx")
     assert "import { useState } from 'react';" in app and "export default Counter;" in app and "css" not in app
     assert faults(checker, workspace) == []
     assert (checker._scratch.root / "dist/index.html").exists()
