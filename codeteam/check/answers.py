@@ -69,9 +69,14 @@ def clip(text: str) -> str:
 def _is_seen(wanted: str, text: str) -> bool:
     """A number may have further zeros, either decimal mark, and marks between its thousands."""
     if number := re.fullmatch(r"(-?\d+)(?:[.,](\d+))?", wanted):
+        is_grouped = re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", wanted)  # or else it has three decimals
+        if is_grouped and _is_seen(re.sub("[.,]", "", wanted), text):
+            return True
         whole = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", lambda _: "[,. ]?", number[1])
         fraction = rf"[.,]{number[2]}0*" if number[2] else r"(?:[.,]0{1,2})?"
-        return bool(re.search(rf"(?<!\d)(?<!\d[.,]){whole}{fraction}(?![.,]?\d)", text))
+        return bool(re.search(rf"(?<!\d)(?<!\d[.,])(?<!(?<!\w)-){whole}{fraction}(?![.,]?\d)", text))
+    if number := re.fullmatch(r"(-?\d{1,3}(?:([.,])\d{3})+)((?!\2)[.,]\d+)?", wanted):
+        return _is_seen(re.sub("[.,]", "", number[1]) + (number[3] or ""), text)
     # Text that runs on from one element to the next, such as a row and its button, has no space between.
     words = r"\s+".join(map(re.escape, wanted.split()))
     return bool(re.search(rf"(?<![a-zA-Z])(?i:{words})(?![a-z])|(?<=[a-z])(?=[A-Z]){words}(?![a-z])", text))

@@ -18,6 +18,7 @@ from codeteam.scenario import Action, Scenario
 from codeteam.spec.page_scenarios import is_in_the_markup, promised_words
 from codeteam.spec.scenarios import scenarios_of
 from codeteam.stacks.failures import excerpt, unverified
+from codeteam.stacks.node.package import packages_of
 from codeteam.stacks.page.site import Site, find_site
 from codeteam.stacks.stack import StageResult
 from codeteam.tools import ToolMissing
@@ -42,8 +43,9 @@ def try_page(context: Context) -> PageResult | None:
     served = (server.file, server_command(context, server)) if server else None
     site = find_site(context.project, served, bool(context.entries))
     if not site:
+        is_built = any(package.is_vite for package in packages_of(context.project))
         problem = unverified("page", "The page", "no index.html or development server was found that shows it alone")
-        return PageResult(StageResult([problem], name="page")) if spec.page or scenarios else None
+        return PageResult(StageResult([problem], name="page")) if spec.page or scenarios or is_built else None
     try:
         played = list(_play(context, site, scenarios))
     except ToolMissing as lack:
@@ -135,7 +137,11 @@ def _judge(errors: PageErrors, scenario: Scenario, exchanges: Sequence[Exchange]
             message += f'. The description says: "{scenario.quote[:300]}"' * bool(scenario.quote)
             is_absent = view and view.obstacle and not (exchange.action.beside or errors.site.is_compiled)
             problem = errors.blaming(errors.site.html if is_absent else None, message)
-            if is_guess or scenario.shows == "guess":
+            if view and view.outside:
+                problem = unverified(
+                    "page", "The page", f"it loads {view.outside[0][:100]}, which checked code cannot reach"
+                )
+            elif is_guess or scenario.shows == "guess":
                 problem = problem.model_copy(update={"severity": "warning"})
             return Played(scenario, problem, tuple(exchanges))
     shown = ", ".join(exchanges[-1].action.see) or excerpt(" ".join(exchanges[-1].text.split()))

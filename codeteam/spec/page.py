@@ -13,7 +13,15 @@ from codeteam.spec.text import affirms, is_negated
 from codeteam.store.workspace import is_safe_path
 
 _FILE = re.compile(r"(?<![\w./:@*-])(?:\./)?(\w[\w./-]{0,200}\.(?:html|css))\b")
-_A_PAGE = r"web ?(?:pages?|site|app)|p[aá]gina|(?:a|one|the|single|little|small|landing|html)[ -]page|browser|navegador"
+_A_PAGE = (
+    r"web ?(?:pages?|site|app)|p[aá]gina web|(?:an?|single|little|small|simple|landing|html|una)[ -](?:page|p[aá]gina)"
+    r"(?! (?:of|de \d|number|at a time))|in the browser|en el navegador|browser game"
+)
+_NOT_A_PAGE = (
+    r"(?:react )?(?:module|class|helper|hook|(?<=a )library(?! (?:app|page|catalog))|script"
+    r"|generator|extension|function|parser|scraper|crawler)(?!\.js)"
+    r"|m[oó]dulo|clase|librer[ií]a|biblioteca|generador|funci[oó]n|scrap\w+|crawl\w*|download\w*|descarg\w+"
+)
 _SURELY = (
     r"index\.html|localstorage|html,? (?:and |y |\+ |& )?(?:css|js|javascript)|html/css|(?:plain|vanilla|single) html"
 )
@@ -90,18 +98,19 @@ def _kind(
         return None
     if behaviour.serves or behaviour.names_web_framework:
         # An API's description may speak of a front end that is somebody else's, or of a page of results.
-        serves_it = affirms(prose, r"(?:serves?|sirve|served by)(?: \S+){0,4} (?:page|p[aá]gina|html|front.?end)")
-        if not (is_sure or serves_it):
+        its_page = r"(?:serves?|serving|sirve)(?: \S+){0,4} (?:page|p[aá]gina|html|front.?end)(?! (?:of|de \d|at /\w))"
+        if not affirms(prose, rf"{its_page}|index\.html"):
             return None
         return "other" if is_react or set(tools) - {"typescript"} else "served"
     if language not in (None, "javascript", "typescript") or affirms(prose, r"node(?:\.?js)?|react native"):
         return None
+    # What a description names first is what it asks for.
+    subject = re.search(rf"\b(?:({_NOT_A_PAGE})|{_A_PAGE}|{_SURELY}|{_REACT})\b", prose, re.I)
+    if not subject or subject[1] or not (is_sure or is_react or affirms(prose, _A_PAGE)):
+        return None
     if is_react:
         return "other" if set(tools) - {"vite", "typescript"} else "react"
-    is_fetched = affirms(prose, r"scrap\w+|crawl\w*|download\w*|descarg\w+|library|librería|biblioteca|functions?")
-    if is_sure or (affirms(prose, _A_PAGE) and not is_fetched):
-        return "other" if tools else "plain"
-    return None
+    return "other" if tools else "plain"
 
 
 def _under(folder: str, path: str) -> str:

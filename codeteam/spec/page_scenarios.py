@@ -8,7 +8,7 @@ from typing import Any
 from codeteam.scenario import Action, Scenario
 from codeteam.spec.clauses import Clause
 from codeteam.spec.page import PageUse
-from codeteam.spec.text import affirms, straighten
+from codeteam.spec.text import affirms, is_negated, straighten
 
 _MOST_SENTENCES = 4
 _NUMBER = re.compile(r"(?<![\w.,])-?\d+(?:[.,]\d+)*")
@@ -35,10 +35,11 @@ _LABEL = re.compile(
 _AGAIN = r"already|same|twice|duplicates?|ya|repetid[oa]s?|duplicad[oa]s?"
 _NOT_POSITIVE = r"negative|positive|negativ[oa]s?|positiv[oa]s?"
 _UNKNOWN = r"any other|unknown|cualquier otr[oa]|desconocid[oa]"
+_OF_THE_BROWSER = r"Enter|Intro|Space|Escape|Esc|Tab|Backspace|Shift|Ctrl|Arrow\w*|Up|Down|Left|Right|Cancel|Aceptar"
 _USUAL_CONDITIONS = f"{_UNKNOWN}|{_AGAIN}|{_NOT_POSITIVE}|{_EMPTY}"
 _ALPHABETICAL = r"alphabetical\w*|alfab[eé]tic\w+"
 _EACH = r"each|every|beside|next to|its|cada|junto|su"
-_LASTS = r"localstorage|reload\w*|refresh\w*|persist\w*|recarg\w+"
+_LASTS = r"localstorage|persist\w*|surviv\w+|(?:still there|sig[ua]\w+)(?: \w+){0,4} (?:reload|refresh|recarg)\w*"
 _COUNTS = r"how many|count|number of|cu[aá]nt[oa]s|n[uú]mero de|contador"
 _LEFT = r"left|remain\w*|pending|quedan|pendientes"
 _BROKEN = ["NaN", "undefined", "[object Object]"]
@@ -95,9 +96,9 @@ def is_in_the_markup(words: str, sentence: str) -> bool:
 def promised_words(clauses: Sequence[Clause]) -> dict[str, str]:
     """The labels and messages that the page must have somewhere, each with its sentence."""
     found = {word: it.text for it in clauses for word in [*_labels(it.text), _message(it.text)] if word}
-    return {
-        word: text for word, text in found.items() if re.fullmatch(r"[^\W\d][^\d<>{}'&]*", word) and word != "Enter"
-    }
+    # A number or a word in capitals stands for a value, and keys and dialogs are the browser's own.
+    plain = (it for it in found if re.fullmatch(r"[^\W\d][^\d<>{}'&]*", it) and not re.search(r"\b[A-Z]+\b(?<!^.)", it))
+    return {word: found[word] for word in plain if not re.fullmatch(_OF_THE_BROWSER, word)}
 
 
 def _worked(sentence: str) -> tuple[list[str], list[str]] | None:
@@ -114,7 +115,8 @@ def _worked(sentence: str) -> tuple[list[str], list[str]] | None:
 def _message(sentence: str) -> str | None:
     """One that the page shows on some condition."""
     quoted = re.search(rf'\b(?:{_SHOWS})\b[^"]{{0,30}}"([^"]{{2,80}})"', straighten(sentence), re.I)
-    return quoted[1].rstrip(".") if quoted and affirms(sentence, _IF) else None
+    is_shown = quoted and not is_negated(straighten(sentence), quoted.start())
+    return quoted[1].rstrip(".") if quoted and is_shown and affirms(sentence, _IF) else None
 
 
 def _labels(sentence: str) -> list[str]:
@@ -147,7 +149,7 @@ def _refusal(use: PageUse, main: PageUse, message: str, prose: str) -> Scenario:
     sentence, before, is_sure = use.sentence, [], len(main.fields) == 1
     numbers = [name for name, it in main.fields.items() if _NUMBER.fullmatch(it)]
     if main.fields and affirms(sentence, _AGAIN):
-        use, before, is_sure = main, _steps(main), True
+        use, before, is_sure = main, _steps(main), affirms(sentence, "already|duplicates?|ya|duplicad[oa]s?")
     elif numbers and affirms(sentence, _NOT_POSITIVE):
         use, is_sure = main.model_copy(update={"fields": main.fields | dict.fromkeys(numbers, "-1")}), False
     elif len(main.fields) == 1 and affirms(sentence, _UNKNOWN):
@@ -171,7 +173,13 @@ def _list_scenarios(main: PageUse, sentences: list[str], prose: str) -> Iterator
     def sentence(*patterns: str) -> str:
         return next((it for it in sentences if all(affirms(it, pattern) for pattern in patterns)), "")
 
-    key = next((name for name, it in main.fields.items() if re.fullmatch(r"[^\W\d][\w ,'-]*", it)), None)
+    chosen = rf"(?:choose|pick|select|elijo|selecciono)s?(?: \w+)? (?:{'|'.join(map(re.escape, main.fields))})"
+    typed = [
+        name
+        for name in main.fields
+        if not any(it.endswith(name.lower()) for it in re.findall(chosen, prose.lower(), re.I))
+    ]
+    key = next((name for name in typed if re.fullmatch(r"[^\W\d][\w ,'-]*", main.fields[name])), None)
     # The sentence must be about this very form, or a search box would be expected to add to the list.
     form = "|".join(map(re.escape, [*main.buttons[:1], *main.fields]))
     if not key or not (adding := sentence(_ADDS, _LIST, form) or sentence("appears|aparece", form)):

@@ -115,6 +115,7 @@ class Java(Stack):
 
     def build(self, project: Project) -> StageResult | None:
         files, folders = [path for path in project.sources(".java") if not is_test(path)], _folders(project)
+        files = files or list(project.sources(".java"))  # a program may be called TypingTest
         jars = ["-cp", path] if (path := _class_path(project)) else []
         if problems := self._compile(project, "build", [*jars, "-d", folders[0], *files]):
             return StageResult(problems)

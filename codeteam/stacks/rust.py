@@ -188,7 +188,8 @@ class Rust(Stack):
             r"^---- (.+) stdout ----\n(?s:(.*?))(?=^---- |^failures:)", outcome.stdout, re.M
         ):
             crash = self.crash(project, output) or Crash(excerpt(output, 3))
-            file, message = crash.file or self.roots(project)[0], f"The test {name} failed: {crash.message}"
+            file = crash.file or [*self.roots(project), *project.sources(".rs")][0]
+            message = f"The test {name} failed: {crash.message}"
             others = [path for path in project.sources(".rs") if path != file][:4]
             problems.append(Problem(check="tests", file=file, line=crash.line, message=message, suspects=others))
         if not outcome.ok and not problems:

@@ -83,7 +83,7 @@ def _merged(old: Spec, new: Spec, plan: Plan) -> Spec:
         endpoints=tuple(endpoint for endpoint in endpoints if not _is_retired(endpoint, new)),
         examples=(*kept, *new.examples),
         language=old.language or new.language,
-        page=old.page,  # a request names a page that is there, or says too little of a new one
+        page=None,  # a change may alter any label, so the page is only loaded, and held to its acceptance.toml
         sam=old.sam or new.sam,
         wants_tests=old.wants_tests or new.wants_tests,
         services=tuple(dict.fromkeys([*old.services, *new.services])),

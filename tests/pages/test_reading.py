@@ -28,6 +28,12 @@ from codeteam.spec.scenarios import scenarios_of
         ),
         ("A quiz page in Vue, with index.html.", "other", None),
         ("A Python script that turns notes.md into index.html.", None, None),
+        ("A JavaScript module cache.js that wraps localStorage.", None, None),
+        ("A React hook useDebounce.", None, None),
+        ("A script that converts notes.md into index.html.", None, None),
+        ("Un script que cuente las palabras de cada página.", None, None),
+        ("An Express API with GET /books. It serves one page of results at a time.", None, None),
+        ("A Flask API with GET /me. Our front end keeps the token in localStorage.", None, None),
         ("Download a web page and count its links.", None, None),
         ("An Express API. Our React front end calls GET /notes, one page at a time.", None, None),
         ("A Node program that writes index.html.\n\n$ node build.js\ndone", None, None),
@@ -46,6 +52,7 @@ def test_a_rule_with_numbers_is_no_example():
 
 def test_labels_and_messages_are_promised_and_typed_words_are_not():
     text = 'A web page. I type "milk" and press “Save”, or the Undo button. If it is long, show "Too long".'
+    text += ' Press Space. When I win, show "Won in N tries".'
     assert list(promised_words(Spec.parse(text).clauses)) == ["Save", "Undo", "Too long"]
 
 
@@ -55,7 +62,11 @@ def test_a_number_is_seen_by_its_value_and_never_inside_another():
         number = chance.randrange(1, 10**6)
         step = Action(reload=True, see=[str(number)])
         assert not mismatch(step, chance.choice([f"${number:,}.00", f"Total:{number}", f"{number},0 km."]))
-        assert mismatch(step, chance.choice([f"1{number}", f"{number}.5", f"0.{number}", f"{number}0"]))
+        assert mismatch(step, chance.choice([f"1{number}", f"{number}.5", f"0.{number}", f"{number}0", f"-{number}"]))
+
+
+def test_a_number_may_be_given_with_its_thousands_marked():
+    assert not mismatch(Action(reload=True, see=["1,250", "1,234.50", "1.234,50"]), "1250.00 and 1234.50")
 
 
 def test_a_form_that_adds_nothing_is_not_expected_to_fill_the_list():

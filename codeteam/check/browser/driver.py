@@ -52,13 +52,17 @@ class Visit:
 
     def __init__(self, browser: Browser, origin: str) -> None:
         self.origin = origin
-        self.page = page = browser.new_page(viewport={"width": 1000, "height": 700}, locale="en-US")
+        self.page = page = browser.new_page(
+            viewport={"width": 1000, "height": 700}, locale="en-US", permissions=["clipboard-read", "clipboard-write"]
+        )
         page.set_default_timeout(3000)
         page.set_default_navigation_timeout(15000)
         self.view: Json = {}
         self.patience = _PATIENCE_SECONDS
         self.typed: dict[int, str] = {}  # by the field's place
         self.alerts: list[str] = []
+        self.outside: list[str] = []
+        self.is_open = False
         self.pending: set[Request] = set()
         page.on(
             "pageerror",
@@ -86,7 +90,7 @@ class Visit:
         except Error as error:
             self.view |= {"obstacle": error.message.partition("\n")[0], "is_guess": not step["open"]}
         self._look(step)
-        return self.view
+        return self.view | {"outside": self.outside[:3]}
 
     def _open(self, path: str) -> None:
         """With empty storage. A new profile would cost a second."""
@@ -95,9 +99,10 @@ class Visit:
             self.page.goto("about:blank")
             everything = {"origin": self.origin, "storageTypes": "all"}
             self.page.context.new_cdp_session(self.page).send("Storage.clearDataForOrigin", everything)
-        self.view, self.typed, self.pending = {}, {}, set()
+        self.view, self.typed, self.pending, self.outside, self.is_open = {}, {}, set(), [], False
         self.patience = _PATIENCE_SECONDS
         self.page.goto(self.origin + path)
+        self.is_open = True
 
     def _fill(self, name: str, text: str, beside: str) -> None:
         fields = self._controls(_FIELDS, beside)
@@ -117,7 +122,7 @@ class Visit:
         self.typed[field["place"]] = text
         if options := field["options"]:
             scores = [likeness(text, option) for option in options]
-            self.view["is_guess"] = self.view.get("is_guess") or not max(scores)
+            self.view["is_guess"] = self.view.get("is_guess") or max(scores) < 1
             element.select_option(index=scores.index(max(scores)) if max(scores) else len(options) - 1)
         else:
             element.fill(text)
@@ -214,7 +219,7 @@ class Visit:
         request, path = response.request, unquote(urlsplit(response.url).path)
         if response.status < 400 or re.search(r"favicon|\.map$", path):
             return
-        if request.resource_type in ("fetch", "xhr") or request.method != "GET":
+        if request.resource_type in ("fetch", "xhr") or (self.is_open and request.is_navigation_request()):
             self._add("refused", f"{request.method} {path} -> {response.status}")
         else:
             self._add("missing", path)
@@ -222,7 +227,7 @@ class Visit:
     def _lost(self, request: Request) -> None:
         self.pending.discard(request)
         if request.resource_type in ("script", "fetch", "xhr") and not request.url.startswith(self.origin):
-            self._add("outside", request.url)
+            self.outside.append(request.url)
 
     def _answer(self, dialog: Dialog) -> None:
         self.alerts += [dialog.message] * (dialog.type == "alert")

@@ -1,9 +1,11 @@
 """Which page a project shows, and what serves it."""
 
 import posixpath
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 from codeteam.spec import find_named
 from codeteam.spec.languages import main_language
@@ -44,7 +46,8 @@ def find_site(project: Project, server: tuple[str, str] | None, is_program: bool
     for package in (it for it in packages if it.is_bundled and not it.is_sam):
         script = next((name for name in ("dev", "start") if name in package.scripts), None)
         html = next((path for path in pages if path.startswith(package.folder)), None)
-        if html and (package.is_vite or (script and not server)):
+        serves = script and re.search(r"serve|parcel|react-scripts", package.scripts[script])
+        if html and (package.is_vite or (serves and not server)):
             command = inside(package, f"npm run {script}" if script else "npx vite")
             # Without its own API such a page would seem to be broken.
             return None if server else Site(html, scripts, command, is_compiled=True)
@@ -55,4 +58,4 @@ def find_site(project: Project, server: tuple[str, str] | None, is_program: bool
         return None
     folder, name = posixpath.split(pages[0])
     command = shlex.join(["python3", "-m", "http.server", "8000", *(["-d", folder] if folder else [])])
-    return Site(pages[0], scripts, command, "/" if name == "index.html" else f"/{name}")
+    return Site(pages[0], scripts, command, "/" if name == "index.html" else f"/{quote(name)}")
