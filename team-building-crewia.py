@@ -60,6 +60,8 @@ class Crews(Worker):
         }
 
     def complete(self, assignment: Assignment[T]) -> T:
+        if not assignment.tries:
+            return assignment.fallback()
         results: list[T] = []
         hooks = TaskHooks(f"Do the {assignment.role}'s part", lambda: assignment, lambda _, it: results.append(it))
         self._crew(assignment.role, [hooks])

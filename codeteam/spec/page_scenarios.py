@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from codeteam.scenario import Action, Scenario
@@ -53,9 +54,21 @@ def sentences_to_read(clauses: Sequence[Clause]) -> list[str]:
     return ["", *[*(it.text for it in clauses if not it.names_route and _worked(it.text)), *unusual][:_MOST_SENTENCES]]
 
 
+def tidied(uses: Sequence[PageUse]) -> list[PageUse]:
+    """A tester takes a result for one more field, leaves a value out, and goes on to other buttons."""
+    results = {
+        _value(worked[1][-1]) for use in uses if (worked := _worked(use.sentence)) and worked[1][-1] not in worked[0]
+    }
+    read = []
+    for use in uses:
+        fields = {name: _as_typed(it) or "Sample" * (not use.sentence) for name, it in use.fields.items()}
+        fields = dict(takewhile(lambda it: _value(it[1]) not in results, fields.items())) or fields
+        read.append(use.model_copy(update={"fields": fields, "buttons": use.buttons[: 3 if use.sentence else 1]}))
+    return read
+
+
 def page_scenarios(uses: Sequence[PageUse], clauses: Sequence[Clause]) -> Iterator[Scenario]:
     prose = " ".join(it.text for it in clauses)
-    uses = [it.model_copy(update={"fields": {name: as_typed(v) for name, v in it.fields.items()}}) for it in uses]
     main = next((it for it in uses if not it.sentence), PageUse())
     for use in uses:
         if _worked(use.sentence):
@@ -228,7 +241,7 @@ def _are_named(buttons: Sequence[str], prose: str) -> bool:
     )
 
 
-def as_typed(value: str) -> str:
+def _as_typed(value: str) -> str:
     """A number without its unit."""
     amount = re.fullmatch(r"[$€£]?(-?\d+(?:\.\d+)?) ?(?:[%$€£°]|[^\W\d]{1,7}[²2]?)?", value)
     return amount[1] if amount else value

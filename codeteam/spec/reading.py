@@ -12,7 +12,7 @@ from codeteam.spec.clauses import Clause
 from codeteam.spec.form import Answers, Question, Visit
 from codeteam.spec.languages import language_of
 from codeteam.spec.page import PageUse
-from codeteam.spec.page_scenarios import about_the_server, sentences_to_read
+from codeteam.spec.page_scenarios import about_the_server, sentences_to_read, tidied
 from codeteam.spec.routes import find_operations
 from codeteam.spec.storage import read_storage
 from codeteam.spec.text import affirms
@@ -52,7 +52,7 @@ def questions(spec: Spec, *, is_foreign: bool = False) -> list[Question]:
 
 def with_answers(spec: Spec, answers: Answers, *, is_foreign: bool = False) -> Spec:
     uses = [PageUse(sentence=it.sentence, **answer) for it in _visits(spec) if (answer := answers.get(it.subject))]
-    return replace(spec, application=read_application(spec, answers, is_foreign=is_foreign), page_uses=uses)
+    return replace(spec, application=read_application(spec, answers, is_foreign=is_foreign), page_uses=tidied(uses))
 
 
 def read_application(spec: Spec, answers: Answers, *, is_foreign: bool = False) -> Application | None:

@@ -37,7 +37,9 @@ class PartChooser(Assignment[Plan]):
         parts = [(it.path, dedent(it.code)) for it in self._choices]
         text, model = render("choose_parts", description=self.run.spec.prose, parts=parts), self.run.model(self.role)
         if model.continues and not model.thinks:
-            return Prompt(text, "The line that must change is in part", (".", "\n"), temperature=0, max_tokens=12)
+            return Prompt(
+                text, "The line that must change is in part", (".", ",", " (", "\n"), temperature=0, max_tokens=12
+            )
         return Prompt(text, schema=schemas.record({"part": {"type": "integer"}}), temperature=0)
 
     def read(self, text: str, prompt: Prompt) -> Plan:

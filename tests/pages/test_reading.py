@@ -75,3 +75,14 @@ def test_a_form_that_adds_nothing_is_not_expected_to_fill_the_list():
     )
     answers = {"the page": {"fields": {"town": "Lugo"}, "buttons": ["Find"]}}
     assert [it.shows for it in scenarios_of(with_answers(spec, answers))] == ["guess"]
+
+
+def test_a_result_that_the_tester_takes_for_a_field_is_not_typed():
+    spec = Spec.parse("A web page. I enter the side and press Square. A side of 4 shows 16.")
+    use = {"fields": {"side": "4 cm", "area": "16"}, "buttons": ["Square"]}
+    example = scenarios_of(with_answers(spec, {"the page: A side of 4 shows 16.": use}))[0]
+    assert example.shows == "result"
+    assert example.checks[1:] == [
+        Action(fill="side", text="4"),
+        Action(press="Square", see=["16"], lacks=example.checks[2].lacks),
+    ]

@@ -88,6 +88,12 @@ def test_a_small_model_only_picks_the_place_and_agreeing_versions_outvote_the_fi
     assert (mine / "fees.py").read_text() == FEES.replace("50 * days", "80 * days")
 
 
+def test_no_crew_asks_for_a_place_that_the_request_names(team, ollama, mine):
+    ollama.models["small"] = {"model_info": {"general.parameter_count": 2 * 10**9}}
+    team(*CHANGE, "--model", "small", "The late fee is 80 cents a day instead of 50.", script="crewia")
+    assert "plan" not in ollama.asked and "80 * days" in (mine / "fees.py").read_text()
+
+
 def test_a_number_that_the_model_leaves_in_an_old_test_is_the_one_that_its_versions_agree_on(team, ollama, mine):
     old = "    def test_two_days(self):\n        fee_cents = late_fee(2)\n        self.assertEqual(fee_cents, 100)\n"
     write_files(mine, {"test_fees.py": TESTS.format(old)})

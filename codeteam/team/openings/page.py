@@ -7,7 +7,7 @@ from html import escape
 from codeteam.spec import Spec
 from codeteam.spec.clauses import split_name
 from codeteam.spec.page import Page
-from codeteam.spec.page_scenarios import as_typed, checkboxes
+from codeteam.spec.page_scenarios import checkboxes
 from codeteam.spec.text import affirms
 from codeteam.stacks.page.markup import elements
 from codeteam.stacks.page.skeleton import tag_for
@@ -62,7 +62,7 @@ def _controls(spec: Spec) -> list[str]:
 
     for name, value in plain.items():
         kind = "date" if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else "text"
-        kind = 'number" step="any' if re.fullmatch(r"-?[\d.]+", as_typed(value)) else kind
+        kind = 'number" step="any' if re.fullmatch(r"-?[\d.]+", value) else kind
         lines.append(f'<label>{escape(name[0].upper() + name[1:])} <input id="{identity(name)}" type="{kind}"></label>')
     lines += [
         f'<label><input id="{identity(it)}" type="checkbox"> {escape(it)}</label>' for it in checkboxes(spec.clauses)
