@@ -25,6 +25,10 @@ fetch(url).then((answer) => answer.text()).then((code) => {
 """
 
 
+def needs_the_internet(view: View) -> Problem:
+    return unverified("page", "The page", f"it loads {view.outside[0][:100]}, which checked code cannot reach")
+
+
 @dataclass
 class PageErrors:
     context: Context
@@ -34,7 +38,7 @@ class PageErrors:
     def find(self, view: View, after: str, logged: str) -> Problem | None:
         """`after` says what was done, and `logged` is the server's output."""
         if view.outside and (view.errors or view.is_blank):
-            return unverified("page", "The page", f"it loads {view.outside[0][:100]}, which checked code cannot reach")
+            return needs_the_internet(view)
         has_failed = any(it.endswith("-> 500") for it in view.refused) or (view.missing and self.context.crash(logged))
         if has_failed and self.site.has_data:
             return self.context.failure("page", f"{after}, the server", "failed", logged, self.site.program)

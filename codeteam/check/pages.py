@@ -9,10 +9,10 @@ from itertools import islice
 from codeteam.check.browser import PYTHON, Browser
 from codeteam.check.context import Context
 from codeteam.check.evidence import Observation
-from codeteam.check.page_errors import PageErrors
+from codeteam.check.page_errors import PageErrors, needs_the_internet
 from codeteam.check.runner import Exchange, NotStarted, Runner
-from codeteam.check.scenarios import Played
-from codeteam.check.start import START_SECONDS, server_command, server_env, start_failure
+from codeteam.check.scenarios import Played, runner_for
+from codeteam.check.start import server_command, start_failure
 from codeteam.report import Problem
 from codeteam.scenario import Action, Scenario
 from codeteam.spec.page_scenarios import is_in_the_markup, promised_words
@@ -70,17 +70,9 @@ def try_page(context: Context) -> PageResult | None:
 def _play(context: Context, site: Site, scenarios: list[Scenario]) -> Iterator[Played]:
     scratch, spec = context.scratch, context.project.spec
     command = site.command if site.has_data or site.is_compiled else site.served_by(PYTHON)
-    runner = Runner(
-        lambda argv, stdin, seconds: scratch.run(argv, stdin=stdin, timeout=seconds),
-        lambda command: scratch.serve(command, server_env(context)),
-        scratch.within,
-        START_SECONDS,
-        spec.port,
-    )
-    exploring = _EXPLORING.model_copy(update={"checks": [Action(open=site.path), *_EXPLORING.checks[1:]]})
     # The first scenario goes last, as the screenshot is of the end. Only a server's own data calls for a restart.
-    every = [exploring, *scenarios[1:], *scenarios[:1]]
-    with runner:
+    every = [_EXPLORING, *scenarios[1:], *scenarios[:1]]
+    with runner_for(context) as runner:
         try:
             if site.has_data and not (spec.page or scenarios or _shows_html(runner, command)):
                 return
@@ -94,8 +86,8 @@ def _play(context: Context, site: Site, scenarios: list[Scenario]) -> Iterator[P
                 for scenario in batch:
                     if not (own := list(islice(exchanges, len(scenario.checks)))):
                         return
-                    yield (played := _judge(errors, _EXPLORING if scenario is exploring else scenario, own))
-                    if played.problem and played.problem.severity != "warning" and scenario is exploring:
+                    yield (played := _judge(errors, scenario, own))
+                    if played.problem and played.problem.severity != "warning" and scenario is _EXPLORING:
                         return
         except NotStarted as failure:
             yield Played(_EXPLORING, start_failure(context, "page", site.command, site.program, failure.server))
@@ -138,9 +130,7 @@ def _judge(errors: PageErrors, scenario: Scenario, exchanges: Sequence[Exchange]
             is_absent = view and view.obstacle and not (exchange.action.beside or errors.site.is_compiled)
             problem = errors.blaming(errors.site.html if is_absent else None, message)
             if view and view.outside:
-                problem = unverified(
-                    "page", "The page", f"it loads {view.outside[0][:100]}, which checked code cannot reach"
-                )
+                problem = needs_the_internet(view)
             elif is_guess or scenario.shows == "guess":
                 problem = problem.model_copy(update={"severity": "warning"})
             return Played(scenario, problem, tuple(exchanges))

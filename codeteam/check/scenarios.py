@@ -63,14 +63,7 @@ def play(context: Context, wanted: Callable[[Scenario], bool] = lambda scenario:
     server = spec.acceptance.serve or (server_command(context, entry) if entry else "")
     program = _program(context) if any(PROGRAM in step.run for it in scenarios for step in it.checks) else ""
     played: list[Played] = []
-    with Runner(
-        lambda argv, stdin, seconds: scratch.run(argv, stdin=stdin, timeout=seconds),
-        lambda command: scratch.serve(command, server_env(context)),
-        scratch.within,
-        START_SECONDS,
-        spec.port,
-        lambda call: call_command(context.project, call),
-    ) as runner:
+    with runner_for(context) as runner:
         for scenario in scenarios:
             serves = any(step.request or re.search(r"\bcurl\b", step.run) for step in scenario.checks)
             if (serves and not server) or (not program and any(PROGRAM in step.run for step in scenario.checks)):
@@ -89,6 +82,18 @@ def play(context: Context, wanted: Callable[[Scenario], bool] = lambda scenario:
                 break  # each further one would wait as long
     scratch.reset()
     return played
+
+
+def runner_for(context: Context) -> Runner:
+    scratch = context.scratch
+    return Runner(
+        lambda argv, stdin, seconds: scratch.run(argv, stdin=stdin, timeout=seconds),
+        lambda command: scratch.serve(command, server_env(context)),
+        scratch.within,
+        START_SECONDS,
+        context.project.spec.port,
+        lambda call: call_command(context.project, call),
+    )
 
 
 def _program(context: Context) -> str:

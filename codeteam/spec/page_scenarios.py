@@ -67,9 +67,8 @@ def tidied(uses: Sequence[PageUse]) -> list[PageUse]:
     return read
 
 
-def page_scenarios(uses: Sequence[PageUse], clauses: Sequence[Clause]) -> Iterator[Scenario]:
+def page_scenarios(main: PageUse, uses: Sequence[PageUse], clauses: Sequence[Clause]) -> Iterator[Scenario]:
     prose = " ".join(it.text for it in clauses)
-    main = next((it for it in uses if not it.sentence), PageUse())
     for use in uses:
         if _worked(use.sentence):
             yield from _example(use, prose)

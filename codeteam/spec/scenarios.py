@@ -35,7 +35,7 @@ def _derived(spec: Spec) -> Iterator[Scenario]:
         constant = [it for it in find_operations(exact, spec.clauses) if it.kind == "constant"]
         yield from api_scenarios(Application(operations=constant, is_foreign=True))
     if spec.page:
-        yield from page_scenarios(spec.page_uses, spec.clauses)
+        yield from page_scenarios(spec.main_use, spec.page_uses, spec.clauses)
     if spec.page or spec.endpoints or spec.sam or spec.services or behaviour.names_web_framework or spec.port:
         return
     yield from watcher_scenarios(spec.clauses)

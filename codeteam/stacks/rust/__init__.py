@@ -20,6 +20,7 @@ from codeteam.spec.text import affirms
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.files import uses_by_name
 from codeteam.stacks.project import Mending, Project
+from codeteam.stacks.rust.diagnostics import cargo_failure, cargo_messages, compiler_errors
 from codeteam.stacks.stack import Crash, Entry, Stack, StageResult
 from codeteam.tools import ToolMissing
 
@@ -36,7 +37,6 @@ _CRATES: dict[str, object] = {
 _VENDORED = '[source.crates-io]\nreplace-with = "vendored"\n[source.vendored]\ndirectory = {}\n'
 _TARGETS = re.compile(r"(?:^|/)(?:(?:main|lib|build)\.rs$|(?:bin|examples|benches|tests)/)")
 _PANIC = re.compile(r"panicked at ([^\n]+?):(\d+):\d+:\n((?:(?!note: |stack backtrace).+\n?){1,3})")
-_LACKING = re.compile(r"linker `.*` not found|requires rustc|edition\d+` is required|lock file version|pkg-config")
 
 
 class Rust(Stack):
@@ -146,7 +146,7 @@ class Rust(Stack):
             scratch.readable = [path for path in scratch.readable if path not in settings]
         self._fetched = manifests if outcome.ok else None
         if outcome.ok or re.search("no matching package|failed to select a version|failed to parse", outcome.stderr):
-            return StageResult([] if outcome.ok else [_failure("install", outcome, MANIFEST)])
+            return StageResult([] if outcome.ok else [cargo_failure("install", outcome, MANIFEST)])
         cause = outcome.breach or excerpt(outcome.stderr, 1).strip()
         return StageResult([unverified("install", "The project", f"its crates could not be downloaded ({cause})")])
 
@@ -170,9 +170,11 @@ class Rust(Stack):
         shown = " ".join(example.command for example in project.spec.examples)
         for profile in [[], *[["--release"]] * bool(re.search(r"--release|target/release", shown))]:
             if not (outcome := self._run("build", *profile)).ok:
-                return StageResult(_errors(project, "build", outcome) or [_failure("build", outcome, MANIFEST)])
+                return StageResult(
+                    compiler_errors(project, "build", outcome) or [cargo_failure("build", outcome, MANIFEST)]
+                )
             command += "".join(f" {flag}" for flag in profile)
-        self._link(project, [it["executable"] for it in _messages(outcome) if it.get("executable")])
+        self._link(project, [it["executable"] for it in cargo_messages(outcome) if it.get("executable")])
         return StageResult(command=command, detail=command.partition(" ")[0])
 
     def test(self, project: Project) -> StageResult | None:
@@ -181,7 +183,7 @@ class Rust(Stack):
         outcome = self._run("test", "--no-run")
         outcome = self._run("test", "--no-fail-fast", timeout=60) if outcome.ok else outcome
         problems, passed = (
-            _errors(project, "tests", outcome),
+            compiler_errors(project, "tests", outcome),
             sum(map(int, re.findall(r"(\d+) passed;", outcome.stdout))),
         )
         for name, output in re.findall(
@@ -193,7 +195,7 @@ class Rust(Stack):
             others = [path for path in project.sources(".rs") if path != file][:4]
             problems.append(Problem(check="tests", file=file, line=crash.line, message=message, suspects=others))
         if not outcome.ok and not problems:
-            problems = [_failure("tests", outcome, next(iter(project.sources(".rs"))))]
+            problems = [cargo_failure("tests", outcome, next(iter(project.sources(".rs"))))]
         command = "cargo test" if MANIFEST in project.texts else ""
         return StageResult(problems, command, f"{passed} test{'s' * (passed != 1)}", passed)
 
@@ -258,50 +260,6 @@ def _scaffold(project: Project) -> str:
     if (mains := _mains(project)) and not re.match(r"src/(?:main\.rs|bin/)", mains[0]):
         manifest.setdefault("bin", [{"name": _name(project), "path": mains[0]}])
     return project.texts[MANIFEST] if manifest == old else tomlkit.dumps(manifest)
-
-
-def _messages(outcome: Outcome) -> list[dict[str, Any]]:
-    messages = []
-    for line in re.findall(r'^\{"reason":.*', outcome.stdout, re.M):
-        with suppress(ValueError):
-            messages.append(json.loads(line))
-    return messages
-
-
-def _errors(project: Project, check: str, outcome: Outcome) -> list[Problem]:
-    """Each with its label and the compiler's first suggestion, and none of the drawing round them."""
-    problems = []
-    for error in (it["message"] for it in _messages(outcome) if it["reason"] == "compiler-message"):
-        span = next((it for it in error["spans"] if it["is_primary"]), None)
-        while span and span["file_name"] not in project.texts:  # inside a macro
-            span = span["expansion"] and span["expansion"]["span"]
-        if error["level"] == "error" and span:
-            helps = [
-                it["message"]
-                + "".join(f": {_suggested(fix)}" for fix in it["spans"][:1] if fix["suggested_replacement"])
-                for it in error["children"]
-                if it["level"] == "help" and not re.search("\n|but with different arguments", it["message"])
-            ]
-            message = "; ".join(filter(None, [error["message"], span["label"], *helps[:1]]))[:400]
-            problems.append(Problem(check=check, file=span["file_name"], line=span["line_start"], message=message))
-    return problems
-
-
-def _suggested(span: dict[str, Any]) -> str:
-    """The line as it should be. A lone `&` would tell a small model nothing."""
-    new, lines = span["suggested_replacement"], span["text"]
-    if len(lines) == 1 and "\n" not in new:
-        new = lines[0]["text"][: span["column_start"] - 1] + new + lines[0]["text"][span["column_end"] - 1 :]
-    return f"`{' '.join(new.split())}`"
-
-
-def _failure(check: str, outcome: Outcome, file: str) -> Problem:
-    said = "\n".join([outcome.stderr, *(str(it.get("message", {}).get("message", "")) for it in _messages(outcome))])
-    if lack := next(filter(_LACKING.search, said.splitlines()), None):
-        return unverified(check, "The project", f"this machine's toolchain will not do ({lack.strip()[:200]})")
-    return Problem(
-        check=check, file=file, message=f"cargo {outcome.breach or 'failed: ' + excerpt(said, 5, head=True)}"
-    )
 
 
 STACK = Rust
