@@ -82,8 +82,9 @@ def _flags(settings: Settings) -> list[str]:
 def _environment(settings: Settings, home: Path) -> dict[str, str]:
     """Settings without a flag travel as variables, since the user's codeteam.toml is not in the run's folder."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("CODETEAM_")}
-    for name in ("num_ctx", "max_output_tokens", "thinking_tokens"):
-        env[f"CODETEAM_{name.upper()}"] = str(getattr(settings, name))
+    for name in ("num_ctx", "max_output_tokens", "thinking_tokens", "native"):
+        if (value := getattr(settings, name)) is not None:
+            env[f"CODETEAM_{name.upper()}"] = str(value)
     if (_BESIDE / "team-building-aider.py").is_file():  # a checkout, whose packages may not be installed
         env["PYTHONPATH"] = str(_BESIDE)
     return env | {"CODETEAM_HOME": str(home)}

@@ -54,6 +54,10 @@ class Run:
     def model(self, role: Role) -> Model:
         return self.server.models[self.settings.model_for(role)]
 
+    def is_native(self, role: Role) -> bool:
+        """Whether a framework may put the work to this role's model in its own way."""
+        return not self.model(role).is_small if self.settings.native is None else self.settings.native
+
     def window(self, role: Role) -> int:
         """One size per model for the whole run, since another would reload it."""
         return min(self.settings.num_ctx, self.model(role).max_context or self.settings.num_ctx)

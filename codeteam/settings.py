@@ -17,7 +17,7 @@ Role = Literal["architect", "tester", "coder", "reviewer"]
 ROLES: tuple[Role, ...] = get_args(Role)
 SETTINGS_FILE = "codeteam.toml"
 TINY_MODEL = "smollm2-codeteam:1.7b"
-_WITHOUT_FLAG = {"num_ctx", "max_output_tokens", "thinking_tokens"}
+_WITHOUT_FLAG = {"num_ctx", "max_output_tokens", "thinking_tokens", "native"}
 _FROM_PROFILE = {*(f"{role}_model" for role in ROLES), "num_ctx", "max_output_tokens", "time_limit"}
 
 
@@ -54,6 +54,7 @@ class Settings(BaseModel):
     max_iterations: int = Field(default=20, ge=0)
     seed: int = Field(default_factory=lambda: random.randrange(1_000_000), ge=0, lt=2**31)
     ollama_base: str | None = None
+    native: bool | None = None  # whether CrewAI and Aider work in their own ways; None leaves it to the model's size
     human_in_loop: bool = False
     strict: bool = False
     yes: bool = False

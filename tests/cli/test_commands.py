@@ -2,7 +2,7 @@
 
 import pytest
 
-from codeteam.cli.doctor import judge_memory
+from codeteam.cli.doctor.models import judge_memory
 from codeteam.sandbox import Sandbox, SandboxUnavailable
 from tests.in_process import assert_refused, everything_in, write_files
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, UNTRIED

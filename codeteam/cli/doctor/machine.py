@@ -1,0 +1,63 @@
+"""The toolchains, the browser, Aider and the sandbox."""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from codeteam.backends.aider.program import INSTALL_COMMAND
+from codeteam.check.browser import Browser
+from codeteam.cli.doctor.findings import Examination, Finding
+from codeteam.sandbox import Sandbox, SandboxUnavailable, prove
+from codeteam.tools import ToolMissing
+
+_TOOLCHAINS = {
+    "node": ("--version", "JavaScript, TypeScript and SAM projects"),
+    "go": ("version", "Go projects"),
+    "make": ("--version", "Makefiles"),
+}
+
+
+class Machine(Examination):
+    def findings(self) -> Iterator[Finding]:
+        yield Finding("python", "passed", sys.version.split()[0])
+        yield from map(self._toolchain, _TOOLCHAINS)
+        yield self._browser()
+        yield self._aider()
+        yield from self._sandbox()
+
+    def _toolchain(self, program: str) -> Finding:
+        option, purpose = _TOOLCHAINS[program]
+        try:
+            path = self._toolbox.require(program)
+            said = subprocess.run([path, option], capture_output=True, text=True, cwd="/", timeout=30, check=True)
+        except ToolMissing as error:
+            return self._lack(program, "warning", error, f", and is needed only for {purpose}")
+        except (OSError, subprocess.SubprocessError):
+            return Finding(program, "warning", f"`{path} {option}` fails", "Install it again, or take it off PATH.")
+        return Finding(program, "passed", said.stdout.partition("\n")[0])
+
+    def _browser(self) -> Finding:
+        try:
+            return Finding("browser", "passed", str(Browser(self._toolbox).program))
+        except ToolMissing as error:
+            return self._lack("browser", "warning", error, ", and is needed only for web pages")
+
+    def _aider(self) -> Finding:
+        if program := self._toolbox.find("aider"):
+            return Finding("aider", "passed", str(program))
+        detail = "not installed, and is needed only for the Aider script, which offers to install it"
+        return Finding("aider", "warning", detail, f"Run `{INSTALL_COMMAND}`.")
+
+    def _sandbox(self) -> Iterator[Finding]:
+        try:
+            if sys.platform != "darwin":
+                self._toolbox.require("bwrap")
+            sandbox = Sandbox.open(self._toolbox)
+            claims = prove(sandbox)
+        except (SandboxUnavailable, ToolMissing) as error:
+            yield self._lack("sandbox", "failed", error)
+            return
+        remedy = "Run generated code only on a machine that you can spare, such as a virtual one."
+        for claim, held in claims:
+            subject = f"sandbox ({sandbox.backend})"
+            yield Finding(subject, "passed", claim) if held else Finding(subject, "failed", f"not so: {claim}", remedy)
