@@ -5,6 +5,7 @@ from functools import partial
 from typing import TypeVar
 
 from codeteam.plan import Plan
+from codeteam.report import Report
 from codeteam.run import Run
 from codeteam.team.assignment import Assignment
 from codeteam.team.calls import ask
@@ -26,6 +27,10 @@ class Worker:
 
     def write(self, coder: Coder) -> None:
         coder.store(self.complete(coder))
+
+    def edit_natively(self, plan: Plan, task: Task, report: Report) -> bool:
+        """Whether the framework has done the task in its own way. If not, it is put in the shared prompts."""
+        return False
 
     def draft(self, plan: Plan, tasks: Sequence[Task]) -> tuple[Plan, Sequence[Task]]:
         """Takes on the first tasks, as many as suits it, and returns those. The plan may come back with more files."""
