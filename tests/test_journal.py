@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from codeteam.errors import SetupError
@@ -26,7 +28,14 @@ def test_a_kill_at_any_byte_loses_only_the_event_being_written():
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [('{"version": 999}', "later release"), ('{"kind": "wrote"}', "damaged"), ("[1]", "damaged")],
+    [
+        ('{"version": 999}', "later release"),
+        ('{"kind": "wrote"}', "damaged"),
+        ("[1]", "damaged"),
+        ('{"version": "two"}', "damaged"),
+        ("", "damaged"),
+        ('{"kind": "sta\n{"kind": "undone"}', "damaged"),
+    ],
 )
 def test_a_run_that_cannot_be_read_says_why_and_hides_no_other(line, message, tmp_path):
     (begun("bad").folder / "journal.jsonl").write_text(line)
@@ -43,6 +52,14 @@ def test_an_unknown_id(run_id):
     begun("a")
     with pytest.raises(SetupError, match="There is no run"):
         Journal.open(run_id)
+
+
+def test_threads_record_in_one_order_on_disk_in_memory_and_for_the_listener():
+    heard = []
+    journal = Journal(runs_folder() / "a", heard.append)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(journal.record, (Noted(text=f"{number} " * 3000) for number in range(200))))
+    assert len(heard) == 200 and heard == journal.events == Journal(journal.folder).events
 
 
 def test_prompts_are_for_their_owner_alone():

@@ -14,11 +14,13 @@ from codeteam.cli import options
 from codeteam.cli.display import describe
 from codeteam.cli.inputs import try_lock
 from codeteam.cli.runs import headline, resume_command, status_of
+from codeteam.cli.shell import our_command
 from codeteam.cli.summary import show_diff
 from codeteam.cli.terminal import STYLES, plain, print_json, say, show_problem, stdout
 from codeteam.errors import SetupError
 from codeteam.search import changes
 from codeteam.store.journal import Called, Checked, Finished, Journal, all_runs, runs_folder
+from codeteam.store.workspace import Workspace, changed_paths
 
 RunId = Annotated[
     str,
@@ -69,6 +71,7 @@ def undo(run_id: RunId) -> None:
     with ExitStack() as stack:
         if not try_lock(Path(journal.started.output), stack):
             raise SetupError(f"A run is working on {journal.started.output}. Wait for it, or stop it.")
+        _refuse_untold(journal)
         paths = changes.undo(journal)
     say(f"Undone in {journal.started.output}: {', '.join(paths)}", to=stdout)
 
@@ -84,6 +87,24 @@ def prune(
             delete_thread(journal.started)
         shutil.rmtree(journal.folder)
     say(f"Runs forgotten: {len(old)}", to=stdout)
+
+
+def _refuse_untold(journal: Journal) -> None:
+    """A journal that has lost lines may have lost the one that tells what was delivered."""
+    if journal.is_whole or journal.saved("after"):
+        return
+    message = (
+        f"Nothing was undone: the journal of run {journal.started.run_id} does not tell what it left in "
+        f"{journal.started.output}. The run was killed, or its journal is damaged."
+    )
+    if before := journal.saved("before"):
+        now = Workspace(Path(journal.started.output), foreign=True).snapshot()
+        differences = [
+            f"\n  {path}: " + (f"it was as {journal.store / old.digest}" if (old := before.files.get(path)) else "new")
+            for path in changed_paths(before.files, now)
+        ]
+        message += f" What differs from before the run:{''.join(differences) or ' nothing.'}"
+    raise SetupError(message)
 
 
 def _overview(journal: Journal) -> dict[str, Any]:
@@ -124,11 +145,13 @@ def _show_story(journal: Journal) -> None:
         for problem in finished.problems:
             show_problem(problem, stdout)
     if journal.started.change:
-        say("\nThe change:" if journal.saved("after") else "\nThe best attempt, which was not applied:", "bold", stdout)
+        fate = "which was not applied" if journal.is_whole else "as far as the journal tells"
+        say("\nThe change:" if journal.saved("after") else f"\nThe best attempt, {fate}:", "bold", stdout)
         show_diff(journal, stdout)
     spent = ", ".join(f"{name.replace('_', ' ')} {seconds:.1f} s" for name, seconds in _time_spent(journal).items())
     say(f"\nTime: {spent}", to=stdout)
-    say(f"A prompt and its reply: codeteam show {journal.started.run_id} --call N", "dim", stdout)
+    command = our_command("codeteam", "show", journal.started.run_id, "--call", "N")
+    say(f"A prompt and its reply: {command}", "dim", stdout)
 
 
 def _show_call(call: Called) -> None:

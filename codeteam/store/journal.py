@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -144,25 +145,35 @@ class Journal:
         self.store = folder / "store"
         self.listener = listener
         self._file = folder / "journal.jsonl"
+        self._lock = threading.RLock()
+        self._unreadable_lines = 0
         self.events = self._load()
 
     @classmethod
     def open(cls, run_id: str) -> "Journal":
-        if "/" in run_id or not (journal := cls(runs_folder() / run_id)).events:
+        if "/" in run_id or not (journal := cls(runs_folder() / run_id))._file.is_file():
             raise SetupError(f"There is no run {run_id!r}. `codeteam runs` lists them.")
+        if not journal.last(Started):
+            raise journal._damaged("its start cannot be read")
         return journal
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether what it does not tell did not happen. A kill cannot be told from a file that was cut short."""
+        return not self._unreadable_lines and isinstance(self.events[-1], Finished | Undone)
 
     @property
     def started(self) -> Started:
         return self.all(Started)[-1]
 
     def record(self, event: Event) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with self._file.open("a", encoding="ascii") as file:
-            # The line end goes first, so that a line torn by a kill never swallows the next event.
-            file.write(("\n" if self.events else "") + json.dumps(event.model_dump()))
-        self.events.append(event)
-        self.listener(event)
+        with self._lock:
+            self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with self._file.open("a", encoding="ascii") as file:
+                # The line end goes first, so that a line torn by a kill never swallows the next event.
+                file.write(("\n" if self.events else "") + json.dumps(event.model_dump()))
+            self.events.append(event)
+            self.listener(event)
 
     def all(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]
@@ -175,18 +186,31 @@ class Journal:
 
     def _load(self) -> list[Event]:
         events: list[Event] = []
-        for line in self._file.read_bytes().splitlines() if self._file.is_file() else []:
+        lines = self._file.read_bytes().splitlines() if self._file.is_file() else []
+        for number, line in enumerate(lines, 1):
             try:
                 fields = json.loads(line)
             except ValueError:
-                continue  # torn by a kill
-            if isinstance(fields, dict) and fields.get("version", 0) > FORMAT_VERSION:
+                self._unreadable_lines += 1  # a kill may have torn it
+                continue
+            version = fields.get("version") if isinstance(fields, dict) else None
+            if isinstance(version, int) and version > FORMAT_VERSION:
                 raise SetupError(f"Run {self.folder.name} was stored by a later release. Upgrade to open it.")
             try:
                 events.append(_EVENT.validate_python(fields))
             except ValidationError:
-                raise SetupError(f"The journal {self._file} is damaged. Remove its folder.") from None
+                raise self._damaged(f"line {number} is no event") from None
+        # Every file of the user's would pass for one that the change made, and undoing it would delete them all.
+        labels = {event.label for event in events if isinstance(event, Saved)}
+        if labels and "before" not in labels and any(isinstance(it, Started) and it.change for it in events):
+            raise self._damaged("the state before the change cannot be read")
         return events
+
+    def _damaged(self, how: str) -> SetupError:
+        return SetupError(
+            f"The journal {self._file} is damaged: {how}. The run cannot be shown, resumed or undone. "
+            f"Its project is left as it is, and any earlier contents of its files are in {self.store}."
+        )
 
 
 def all_runs(output: Path | None = None) -> list[Journal]:

@@ -1,0 +1,47 @@
+"""Whatever is lost of a journal, `show` and `undo` tell the truth and lose no file."""
+
+from pathlib import Path
+
+from codeteam.store.journal import Finished, Journal, Noted, Saved, Started, runs_folder
+from codeteam.store.workspace import Workspace
+from tests.in_process import assert_refused, write_files
+
+BEFORE = {"maths.py": "A = 1\n", "notes.md": "Mine\n"}
+AFTER = BEFORE | {"maths.py": "A = 2\n", "new.py": "B = 1\n"}
+
+
+def applied_change(folder):
+    """Gives the journal's file."""
+    journal = Journal(runs_folder() / "a")
+    journal.record(Started(run_id="a", pipeline="aider", description="", output=str(folder), directory="", change=True))
+    for label, files in (("before", BEFORE), ("best", AFTER), ("after", AFTER)):
+        journal.record(Noted(text=label))
+        journal.record(Saved(label=label, files=Workspace(write_files(folder, files)).snapshot(journal.store)))
+    journal.record(Finished(status="verified"))
+    return journal.folder / "journal.jsonl"
+
+
+def test_any_line_garbled_and_any_end_cut_off(command, tmp_path):
+    file = applied_change(tmp_path)
+    lines = file.read_text().split("\n")
+    garbled = [[*lines[:at], line[9:], *lines[at + 1 :]] for at, line in enumerate(lines)]
+    cut = [[*lines[:at], line[:9]] for at, line in enumerate(lines)]
+    codes = set()
+    for damaged in garbled + cut:
+        file.write_text("\n".join(damaged))
+        write_files(tmp_path, AFTER)
+        shown, undone = command("show", "a"), command("undo", "a")
+        assert shown.code in (0, 2) and "not applied" not in shown.stdout
+        assert Workspace(tmp_path).texts() == (AFTER if undone.code else BEFORE)
+        if undone.code:
+            assert_refused(undone, "damaged")
+        codes.add(undone.code)
+    assert codes == {0, 2}
+
+
+def test_half_a_journal_still_leads_to_the_earlier_contents(command, tmp_path):
+    file = applied_change(tmp_path)
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    message = command("undo", "a").stderr
+    assert "new.py: new" in message and "notes.md" not in message
+    assert Path(message.partition("maths.py: it was as ")[2].splitlines()[0]).read_text() == BEFORE["maths.py"]
