@@ -4,6 +4,8 @@ import hashlib
 import itertools
 import os
 import re
+import shlex
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from codeteam.errors import SetupError
 from codeteam.search.changes import refuse_unchangeable
 from codeteam.settings import data_home
 from codeteam.spec.text import read_description, validated
+from codeteam.store.workspace import Workspace
 
 
 def get_description(job: Job) -> str:
@@ -22,7 +25,8 @@ def get_description(job: Job) -> str:
         raise SetupError("Give the description either with -f or as an argument, not both.")
     if job.description is not None and job.description != "-":
         if re.fullmatch(r"\S+\.(?:txt|md)", job.description):
-            raise SetupError(f"{job.description} looks like a file's name. To read it, use -f {job.description}.")
+            name = shlex.quote(job.description)
+            raise SetupError(f"{name} looks like a file's name. To read it, use -f {name}.")
         return validated(os.fsencode(job.description).decode(errors="surrogateescape"), "the argument")
     if job.file is None and is_interactive():
         return validated(edit_text("Describe the project."), "the prompt")
@@ -51,13 +55,13 @@ def claim_output(job: Job, stack: ExitStack) -> Path:
     if job.change:
         refuse_unchangeable(wanted)
     elif job.output is None:
-        names = itertools.chain([wanted], (Path(f"{wanted}-{number}") for number in itertools.count(2)))
-        free = next(name for name in names if not is_occupied(name) and try_lock(name, stack))
+        free = next(name for name in free_names(wanted) if try_lock(name, stack))
         if free != wanted:
             notify(f"{wanted} is taken, so the project goes to {free}")
         wanted = free
     elif is_occupied(wanted):
-        raise SetupError(f"{wanted} is not empty. Choose another -o, or pass --change to change the project in it.")
+        change = ", or pass --change to change the project in it" * Workspace(wanted, foreign=True).has_files()
+        raise SetupError(f"{wanted} is not empty. Choose another -o{change}.")
     folder = wanted.resolve()
     nearest = next(path for path in (folder, *folder.parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
@@ -65,6 +69,11 @@ def claim_output(job: Job, stack: ExitStack) -> Path:
     if (job.change or job.output) and not try_lock(folder, stack):
         raise SetupError(f"Another run is working on {wanted}. Wait for it, or choose another -o.")
     return folder
+
+
+def free_names(wanted: Path) -> Iterator[Path]:
+    names = itertools.chain([wanted], (Path(f"{wanted}-{number}") for number in itertools.count(2)))
+    return itertools.filterfalse(is_occupied, names)
 
 
 def is_occupied(folder: Path) -> bool:

@@ -1,13 +1,11 @@
 """How a stored run is named and described in a line."""
 
-import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
 from codeteam.cli.inputs import try_lock
+from codeteam.cli.shell import our_command
 from codeteam.store.journal import Finished, Journal, Started, Undone
-
-_THREAD_SCRIPT = "team-building-langgraph"
 
 
 def status_of(journal: Journal) -> str:
@@ -31,9 +29,4 @@ def resume_command(journal: Journal) -> str | None:
         return None
     if journal.started.change and journal.saved("after"):
         return None  # its thread is over
-    program = f"uv run {_THREAD_SCRIPT}.py" if _is_checkout() else _THREAD_SCRIPT
-    return f"{program} --resume {journal.started.run_id}"
-
-
-def _is_checkout() -> bool:
-    return Path(f"{_THREAD_SCRIPT}.py").exists() and shutil.which("uv") is not None
+    return our_command("team-building-langgraph", "--resume", journal.started.run_id)

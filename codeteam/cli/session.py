@@ -1,6 +1,7 @@
 """One sitting of a run, from the options to its status."""
 
 import resource
+import shlex
 import sys
 import time
 from contextlib import ExitStack
@@ -9,15 +10,16 @@ from pathlib import Path
 
 from codeteam.check import Checker
 from codeteam.cli.display import show_event
-from codeteam.cli.inputs import claim_output, get_description
+from codeteam.cli.endings import ending_of
+from codeteam.cli.inputs import claim_output, free_names, get_description, is_occupied
 from codeteam.cli.job import Job
 from codeteam.cli.runs import resume_command
 from codeteam.cli.summary import show_summary
-from codeteam.cli.terminal import consent, notify, print_json, say, set_activity
+from codeteam.cli.terminal import STYLES, consent, notify, print_json, say, set_activity
 from codeteam.cli.threads import choose_thread, reopen
 from codeteam.errors import SetupError, TimeUp
 from codeteam.models import Server, connect
-from codeteam.report import Problem, Report, Status
+from codeteam.report import Report, Status
 from codeteam.run import CHECK_GRACE_SECONDS, Run
 from codeteam.search.goals import goal_of
 from codeteam.settings import ROLES, Settings, load_settings
@@ -46,41 +48,65 @@ class Connection:
 
 
 def execute(job: Job, connection: Connection) -> tuple[Status, Run | None]:
+    """Whatever ends the run, it has a status, and --json its object."""
     began = time.monotonic()
     run: Run | None = None
-    with ExitStack() as stack:
-        try:
-            run = _open(job, stack, connection)
-            report = _work(job, run)
-            status: Status = report.status
-        except (SetupError, OSError) as error:
-            status, report = "error", Report(problems=[Problem(check="setup", message=str(error))])
-        except KeyboardInterrupt:
-            status, report = "interrupted", Report()
-        finished = _finished(run, status, report, time.monotonic() - began)
-        if run:
-            run.journal.record(finished)
+    finished = Finished(status="error")
+    try:
+        with ExitStack() as stack:
+            try:
+                run = _open(job, stack, connection)
+                report = _work(job, run)
+                status: Status = report.status
+            except BaseException as error:
+                status, report = ending_of(error, run.journal.folder if run else None)
+            finished = _finished(run, status, report, time.monotonic() - began)
+            if run:
+                run.journal.record(finished)
+        _tell(job, run, status, report)
+    except BaseException as error:  # in recording the end, in tidying up or in the summary
+        status, report = ending_of(error, run.journal.folder if run else None)
+        finished = finished.model_copy(update={"status": status, "problems": [*report.problems, *finished.problems]})
+        say(f"Error: {report.problems[0].message}" if report.problems else "Stopped.", STYLES[status])
+    if job.as_json:
+        print_result(finished, run)
+    return status, run
+
+
+def print_result(finished: Finished, run: Run | None = None) -> None:
+    print_json(
+        {
+            "run_id": run.id if run else None,
+            "status": finished.status,
+            "output": str(run.output) if run else None,
+            "files": finished.files,
+            "problems": [problem.public() for problem in finished.problems],
+            "evidence": [it.model_dump() for it in finished.evidence],
+            "tokens": finished.tokens,
+            "seconds": finished.seconds,
+        }
+    )
+
+
+def _tell(job: Job, run: Run | None, status: Status, report: Report) -> None:
     resume = resume_command(run.journal) if run else None
+    anew = _way_to_start_anew(job, run) if run else ""
     if status == "error":
-        say(f"Error: {report.problems[0].message}" + (f" Then continue with: {resume}" if resume else ""), "red")
+        say(f"Error: {report.problems[0].message} {f'Then continue with: {resume}' if resume else anew}".strip(), "red")
     elif status == "interrupted":
-        say("Stopped." + (f" Continue with: {resume}" if resume else " Run the command again to start anew."), "yellow")
+        again = "Ask for the change again." if job.is_follow_up else anew or "Run the command again."
+        say(f"Stopped. {f'Continue with: {resume}' if resume else again}", "yellow")
     elif run:
         show_summary(run.journal, report, run.toolbox)
-    if job.as_json:
-        print_json(
-            {
-                "run_id": run.id if run else None,
-                "status": status,
-                "output": str(run.output) if run else None,
-                "files": finished.files,
-                "problems": [problem.public() for problem in finished.problems],
-                "evidence": [it.model_dump() for it in finished.evidence],
-                "tokens": finished.tokens,
-                "seconds": finished.seconds,
-            }
-        )
-    return status, run
+        if status != "verified" and anew:
+            say(anew, "dim")
+
+
+def _way_to_start_anew(job: Job, run: Run) -> str:
+    """Empty where the same command will do. One that names its folder is refused once that holds files."""
+    if job.change or job.resume or not job.output or not is_occupied(run.output):
+        return ""
+    return f"To start anew, run the command again with -o {shlex.quote(str(next(free_names(run.output))))}"
 
 
 def _open(job: Job, stack: ExitStack, connection: Connection) -> Run:

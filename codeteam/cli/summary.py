@@ -3,12 +3,12 @@
 import shlex
 import sys
 from pathlib import Path
-from shutil import which
 
 from rich.console import Console
 from rich.tree import Tree
 
 from codeteam.cli.runs import resume_command
+from codeteam.cli.shell import is_on_path, our_command
 from codeteam.cli.terminal import STYLES, console, plain, say, show_count, show_report
 from codeteam.report import Report
 from codeteam.search.changes import diff
@@ -45,9 +45,9 @@ def show_summary(journal: Journal, report: Report, toolbox: Toolbox) -> None:
         say(f"Start it:    {start_line(folder, report, toolbox)}")
     if report.screenshot:
         say(f"Screenshot:  {report.screenshot}")
-    say(f"{'Best attempt' if is_refused_change else 'Look inside'}: codeteam show {started.run_id}")
+    say(f"{'Best attempt' if is_refused_change else 'Look inside'}: {our_command('codeteam', 'show', started.run_id)}")
     if started.change and not is_refused_change:
-        say(f"Take it back: codeteam undo {started.run_id}")
+        say(f"Take it back: {our_command('codeteam', 'undo', started.run_id)}")
     if report.status == "failed" and _is_stuck(journal):
         say("More rounds are unlikely to help. Try a larger --coder-model, or give an example with its output.")
     elif report.status == "failed" and (resume := resume_command(journal)):
@@ -59,11 +59,10 @@ def start_line(folder: str, report: Report, toolbox: Toolbox) -> str:
     """For the user's own shell, which may lack `python`, a pip that may install, or a toolchain that is ours alone."""
     steps = [report.commands[step] for step in ("install", "build", "set-up", "start") if step in report.commands]
     programs = {_TOOLCHAINS.get(word, word) for step in steps for word in step.split()}
-    private = [
-        it for name in sorted(programs & {*_TOOLCHAINS.values()}) if (it := toolbox.find(name)) and not which(name)
-    ]
+    lacking = [name for name in sorted(programs & {*_TOOLCHAINS.values()}) if not is_on_path(name)]
+    private = [it for name in lacking if (it := toolbox.find(name))]
     before = [f'export PATH={shlex.quote(str(program.parent))}:"$PATH"' for program in private]
-    if "pip" in programs or ("python" in programs and not which("python")):
+    if "pip" in programs or ("python" in programs and not is_on_path("python")):
         before += [f"{shlex.quote(sys.executable)} -m venv .venv", ". .venv/bin/activate"]
     return " && ".join([f"cd {shlex.quote(folder)}", *before, *steps])
 

@@ -1,11 +1,13 @@
 """Choosing and reopening a thread."""
 
+import shlex
 from contextlib import ExitStack
 from pathlib import Path
 
 from codeteam.cli.inputs import is_occupied, try_lock
 from codeteam.cli.job import Job
 from codeteam.cli.runs import headline, status_of
+from codeteam.cli.shell import our_command
 from codeteam.cli.terminal import ask, is_interactive, say
 from codeteam.errors import SetupError
 from codeteam.search.changes import is_half_applied
@@ -31,10 +33,13 @@ def choose_thread(job: Job) -> str | None:
 
 
 def reopen(job: Job, thread: str, stack: ExitStack) -> Journal:
-    if job.resume is not None and (job.file or job.description):
-        raise SetupError("A thread keeps its own description. Use --resume alone, or --change for a follow-up.")
     started = Journal.open(thread).started
     output = Path(started.output)
+    if job.resume is not None and (job.file or job.description):
+        raise SetupError(
+            "A thread keeps its own description. Use --resume alone, or for a follow-up, "
+            f"`--change -o {shlex.quote(started.output)}` in its place."
+        )
     if started.pipeline != job.pipeline.name:
         raise SetupError(f"Run {thread} was made by the {started.pipeline} pipeline, which has no threads to resume.")
     if job.output and Path(job.output).expanduser().resolve() != output:
@@ -43,7 +48,8 @@ def reopen(job: Job, thread: str, stack: ExitStack) -> Journal:
         raise SetupError(f"Thread {thread} is in use: another process is working on {output}. Wait for it, or stop it.")
     journal = Journal.open(thread)  # again, now that nobody else can add to it
     if is_half_applied(journal):
-        raise SetupError(f"Thread {thread} was killed while it applied its change. Run `codeteam undo {thread}`.")
+        undo = our_command("codeteam", "undo", thread)
+        raise SetupError(f"Thread {thread} was killed while it applied its change. Run `{undo}`.")
     if journal.last(Undone) or (started.change and journal.saved("after")):
         raise SetupError(f"Thread {thread} is over: its work was {'undone' if journal.last(Undone) else 'applied'}.")
     is_superseded = any(run.events[0].at > journal.events[0].at and run.last(Wrote) for run in all_runs(output))

@@ -62,6 +62,9 @@ class Workspace:
         """Every regular file, as sorted relative paths. Links are never followed."""
         return sorted(path for path, is_link in self._walk("", []) if not is_link) if self.root.is_dir() else []
 
+    def has_files(self) -> bool:
+        return self.root.is_dir() and not all(is_link for _, is_link in self._walk("", []))
+
     def links(self) -> dict[str, str]:
         """Those that lead to a place inside the project, each with that place."""
         paths = [path for path, is_link in self._walk("", []) if is_link] if self.root.is_dir() else []
