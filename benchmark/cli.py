@@ -48,6 +48,8 @@ def run(
     coder_model: options.CoderModel = None,
     reviewer_model: options.ReviewerModel = None,
     ollama_base: options.OllamaBase = None,
+    api_base: options.ApiBase = None,
+    parallel: options.Parallel = None,
     max_iterations: options.MaxIterations = None,
     time_limit: options.TimeLimit = None,
     seed: options.Seed = 1,
@@ -66,6 +68,8 @@ def run(
             "coder_model": coder_model,
             "reviewer_model": reviewer_model,
             "ollama_base": ollama_base,
+            "api_base": api_base,
+            "parallel": parallel,
             "max_iterations": max_iterations,
             "time_limit": time_limit,
             "seed": seed,
@@ -140,6 +144,7 @@ def mutants(
     model: Annotated[str | None, typer.Option("--model", metavar="NAME", help="The tester. Else none is used.")] = None,
     out: Annotated[Path, typer.Option("-o", "--out", metavar="DIR", help="For mutants.jsonl.")] = Path("bench-results"),
     ollama_base: options.OllamaBase = None,
+    api_base: options.ApiBase = None,
     seed: options.Seed = 1,
     yes: options.Yes = None,
     no_sandbox: options.NoSandbox = None,
@@ -149,7 +154,14 @@ def mutants(
     if lacking := [case.name for case in cases if "files" not in references().get(case.name, {}) or not case.checks]:
         raise SetupError(f"The case {lacking[0]!r} has no reference project to plant faults in.")
     settings = load_settings(
-        {"model": model, "ollama_base": ollama_base, "seed": seed, "yes": yes, "no_sandbox": no_sandbox}
+        {
+            "model": model,
+            "ollama_base": ollama_base,
+            "api_base": api_base,
+            "seed": seed,
+            "yes": yes,
+            "no_sandbox": no_sandbox,
+        }
     )
     rig = Rig(Toolbox(consent(settings.yes), notify), settings.no_sandbox)
     out.mkdir(parents=True, exist_ok=True)

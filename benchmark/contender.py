@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from codeteam.settings import ROLES, Settings, data_home
+from codeteam.settings import KEY_VARIABLE, ROLES, Settings, data_home
 
 from .case import Case
 
@@ -21,10 +21,10 @@ _BESIDE = Path(__file__).parents[1]
 
 
 def make_home(folder: Path) -> Path:
-    """A CODETEAM_HOME whose journals stay with the results, and whose tools and downloads are the user's own."""
+    """A CODETEAM_HOME whose journals stay with the results. Its tools, downloads and probes are the user's own."""
     home = folder / "home"
     home.mkdir(exist_ok=True)
-    for name in ("tools", "downloads"):
+    for name in ("tools", "downloads", "models"):
         (data_home() / name).mkdir(parents=True, exist_ok=True)
         if not (home / name).exists():
             (home / name).unlink(missing_ok=True)  # left dangling by a copy from another machine
@@ -70,7 +70,14 @@ def _program(contender: str) -> list[str]:
 
 
 def _flags(settings: Settings) -> list[str]:
-    valued = ["profile", "ollama_base", "seed", "time_limit", "max_iterations"]
+    valued = [
+        "profile",
+        "api_base" if settings.api_base else "ollama_base",
+        "parallel",
+        "seed",
+        "time_limit",
+        "max_iterations",
+    ]
     return [
         "--json",
         *(f"--{name.replace('_', '-')}={getattr(settings, name)}" for name in valued),
@@ -81,7 +88,9 @@ def _flags(settings: Settings) -> list[str]:
 
 def _environment(settings: Settings, home: Path) -> dict[str, str]:
     """Settings without a flag travel as variables, since the user's codeteam.toml is not in the run's folder."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith("CODETEAM_")}
+    env = {
+        name: value for name, value in os.environ.items() if name == KEY_VARIABLE or not name.startswith("CODETEAM_")
+    }
     for name in ("num_ctx", "max_output_tokens", "thinking_tokens", "native"):
         if (value := getattr(settings, name)) is not None:
             env[f"CODETEAM_{name.upper()}"] = str(value)

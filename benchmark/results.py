@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +13,7 @@ import psutil
 from pydantic import BaseModel, Field, ValidationError
 
 from codeteam.errors import SetupError
+from codeteam.models import Server
 from codeteam.settings import ROLES, Settings
 
 FORMAT_VERSION = 1
@@ -67,14 +67,17 @@ class Setup(BaseModel):
     num_ctx: int
     max_output_tokens: int
     thinking_tokens: int
+    server: str = "Ollama"
+    parallel: int = 1
+    native: bool | None = None
 
     @classmethod
-    def of(cls, settings: Settings, digests: Mapping[str, str]) -> Self:
+    def of(cls, settings: Settings, server: Server) -> Self:
         models: dict[str, str] = {role: settings.model_for(role) for role in ROLES}
         if models["tester"] == models["architect"]:
             del models["tester"]  # so that a sweep which was stored without this role can be continued
-        used = {name: digests[name] for name in models.values()}
-        return cls.model_validate(settings.model_dump() | {"models": models, "digests": used})
+        used = {name: server.models[name].digest for name in models.values()}
+        return cls.model_validate(settings.model_dump() | {"models": models, "digests": used, "server": server.name})
 
 
 class Trial(BaseModel):
@@ -118,6 +121,7 @@ class Usage(BaseModel):
     read_seconds: float = 0
     write_seconds: float = 0
     check_seconds: float = 0
+    least_seconds: float = 0  # that the model would need to write the delivered code once
     role_seconds: dict[str, float] = {}
     calls: int = 0
     prompt_tokens: int = 0

@@ -50,14 +50,15 @@ class Sweep:
 
     def _plan(self) -> Iterator[tuple[Case, Trial, Settings]]:
         """Case by case, so that a sweep cut short still compares like with like."""
-        digests = {name: model.digest for name, model in self.server.models.items()}
+        server = self.server
+        shared = {"ollama_base": None, "api_base": None} | {server.setting: server.base_url}
+        shared_settings = server.with_its_models(self.settings).model_copy(update=shared)
+        parallel = self.settings.parallel or server.slots
         for repeat in range(1, self.repeats + 1):
             for case in self.cases:
                 seed = self.settings.seed + repeat - 1
                 limit = self.time_limit or case.time_limit
-                settings = self.settings.model_copy(
-                    update={"seed": seed, "time_limit": limit, "ollama_base": self.server.base_url}
-                )
+                settings = shared_settings.model_copy(update={"seed": seed, "time_limit": limit, "parallel": parallel})
                 for name in self.contenders:
                     trial = Trial(
                         suite=case.suite,
@@ -66,7 +67,7 @@ class Sweep:
                         contender=name,
                         repeat=repeat,
                         seed=seed,
-                        setup=Setup.of(settings, digests),
+                        setup=Setup.of(settings, server),
                     )
                     yield case, trial, settings
 
@@ -78,7 +79,7 @@ class Sweep:
             machine=Machine.here(),
             versions={
                 **{name: metadata.version(name) for name in ("local-code-team", "langgraph", "crewai")},
-                "ollama": self.server.version,
+                self.server.name.lower(): self.server.version,
                 "python": platform.python_version(),
             },
             untuned=case.untuned,
@@ -112,6 +113,8 @@ class Sweep:
         result.run_id = journal.folder.name
         result.status = "killed" if code is None else finished.status if finished else "crashed"
         result.usage = scorer.measure_usage(journal, seconds)
+        if not case.project:
+            result.usage.least_seconds = scorer.least_seconds(journal, project)
         result.manifest = scorer.diff_manifest(case.files, project.files())
         result.hidden = scorer.judge_stages(case, project, journal, self.rig)
         if not project.files() or case.project:

@@ -7,8 +7,9 @@ from codeteam.check import Checker
 from codeteam.report import Problem
 from codeteam.settings import ROLES
 from codeteam.spec import Spec, read_description
-from codeteam.store.journal import Called, Checked, Finished, Journal, Saved
+from codeteam.store.journal import Called, Checked, Finished, Journal, Saved, Tried
 from codeteam.store.workspace import Workspace
+from codeteam.team.prompting import count_tokens
 from codeteam.tools import Toolbox
 
 from .case import Case
@@ -16,6 +17,7 @@ from .hidden import judge
 from .results import Manifest, Usage, Verdict
 from .rig import Rig
 
+_NOT_CODE = (".md", "acceptance.toml", ".gitignore", "lock.json", ".lock", "go.sum")
 # By the name of the check that finds them.
 _DEFECTS = {
     "placeholders": "stubs",
@@ -41,7 +43,7 @@ def measure_usage(journal: Journal, seconds: float) -> Usage:
         seconds=round(seconds, 2),
         read_seconds=round(sum(call.read_seconds for call in calls), 2),
         write_seconds=round(sum(call.write_seconds for call in calls), 2),
-        check_seconds=round(sum(check.toolchain_seconds for check in journal.all(Checked)), 2),
+        check_seconds=round(sum(it.toolchain_seconds for it in journal.events if isinstance(it, Checked | Tried)), 2),
         role_seconds={
             role: round(sum(call.read_seconds + call.write_seconds for call in calls if call.role == role), 2)
             for role in ROLES
@@ -51,6 +53,14 @@ def measure_usage(journal: Journal, seconds: float) -> Usage:
         output_tokens=sum(call.output_tokens for call in calls),
         peak_memory_mb=round(finished.peak_memory_mb) if finished else 0,
     )
+
+
+def least_seconds(journal: Journal, project: Workspace) -> float:
+    """For the model to write the delivered code once, at the pace at which it wrote in this run."""
+    calls = journal.all(Called)
+    written = sum(count_tokens(call.reply + call.thinking) for call in calls)
+    code = sum(count_tokens(text) for path, text in project.texts().items() if not path.endswith(_NOT_CODE))
+    return round(code * sum(call.write_seconds for call in calls) / written, 2) if written else 0
 
 
 def judge_stages(case: Case, project: Workspace, journal: Journal, rig: Rig) -> dict[str, Verdict]:

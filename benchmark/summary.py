@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from codeteam.errors import SetupError
 from codeteam.settings import ROLES
@@ -70,6 +71,9 @@ class Standing:
             sum(run.manifest.generated for run in self.runs), sum(len(run.manifest.expected) for run in self.runs)
         )
         memory = max((usage.peak_memory_mb for usage in used), default=0)
+        ratios = [
+            run.usage.seconds / run.usage.least_seconds for run in self.runs if run.works and run.usage.least_seconds
+        ]
         return {
             "Hidden checks": {
                 "Projects that work": str(rate),
@@ -101,6 +105,7 @@ class Standing:
             },
             "All runs": {
                 "Total wall time": f"{total:,.0f} s",
+                "Time over one writing": f"{median(ratios):.1f}x" if ratios else "–",
                 "Peak memory": f"{memory:.0f} MB" if memory else "–",
             },
         }
@@ -120,12 +125,18 @@ class Section:
     @property
     def conditions(self) -> str:
         first = self.results[0]
-        return f"{first.machine}; at most {first.setup.time_limit:g} s and {first.setup.max_iterations} repairs a run"
+        setup = first.setup
+        limits = f"at most {setup.time_limit:g} s and {setup.max_iterations} repairs a run"
+        server = [f"{setup.server}, {setup.parallel} at once"] * (setup.server != "Ollama" or setup.parallel > 1)
+        native = [f"native = {setup.native}".lower()] * (setup.native is not None)
+        return "; ".join([str(first.machine), limits, *server, *native])
 
     @property
     def provenance(self) -> str:
         setup = self.results[0].setup
-        models = [f"{role} {name} ({setup.digests[name][:12]})" for role, name in setup.models.items()]
+        models = [
+            f"{role} {name} ({setup.digests[name][:12]})".removesuffix(" ()") for role, name in setup.models.items()
+        ]
         versions = sorted({f"{name} {number}" for run in self.results for name, number in run.versions.items()})
         dates = sorted(run.date for run in self.results)
         period = " to ".join(dict.fromkeys([dates[0], dates[-1]]))

@@ -1,5 +1,7 @@
 """The ways in which a run ends early."""
 
+import threading
+
 
 class SetupError(Exception):
     """Bad input or set-up. The message gives the cause and the remedy, and the exit code is 2."""
@@ -7,3 +9,11 @@ class SetupError(Exception):
 
 class TimeUp(Exception):
     """The run's time limit has passed."""
+
+
+class Cancelled(Exception):
+    """A model call that is no longer wanted."""
+
+
+interrupted = threading.Event()
+"""Set by Ctrl-C, which Python tells only to the main thread."""

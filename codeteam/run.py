@@ -1,9 +1,9 @@
 """The services of one run. Never checkpointed: whatever must outlive the process is in the journal or on disk."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import takewhile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import count, takewhile
 from pathlib import Path
 
 from codeteam.check import Checker
@@ -11,7 +11,7 @@ from codeteam.errors import TimeUp
 from codeteam.models import Model, Server
 from codeteam.settings import Role, Settings
 from codeteam.spec import Spec
-from codeteam.store.journal import Journal, Noted, Planned, Wrote
+from codeteam.store.journal import Called, Journal, Noted, Planned, Wrote
 from codeteam.store.workspace import Snapshot, Workspace
 from codeteam.tools import Toolbox
 
@@ -30,6 +30,15 @@ class Run:
     toolbox: Toolbox
     deadline: float  # on the clock of time.monotonic()
     show_activity: Callable[[str], None] = lambda text: None
+    calls: Iterator[int] = field(init=False)  # numbers them, also when several are under way
+
+    def __post_init__(self) -> None:
+        self.calls = count(len(self.journal.all(Called)))
+
+    @property
+    def parallel(self) -> int:
+        """The most model calls at once."""
+        return self.settings.parallel or self.server.slots
 
     @property
     def id(self) -> str:

@@ -16,6 +16,7 @@ from codeteam.errors import SetupError
 Role = Literal["architect", "tester", "coder", "reviewer"]
 ROLES: tuple[Role, ...] = get_args(Role)
 SETTINGS_FILE = "codeteam.toml"
+KEY_VARIABLE = "CODETEAM_API_KEY"  # no setting, since settings are stored with each run
 TINY_MODEL = "smollm2-codeteam:1.7b"
 _WITHOUT_FLAG = {"num_ctx", "max_output_tokens", "thinking_tokens", "native"}
 _FROM_PROFILE = {*(f"{role}_model" for role in ROLES), "num_ctx", "max_output_tokens", "time_limit"}
@@ -54,6 +55,8 @@ class Settings(BaseModel):
     max_iterations: int = Field(default=20, ge=0)
     seed: int = Field(default_factory=lambda: random.randrange(1_000_000), ge=0, lt=2**31)
     ollama_base: str | None = None
+    api_base: str | None = None
+    parallel: int | None = Field(default=None, ge=1, le=64)  # None leaves it to the server
     native: bool | None = None  # whether CrewAI and Aider work in their own ways; None leaves it to the model's size
     human_in_loop: bool = False
     strict: bool = False
@@ -107,6 +110,10 @@ def _layer(values: dict[str, Any], source: str) -> dict[str, Any]:
     known = {"model", *Settings.model_fields}
     if unknown := sorted(values.keys() - known):
         raise SetupError(f"Unknown setting {unknown[0]!r} in {source}. The settings are: {', '.join(sorted(known))}.")
+    if values.get("ollama_base") and values.get("api_base"):
+        raise SetupError(f"Both ollama_base and api_base are in {source}. Give one server.")
+    if values.get("ollama_base"):
+        values["api_base"] = None  # of an earlier layer
     # Expanded per layer, so that --model beats a coder_model from the file.
     every_role = values.pop("model", None)
     return values if every_role is None else {f"{role}_model": every_role for role in ROLES} | values
@@ -116,7 +123,7 @@ def _from_environment() -> dict[str, Any]:
     return {
         name.removeprefix("CODETEAM_").lower(): value
         for name, value in os.environ.items()
-        if name.startswith("CODETEAM_") and name != "CODETEAM_HOME" and value
+        if name.startswith("CODETEAM_") and name not in ("CODETEAM_HOME", KEY_VARIABLE) and value
     }
 
 

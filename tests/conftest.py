@@ -1,5 +1,5 @@
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from textwrap import dedent
 from unittest.mock import patch
 
@@ -10,6 +10,7 @@ from codeteam.spec import Spec
 from tests.check.helpers import checker_for
 from tests.in_process import run_main, script_module
 from tests.scripted_ollama import ScriptedOllama
+from tests.scripted_servers import ScriptedServer
 from tests.scripts import Script
 
 # Private toolchains are installed once, and shared by every test.
@@ -18,13 +19,14 @@ TOOLS = data_home() / "tools"
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
-    """Each test has its own store of runs, and none of the developer's settings."""
+    """Each test has its own store of runs, and none of the developer's settings or servers."""
     for name in [name for name in os.environ if name.startswith(("CODETEAM_", "OLLAMA_"))]:
         monkeypatch.delenv(name)
     folder = tmp_path_factory.mktemp("home")
     TOOLS.mkdir(parents=True, exist_ok=True)
     (folder / "tools").symlink_to(TOOLS)
     monkeypatch.setenv("CODETEAM_HOME", str(folder))
+    monkeypatch.setattr("codeteam.models.openai_compatible.USUAL_PORTS", [])
     return folder
 
 
@@ -53,6 +55,13 @@ def ollama():
 
 
 @pytest.fixture
+def serve():
+    """Starts a scripted OpenAI-compatible server of the given kind."""
+    with ExitStack() as stack:
+        yield lambda kind, **options: stack.enter_context(closing(ScriptedServer(kind, **options)))
+
+
+@pytest.fixture
 def langgraph(ollama, tmp_path):
     return Script("langgraph", ollama, tmp_path)
 
@@ -63,7 +72,8 @@ def team(ollama, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, stdin=b"", yes=True, script="langgraph"):
-        options = ["--ollama-base", ollama.url, "--json", *(["--yes"] if yes else [])]
+        server = [] if "--api-base" in arguments else ["--ollama-base", ollama.url]
+        options = [*server, "--json", *(["--yes"] if yes else [])]
         with patch.dict(os.environ):
             return run_main(script_module(script).main, [*options, *arguments], capsys, stdin)
 

@@ -8,6 +8,7 @@ from functools import cache
 
 import pytest
 
+from codeteam.errors import interrupted
 from tests.scripts import ROOT, Result
 
 
@@ -20,13 +21,14 @@ def script_module(name):
 
 
 def run_main(main, arguments, capsys, stdin=b""):
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
     with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as ending:
         patch.setattr(sys, "argv", ["command", *map(str, arguments)])
         patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         try:
             main()
         finally:
+            interrupted.clear()
             for number, handler in handlers.items():
                 signal.signal(number, handler)
     return Result(ending.value.code or 0, *capsys.readouterr())

@@ -3,10 +3,13 @@
 import json
 import re
 import threading
+import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from codeteam.models import probe
 
 
 @dataclass
@@ -14,12 +17,14 @@ class Say:
     """A reply with a fault, or with more than text. A plain string is `Say(text)`."""
 
     text: str = ""
-    done_reason: str | None = "stop"  # None ends the stream without a last line, as Ollama's silent abort does
+    done_reason: str | None = "stop"  # None is an abort for repeated tokens, which old Ollama does not tell
     thinking: str = ""
     status: int = 200  # any other sends `text` as the error
     error: str = ""  # an error line after the text, as when the model's process dies
     hang: bool = False  # after the text, until the server closes
     drop: bool = False  # the connection, after the text
+    trickle: bool = False  # a byte at a time after the text, until the client leaves
+    counts: bool = True  # and timings, on the last line
     tool_calls: list = field(default_factory=list)
     before: object = None  # called first
 
@@ -39,17 +44,20 @@ class ScriptedOllama:
     Aider's editor asks for the subject "files", which by default is each path's next reply under its name.
     """
 
-    def __init__(self):
+    def __init__(self, handler=None):
+        self.version = "0.24.0"  # from 0.30 on it has today's habits
         self.script = {"review": "APPROVED"}
         self.models = {"qwen3:8b": {"capabilities": ["completion", "thinking", "tools"]}, "qwen2.5-coder:7b": {}}
         self.pullable = set()
         self.blobs = {}  # by digest
         self.created = []  # the bodies sent to /api/create
         self.requests = []  # the bodies sent to /api/chat
+        self.probes = []  # those that ask whether a model continues an answer
         self.asked = Counter()
+        self._lock = threading.Lock()
         self.hanging = threading.Event()
         self.closing = threading.Event()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), handler or Handler)
         self._server.ollama = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -88,6 +96,17 @@ class ScriptedOllama:
         return [prompt_of(request) for request in self.requests if self.subject_of(request) == subject]
 
     def reply_to(self, request):
+        with self._lock:
+            return self._probed(request) if prompt_of(request) == probe.QUESTION else self._scripted(request)
+
+    def _probed(self, request):
+        self.probes.append(request)
+        shown = self.models.get(request["model"], {})
+        if "False" not in str(shown.get("thinking", False)):
+            return Say(thinking="The user", done_reason="length")
+        return Say(", gamma" if "$last" in shown.get("template", "") or "renderer" in shown else "Alpha, beta")
+
+    def _scripted(self, request):
         self.requests.append(request)
         subject = self.subject_of(request)
         if subject == "files" and subject not in self.script:
@@ -107,7 +126,7 @@ def prompt_of(request):
     return "\n".join(message.get("content") or "" for message in request["messages"] if message["role"] == "user")
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -120,7 +139,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         models = [{"name": name, "model": name, "digest": f"digest-of-{name}"} for name in self.server.ollama.models]
-        answers = {"/api/version": {"version": "0.24.0"}, "/api/tags": {"models": models}}
+        answers = {"/api/version": {"version": self.server.ollama.version}, "/api/tags": {"models": models}}
         self._json(*((200, answers[self.path]) if self.path in answers else (404, {"error": "page not found"})))
 
     def do_POST(self):
@@ -172,15 +191,19 @@ class _Handler(BaseHTTPRequestHandler):
         text = reply.text
         for stop in request.get("options", {}).get("stop") or []:
             text = text.partition(stop)[0]
-        extras = {key: value for key in ("thinking", "tool_calls") if (value := getattr(reply, key))}
-        last = {"done_reason": reply.done_reason, "prompt_eval_count": 100, "eval_count": 20, "eval_duration": 10**6}
+        extras = {"tool_calls": reply.tool_calls} if reply.tool_calls else {}
+        counts = {"prompt_eval_count": 100, "eval_count": 20, "eval_duration": 10**6}
+        last = {"done_reason": reply.done_reason} | (counts if reply.counts else {"eval_duration": None})
         if not request.get("stream", True):
-            return self._json(200, line(True, content=text, **extras) | last)
-        lines = [line(**extras)] if extras else []
+            return self._json(200, line(True, content=text, thinking=reply.thinking, **extras) | last)
+        lines = [line(thinking=word) for word in re.findall(r"\S+\s*", reply.thinking)]
+        lines += [line(**extras)] if extras else []
         lines += [line(content=piece) for piece in re.findall(r"</?think>|[^<]{1,24}|<", text)]
         if reply.error:
             lines.append({"error": reply.error})
-        elif reply.done_reason and not (reply.hang or reply.drop):
+        elif reply.done_reason is None and self.server.ollama.version >= "0.30":
+            lines.append({"error": "prediction aborted, token repeat limit reached"})
+        elif reply.done_reason and not (reply.hang or reply.drop or reply.trickle):
             lines.append(line(True) | last)
         return self._stream(lines, reply)
 
@@ -190,8 +213,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
         for line in lines:
-            data = json.dumps(line).encode() + b"\n"
-            self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+            self._send(line if isinstance(line, bytes) else json.dumps(line).encode() + b"\n")
+        while reply and reply.trickle and not self.server.ollama.closing.is_set():
+            self._send(b" ")
+            time.sleep(0.05)
         if reply and reply.hang:
             self.server.ollama.hanging.set()
             self.server.ollama.closing.wait(120)
@@ -199,6 +224,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
         else:
             self.wfile.write(b"0\r\n\r\n")
+
+    def _send(self, data):
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
 
     def _json(self, status, value):
         data = json.dumps(value).encode()

@@ -49,6 +49,7 @@ def check(
         typer.Option("--model", metavar="NAME", help="A model that reads the description, for more scenarios."),
     ] = None,
     ollama_base: options.OllamaBase = None,
+    api_base: options.ApiBase = None,
     strict: options.Strict = None,
     as_json: options.Json = False,
     yes: options.Yes = None,
@@ -59,10 +60,19 @@ def check(
     mends: list[Mend] = []
     try:
         settings = load_settings(
-            {"model": model, "ollama_base": ollama_base, "strict": strict, "yes": yes, "no_sandbox": no_sandbox}
+            {
+                "model": model,
+                "ollama_base": ollama_base,
+                "api_base": api_base,
+                "strict": strict,
+                "yes": yes,
+                "no_sandbox": no_sandbox,
+            }
         )
         workspace = _open(folder)
-        report = _examine(workspace, _spec(workspace, file, settings, bool(model)), settings, mends if fix else None)
+        report = _examine(
+            workspace, _spec(workspace, file, settings, bool(model or api_base)), settings, mends if fix else None
+        )
         report = held_strictly(report) if settings.strict else report
         status: Status = report.status
     except (SetupError, OSError) as error:

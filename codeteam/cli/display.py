@@ -14,6 +14,7 @@ from codeteam.store.journal import (
     Rejected,
     Reviewed,
     Started,
+    Tried,
     Undone,
     Wrote,
 )
@@ -44,6 +45,8 @@ def describe(event: Event) -> Text | None:
             return _line("wrote", f"{event.path}, {event.lines} lines") if event.lines else _line("deleted", event.path)
         case Mended(mend=mend):
             return _line("mended", f"{mend.file}: {mend.description}")
+        case Tried():
+            return _line("tried", f"{event.unit}: {event.outcome}")
         case Checked(report=report):
             passed = ", ".join(check.name for check in report.checks if check.outcome == "passed")
             faults = [_first_line(str(problem)) for problem in report.problems if problem.severity != "warning"]

@@ -61,6 +61,24 @@ OllamaBase = Annotated[
         rich_help_panel=_MODELS,
     ),
 ]
+ApiBase = Annotated[
+    str | None,
+    typer.Option(
+        "--api-base",
+        metavar="URL",
+        help="An OpenAI-compatible server in place of Ollama: LM Studio, llama-server, vLLM or MLX.",
+        rich_help_panel=_MODELS,
+    ),
+]
+Parallel = Annotated[
+    int | None,
+    typer.Option(
+        "--parallel",
+        metavar="N",
+        help="Model calls at once. By default what the server says that it takes, else 1.",
+        rich_help_panel=_MODELS,
+    ),
+]
 MaxIterations = Annotated[
     int | None,
     typer.Option(

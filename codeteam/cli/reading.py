@@ -28,7 +28,7 @@ def read_with_model(spec: Spec, settings: Settings, toolbox: Toolbox) -> tuple[S
     """With the tokens that the model wrote. Its answers are kept, unless one was of no use."""
     if not (asked := questions(spec, is_foreign=True)):
         return with_answers(spec, {}, is_foreign=True), 0
-    key = ascii([settings.model_for("tester"), spec.text, asked])
+    key = ascii([settings.model_for("tester"), spec.text, asked, *filter(None, [settings.api_base])])
     file = data_home() / "readings" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"
     with suppress(OSError, ValueError, KeyError, TypeError):
         kept = json.loads(file.read_text(encoding="ascii"))
@@ -49,6 +49,7 @@ def _ask(spec: Spec, asked: list[Question], settings: Settings, toolbox: Toolbox
         connect(settings, toolbox, notify) as server,
         Checker(spec, toolbox) as checker,
     ):
+        settings = server.with_its_models(settings)
         journal, deadline = Journal(Path(folder)), time.monotonic() + settings.time_limit
         run = Run(settings, spec, Workspace(Path(folder)), journal, checker, server, toolbox, deadline, set_activity)
         try:

@@ -131,6 +131,7 @@ def _open(job: Job, stack: ExitStack, connection: Connection) -> Run:
     stack.callback(set_activity, None)
     toolbox = Toolbox(consent(settings.yes), notify)
     server = connection.server(settings, toolbox)
+    settings = server.with_its_models(settings)
     limits = [server.models[settings.model_for(role)].max_context for role in ROLES]
     _refuse_too_long(started.description, settings, min(filter(None, [settings.num_ctx, *limits])))
 

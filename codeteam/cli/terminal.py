@@ -16,7 +16,7 @@ from rich.console import Console
 from rich.status import Status
 from rich.text import Text
 
-from codeteam.errors import SetupError
+from codeteam.errors import SetupError, interrupted
 from codeteam.report import EXIT_CODES, Outcome, Problem, Report
 from codeteam.tools import Consent
 
@@ -114,9 +114,10 @@ def guarded(command: Callable[[], object]) -> None:
     """Runs a command so that bad set-up is one message with exit code 2, and SIGTERM is like Ctrl-C."""
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    interrupted.clear()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+            signal.signal(number, _interrupt)
     try:
         command()
     except (SetupError, OSError) as error:
@@ -124,3 +125,8 @@ def guarded(command: Callable[[], object]) -> None:
         sys.exit(EXIT_CODES["error"])
     except KeyboardInterrupt:
         sys.exit(EXIT_CODES["interrupted"])
+
+
+def _interrupt(*_: object) -> None:
+    interrupted.set()
+    raise KeyboardInterrupt

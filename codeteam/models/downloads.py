@@ -12,7 +12,8 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from codeteam.errors import SetupError
-from codeteam.models.client import Client, Model
+from codeteam.models.ollama import Ollama
+from codeteam.models.server import Model
 from codeteam.settings import TINY_MODEL, data_home
 from codeteam.tools import Consent
 
@@ -54,7 +55,7 @@ def remedy_for_missing(name: str) -> str:
     return "pass --yes to download it" if name in _SMOLLM2 else f"run `ollama pull {name}`, or pass --yes"
 
 
-def obtain(client: Client, name: str, consent: Consent, notify: Callable[[str], None]) -> Model:
+def obtain(client: Ollama, name: str, consent: Consent, notify: Callable[[str], None]) -> Model:
     size = f"about {_DOWNLOAD_GB[name]} GB" if name in _DOWNLOAD_GB else "its size is shown as it starts"
     if not consent(f"The model {name} is not installed. Download it ({size})?"):
         raise SetupError(f"The model {name} is not installed ({size}): {remedy_for_missing(name)}.")
@@ -68,7 +69,7 @@ def obtain(client: Client, name: str, consent: Consent, notify: Callable[[str], 
     raise SetupError(f"Ollama does not know {name} even after the download. Look for its name in `ollama list`.")
 
 
-def _pull(client: Client, name: str, notify: Callable[[str], None]) -> None:
+def _pull(client: Ollama, name: str, notify: Callable[[str], None]) -> None:
     console = Console(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn(), TimeRemainingColumn())
     layers: dict[str, tuple[int, int]] = {}
@@ -90,7 +91,7 @@ def _pull(client: Client, name: str, notify: Callable[[str], None]) -> None:
         ) from None
 
 
-def _install_smollm2(client: Client, name: str, notify: Callable[[str], None]) -> None:
+def _install_smollm2(client: Ollama, name: str, notify: Callable[[str], None]) -> None:
     """Whatever its source, it gets our name and our template."""
     sources = _SMOLLM2[name]
     folder = data_home() / "downloads" / sources.weights

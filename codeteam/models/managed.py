@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from codeteam.errors import SetupError
-from codeteam.models.client import Client
+from codeteam.models.ollama import Ollama
 from codeteam.settings import data_home
 
 # The watcher's stdin closes however we end, SIGKILL included, and it then ends the whole process group.
@@ -18,7 +18,7 @@ _START_SECONDS = 60
 
 
 @contextmanager
-def managed_server(program: Path) -> Iterator[Client]:
+def managed_server(program: Path) -> Iterator[Ollama]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         host = f"127.0.0.1:{probe.getsockname()[1]}"
     log = data_home() / "ollama.log"
@@ -34,9 +34,9 @@ def managed_server(program: Path) -> Iterator[Client]:
             start_new_session=True,
         ) as process,
     ):
-        client = Client(f"http://{host}")
+        client = Ollama(f"http://{host}")
         deadline = time.monotonic() + _START_SECONDS
-        while client.version() is None:
+        while not client.answers():
             if process.poll() is not None or time.monotonic() > deadline:
                 raise SetupError(f"Ollama did not start. Its log is {log}; try `{program} serve` by hand.")
             time.sleep(0.1)

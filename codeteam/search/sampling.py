@@ -1,8 +1,10 @@
 """When a unit has been sampled enough, and which sample stays."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from codeteam.plan import Unit
 from codeteam.search.state import Sample
 
 MOST_SAMPLES = 10
@@ -11,7 +13,7 @@ _SAMPLES_TO_DISMISS_A_DOUBT = 4
 _CHECK_SECONDS = 30
 
 
-def is_settled(samples: Sequence[Sample], later_units: int, seconds_left: float) -> bool:
+def is_settled(samples: Sequence[Sample], later_units: int = 0, seconds_left: float = math.inf) -> bool:
     """No scenario knows all that a unit must do, so a sample needs a second one that gives the same answers."""
     sound = [it for it in samples if it.runs and not it.errors]
     # A doubt that four samples share is more likely ours than theirs.
@@ -26,6 +28,14 @@ def is_settled(samples: Sequence[Sample], later_units: int, seconds_left: float)
     is_late = seconds_left < each * (1.3 + 2 * later_units) + _CHECK_SECONDS
     # One that does not even build would fail every unit after it.
     return is_late and bool(sound or (later_units and any(it.runs for it in samples)))
+
+
+def next_round(units: Sequence[Unit], samples: Mapping[str, Sequence[Sample]], slots: int, each: int) -> list[Unit]:
+    """A unit for each slot. Later units get `each` samples ahead, and the first gets the slots that are left."""
+    first, *later = units
+    needed = [first] * max(1, each - len(samples.get(first.name, [])))
+    ahead = [unit for unit in later for _ in range(each - len(samples.get(unit.name, [])))]
+    return [*needed, *ahead, *[first] * (slots if each > 1 else 0)][:slots]
 
 
 def best_sample(samples: Sequence[Sample]) -> Sample | None:
@@ -44,7 +54,7 @@ def is_in_doubt(samples: Sequence[Sample]) -> bool:
 
 def to_repair(samples: Mapping[str, Sequence[Sample]], unit: str) -> Sample | None:
     """A faulty sample is shown to the model once, for as long as this run's repairs succeed more often than not."""
-    repairs = [not it.errors for versions in samples.values() for it in versions if it.is_repair]
+    repairs = [not it.errors for versions in samples.values() for it in versions if it.is_repair and it.is_tried]
     last = next(reversed(samples.get(unit, [])), None)
     if not last or not last.errors or last.is_repair or last.whole_file:
         return None

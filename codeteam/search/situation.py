@@ -18,6 +18,7 @@ class Situation:
     outdated_tests: Sequence[str] = ()  # the user's, which may expect what a change does away with
     seconds_left: float = math.inf
     max_iterations: int = 20
+    parallel: int = 1
     asks_user: bool = False
     may_start_again: bool = True
     is_cheap_to_plan: bool = False  # true of a change, whose likeliest fault is an edit in the wrong place

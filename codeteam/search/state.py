@@ -19,6 +19,7 @@ class Sample(BaseModel):
     imports: list[str] = []
     whole_file: bool = False  # the model gave the unit's whole file instead
     is_repair: bool = False
+    is_tried: bool = True  # false of one that was written ahead, while an earlier unit was open
     runs: bool = False
     errors: list[str] = []
     doubts: list[str] = []  # guesses that did not hold, which can only count against it beside another sample

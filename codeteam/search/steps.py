@@ -3,9 +3,11 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from functools import partial
+from itertools import compress
+from typing import TypeVar
 
-from codeteam.errors import TimeUp
+from codeteam.errors import SetupError
 from codeteam.plan import Plan, Unit
 from codeteam.report import Report
 from codeteam.search import units
@@ -14,10 +16,12 @@ from codeteam.search.editing import edit, is_edited_in_parts
 from codeteam.search.goals import goal_of
 from codeteam.search.inspection import inspect
 from codeteam.search.policy import Step, next_step
+from codeteam.search.rounds import Round
 from codeteam.search.sampling import is_in_doubt
 from codeteam.search.second_opinion import proposed_test
 from codeteam.search.situation import Situation
-from codeteam.search.state import State
+from codeteam.search.state import Sample, State
+from codeteam.search.threads import at_once
 from codeteam.search.worker import Worker
 from codeteam.spec import Spec
 from codeteam.spec.acceptance import read_acceptance
@@ -26,12 +30,15 @@ from codeteam.spec.claims import claims_of
 from codeteam.spec.reading import questions, with_answers
 from codeteam.stacks.skeleton import build_skeleton
 from codeteam.store.journal import Planned
+from codeteam.team.assignment import Assignment
 from codeteam.team.change_reader import ChangeReader
 from codeteam.team.coder import Coder
 from codeteam.team.reviewer import conclude, reviewers, revisions
 from codeteam.team.second_reader import SecondReader
 from codeteam.team.tasks import Task
 from codeteam.team.tester import tester_for
+
+T = TypeVar("T")
 
 
 class Steps:
@@ -62,6 +69,7 @@ class Steps:
             is_cheap_to_plan=not goal.starts_empty and not run.settings.human_in_loop,
             seconds_left=run.deadline - time.monotonic(),
             max_iterations=run.settings.max_iterations,
+            parallel=run.parallel,
             asks_user=run.settings.human_in_loop,
             may_start_again=goal.starts_empty and not run.settings.human_in_loop,
             mends_little=run.model("coder").is_small,
@@ -78,15 +86,19 @@ class Steps:
                 return self._read(state)
             case Step("plan"):
                 return self._plan(state)
-            case Step("sample", unit) if unit:
-                return self._sample(state, plan, unit)
-            case Step("keep", unit) if unit:
+            case Step("sample", jobs):
+                race = self.round(step, state)
+                taken = at_once([partial(race.take, job) for job in range(len(jobs))], len(jobs), race.cancel)
+                return self.with_samples(state, [(unit.name, it) for unit, it in zip(jobs, taken, strict=True) if it])
+            case Step("try", (unit,)):
+                return self._try(state, plan, unit)
+            case Step("keep", (unit,)):
                 return self._keep(state, plan, unit)
             case Step("draft"):
-                plan, taken = self._draft(plan, step.tasks)
+                plan, drafted = self._draft(plan, step.tasks)
                 undrafted = self.goal.undrafted(plan)
                 return state.but(
-                    plan=plan, given_up=[*state.given_up, *(it.path for it in taken if it.path in undrafted)]
+                    plan=plan, given_up=[*state.given_up, *(it.path for it in drafted if it.path in undrafted)]
                 )
             case Step("repair"):
                 self._write(plan, step.tasks[0], state.report)
@@ -99,6 +111,18 @@ class Steps:
             case Step("review"):
                 return self._review(state, plan)
         raise ValueError(step)
+
+    def round(self, step: Step, state: State) -> Round:
+        self._use_spec(state)
+        return Round(self.run, state.plan or Plan(), step.units, state.samples, self.worker.complete)
+
+    def with_samples(self, state: State, taken: Sequence[tuple[str, Sample]]) -> State:
+        """A round counts as one iteration for each unit that it sampled again, however many slots it filled."""
+        samples = dict(state.samples)
+        for name, sample in taken:
+            samples[name] = [*samples.get(name, []), sample]
+        again = {name for name, _ in taken if len(samples[name]) > 1}
+        return state.but(samples=samples, iterations=state.iterations + len(again))
 
     def adopt(self, state: State, plan: Plan, *, accepted: bool) -> State:
         self.goal.clear()
@@ -116,13 +140,21 @@ class Steps:
         self._use_spec(state)
         if not self.goal.starts_empty:
             return state.but(is_read=True, change=self.worker.complete(ChangeReader(self.run)))
-        answers = {it.subject: self.worker.complete(tester_for(self.run, it)) for it in questions(self.run.spec)}
-        read = with_answers(self.run.spec, answers)
+        asked = questions(self.run.spec)
+        answers = self._complete_all([tester_for(self.run, it) for it in asked])
+        read = with_answers(self.run.spec, {it.subject: answer for it, answer in zip(asked, answers, strict=True)})
         if (application := read.application) and application.framework:
-            for claim in claims_of(application):
-                if claim.quote not in application.disputed and self.worker.complete(SecondReader(self.run, claim)):
-                    application.disputed.append(claim.quote)
+            claims = [it for it in claims_of(application) if it.quote not in application.disputed]
+            disputes = self._complete_all([SecondReader(self.run, it) for it in claims])
+            application.disputed += dict.fromkeys(it.quote for it in compress(claims, disputes))
         return state.but(is_read=True, application=application, page_uses=read.page_uses)
+
+    def _complete_all(self, assignments: Sequence[Assignment[T]]) -> list[T]:
+        def cancel() -> None:
+            for assignment in assignments:
+                assignment.cancelled.set()
+
+        return at_once([partial(self.worker.complete, it) for it in assignments], self.run.parallel, cancel)
 
     def _plan(self, state: State) -> State:
         """A skeleton, unless one has just failed or the user asks for what it cannot show."""
@@ -143,26 +175,24 @@ class Steps:
         return state
 
     def _draft(self, plan: Plan, tasks: Sequence[Task]) -> tuple[Plan, Sequence[Task]]:
-        if whole := list(takewhile(lambda task: not is_edited_in_parts(self.run, plan, task.path), tasks)):
-            return self.worker.draft(plan, whole)
+        if self.goal.starts_empty:
+            return self.worker.draft(plan, tasks)
         self._write(plan, tasks[0], Report())
         return plan, tasks[:1]
 
     def _write(self, plan: Plan, task: Task, report: Report) -> None:
+        if self.worker.edit_natively(plan, task, report):
+            return
         if is_edited_in_parts(self.run, plan, task.path):
             edit(self.run, plan, task, report, self.worker.complete)
         else:
             self.worker.write(Coder(self.run, plan, task, report))
 
-    def _sample(self, state: State, plan: Plan, unit: Unit) -> State:
-        earlier = state.samples.get(unit.name, [])
-        try:
-            sample = units.take_sample(self.run, plan, unit, state.samples, self.worker.complete)
-        except TimeUp:
-            units.keep_best(self.run, unit, [it for it in earlier if it.runs and not it.errors])
-            raise
-        samples = state.samples | {unit.name: [*earlier, sample]}
-        return state.but(samples=samples, iterations=state.iterations + bool(earlier))
+    def _try(self, state: State, plan: Plan, unit: Unit) -> State:
+        samples = list(state.samples[unit.name])
+        place = next(place for place, it in enumerate(samples) if not it.is_tried)
+        samples[place] = units.try_sample(self.run, plan, unit, samples[place], samples)
+        return state.but(samples=state.samples | {unit.name: samples})
 
     def _keep(self, state: State, plan: Plan, unit: Unit) -> State:
         units.keep_best(self.run, unit, samples := state.samples[unit.name])
@@ -175,8 +205,13 @@ class Steps:
         """Only for what was not shown to pass. A skeleton's units have been compared, which tells more."""
         is_open = any(it.outcome != "passed" for it in state.report.evidence) or state.report.status != "verified"
         texts = self._files(plan) if is_open and not plan.has_skeleton else {}
+        texts = {path: text for path, text in texts.items() if not path.endswith(".css")}  # long, and holds no rule
         parts = reviewers(self.run, texts, state.report)
-        changes = conclude(self.run, [self.worker.complete(part) for part in parts]) if texts else ""
+        try:
+            changes = conclude(self.run, [self.worker.complete(part) for part in parts]) if texts else ""
+        except SetupError as error:  # the project is checked already, and a verdict would not change its status
+            self.run.note(f"No review: {error}", warning=True)
+            return state.but(reviewed=state.checked, reviews=self.worker.most_reviews)
         reviews = state.reviews + 1
         may_revise = reviews < self.worker.most_reviews and state.iterations < self.run.settings.max_iterations
         tasks = revisions(texts, changes) if may_revise else []

@@ -4,18 +4,20 @@ import hashlib
 import re
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from threading import Event
 
 from codeteam.plan import Plan, Unit
 from codeteam.run import Run
-from codeteam.search.sampling import best_sample, to_repair
+from codeteam.search.sampling import best_sample
 from codeteam.search.state import Sample
 from codeteam.spec.literals import literals_of
 from codeteam.stacks.skeleton import dialect_of
 from codeteam.stacks.skeleton.dialect import Dialect
 from codeteam.stacks.skeleton.units import Code, fill, is_open
 from codeteam.stacks.skeleton.views import Views
+from codeteam.store.journal import Tried
 from codeteam.store.workspace import Workspace
 from codeteam.team.unit_coder import Earlier, UnitCoder
 
@@ -24,30 +26,37 @@ def open_units(run: Run, plan: Plan) -> list[Unit]:
     return [unit for unit in plan.units if is_open(_dialect(run), run.workspace.read(unit.path) or "", unit.name)]
 
 
-def take_sample(
+def write_sample(
     run: Run,
     plan: Plan,
     unit: Unit,
-    samples: Mapping[str, Sequence[Sample]],
+    turn: int,
+    faulty: Sample | None,
+    cancelled: Event,
     complete: Callable[[UnitCoder], Code | str | None],
 ) -> Sample:
-    began, earlier, faulty = time.monotonic(), samples.get(unit.name, []), to_repair(samples, unit.name)
-    shown = Earlier(faulty.code, faulty.errors) if faulty else None
-    given = complete(UnitCoder(run, unit, _names_beside(run, plan, unit), len(earlier), shown))
+    began, shown = time.monotonic(), Earlier(faulty.code, faulty.errors) if faulty else None
+    coder = UnitCoder(run, unit, _names_beside(run, plan, unit), turn, shown)
+    coder.cancelled = cancelled
+    given = complete(coder)
     sample = (
         Sample(code=given.text, imports=given.imports)
         if isinstance(given, Code)
         else Sample(code=given or "", whole_file=True)
     )
-    if same := next((it for it in earlier if it.code == sample.code), None):
-        sample = same.model_copy()
-    elif sample.code:
+    return sample.model_copy(update={"seconds": time.monotonic() - began, "is_repair": bool(faulty), "is_tried": False})
+
+
+def try_sample(run: Run, plan: Plan, unit: Unit, written: Sample, others: Sequence[Sample]) -> Sample:
+    began, waited = time.monotonic(), run.checker.toolchain_seconds
+    same = next((it for it in others if it.is_tried and it.code == written.code), None)
+    sample = (same or written).model_copy(update={"is_repair": written.is_repair, "is_tried": True})
+    if sample.code and not same:
         _try(run, plan, unit, sample)
     faults = [*sample.errors, *sample.doubts]
-    run.note(
-        f"{unit.name}: {' '.join(faults[0].split())[:200] if faults else 'it passes' if sample.code else 'no code'}"
-    )
-    return sample.model_copy(update={"seconds": time.monotonic() - began, "is_repair": bool(faulty)})
+    outcome = " ".join(faults[0].split())[:200] if faults else "it passes" if sample.code else "no code"
+    run.journal.record(Tried(unit=unit.name, outcome=outcome, toolchain_seconds=run.checker.toolchain_seconds - waited))
+    return sample.model_copy(update={"seconds": written.seconds + time.monotonic() - began})
 
 
 def keep_best(run: Run, unit: Unit, samples: Sequence[Sample]) -> None:

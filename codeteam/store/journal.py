@@ -17,7 +17,7 @@ from codeteam.report import Evidence, Mend, Problem, Report, Status
 from codeteam.settings import Role, data_home
 from codeteam.store.workspace import Snapshot
 
-# Version 2 adds the tester's calls, a plan's units and the evidence, so version 1 reads as it is.
+# Version 2 adds the tester's calls, a plan's units, their tries and the evidence, so version 1 reads as it is.
 FORMAT_VERSION = 2
 
 
@@ -77,6 +77,15 @@ class Mended(_Event):
     mend: Mend
 
 
+class Tried(_Event):
+    """One sample of a unit."""
+
+    kind: Literal["tried"] = "tried"
+    unit: str
+    outcome: str
+    toolchain_seconds: float
+
+
 class Checked(_Event):
     kind: Literal["checked"] = "checked"
     report: Report
@@ -126,7 +135,21 @@ class Undone(_Event):
     kind: Literal["undone"] = "undone"
 
 
-Event = Started | Planned | Called | Rejected | Wrote | Mended | Checked | Saved | Reviewed | Noted | Finished | Undone
+Event = (
+    Started
+    | Planned
+    | Called
+    | Rejected
+    | Wrote
+    | Mended
+    | Tried
+    | Checked
+    | Saved
+    | Reviewed
+    | Noted
+    | Finished
+    | Undone
+)
 _EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 E = TypeVar("E", bound=_Event)
 

@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
+from threading import Event
 from typing import Any, ClassVar, Generic, TypeVar
 
 from codeteam.errors import SetupError
 from codeteam.run import Run
 from codeteam.settings import Role
-from codeteam.store.journal import Called, Rejected
+from codeteam.store.journal import Rejected
 from codeteam.team.prompting import SYSTEM, count_tokens
 
 T = TypeVar("T")
@@ -34,8 +36,11 @@ class Request:
     subject: str
     model: str
     prompt: Prompt
-    options: dict[str, Any]  # Ollama's
+    options: dict[str, Any]  # by Ollama's names. `num_predict` is for the answer, and thinking comes on top
     think: bool
+    # Given the reply up to the end of a line, it may end the stream with a `done_reason`.
+    watch: Callable[[str], str] = field(default=lambda text: "", kw_only=True)
+    cancelled: Event = field(default_factory=Event, kw_only=True)
     ends_loops: ClassVar[bool] = True  # whether a reply that repeats itself is abandoned
 
     @property
@@ -47,7 +52,7 @@ class Request:
 @dataclass(frozen=True)
 class Reply:
     text: str
-    # Ollama's, or ours: "repetition", "overflow" (the prompt was refused), "time", or "" for a stream that broke off.
+    # "stop", "length", "repetition", "elision", "overflow" (the prompt was refused), or "" for a stream that broke off.
     done_reason: str
 
 
@@ -56,6 +61,7 @@ Ask = Callable[[Request], Reply]
 _UNFINISHED = {
     "length": "it was cut off at the length limit; be brief",
     "repetition": "it kept repeating itself",
+    "elision": "part of it is left out, behind a comment; write all of it",
     "overflow": "the request did not fit the model's window",
 }
 
@@ -68,6 +74,7 @@ class Assignment(ABC, Generic[T]):
         self.run = run
         self.subject = subject
         self.complaints: list[str] = []
+        self.cancelled = Event()
         self._overflows = 0
         self._prompt = Prompt("")
 
@@ -83,9 +90,23 @@ class Assignment(ABC, Generic[T]):
     def fallback(self) -> T:
         """The result when every reply was refused."""
 
+    def watch(self, text: str, prompt: Prompt) -> str:
+        """A `done_reason` where the rest of the reply is not worth its time."""
+        return ""
+
+    @property
+    def thinks(self) -> bool:
+        """Thinking pays for a plan. After a failure it is the likeliest thing to have used up the tokens."""
+        is_wanted = self.role == "architect" and not self.complaints and self.run.settings.thinking_tokens > 0
+        return is_wanted and self.run.model(self.role).thinks
+
+    @property
+    def may_prefill(self) -> bool:
+        return self.run.model(self.role).continues and not self.thinks
+
     @property
     def room(self) -> int:
-        """The tokens that a prompt may take. Our count is an estimate, so a refusal by Ollama lowers it."""
+        """The tokens that a prompt may take. Our count is an estimate, so the server's refusal lowers it."""
         return prompt_room(self.run.window(self.role), self.run.settings.max_output_tokens) * 2 // (2 + self._overflows)
 
     def request(self) -> Request:
@@ -97,20 +118,20 @@ class Assignment(ABC, Generic[T]):
                 f"The request for {self.subject} does not fit the window of {model.name} "
                 f"({run.window(self.role)} tokens). Shorten the description, or raise the setting num_ctx."
             )
-        # Thinking pays for a plan. After a failure it is the likeliest thing to have used up the tokens.
-        think = model.thinks and self.role == "architect" and not self.complaints and run.settings.thinking_tokens > 0
-        cap = (prompt.max_tokens or run.settings.max_output_tokens) + think * run.settings.thinking_tokens
         options: dict[str, Any] = {
             "num_ctx": run.window(self.role),
-            "num_predict": min(cap, run.window(self.role) - size),
-            "temperature": 0.6 if think else prompt.temperature,
+            "num_predict": min(prompt.max_tokens or run.settings.max_output_tokens, run.window(self.role) - size),
+            "temperature": 0.6 if self.thinks else prompt.temperature,
             "seed": next_seed(run),
             # Code repeats its names; Ollama's default of 1.1 pushes a model away from them.
             "repeat_penalty": 1.0,
         }
         if prompt.stop:
             options["stop"] = list(prompt.stop)
-        return Request(self.role, self.subject, model.name, prompt, options, think)
+        watch = partial(self.watch, prompt=prompt)
+        return Request(
+            self.role, self.subject, model.name, prompt, options, self.thinks, watch=watch, cancelled=self.cancelled
+        )
 
     def accept(self, reply: Reply) -> T | Complaint:
         self._overflows += reply.done_reason == "overflow"
@@ -133,7 +154,7 @@ class Assignment(ABC, Generic[T]):
 
 def next_seed(run: Run) -> int:
     """Never the same twice in a run, and the same again in a run with the same --seed."""
-    return (run.settings.seed * 1009 + len(run.journal.all(Called))) % 2**31
+    return (run.settings.seed * 1009 + next(run.calls)) % 2**31
 
 
 def prompt_room(window: int, max_output_tokens: int) -> int:

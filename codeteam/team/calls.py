@@ -7,17 +7,26 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
 
-from codeteam.errors import SetupError
-from codeteam.models.chat import CallFailed, stream_chat
+from codeteam.errors import Cancelled, SetupError, interrupted
+from codeteam.models.server import CallFailed, Chat
 from codeteam.run import Run
 from codeteam.store.journal import Called
 from codeteam.team.assignment import Reply, Request
 from codeteam.team.prompting import count_tokens
+from codeteam.team.stream import Stream
 
-_WATCH_EVERY = 16  # chunks
-_LOOP_CHARACTERS = 600
+_BUSY = (429, 502, 503, 504)
+_BUSY_SECONDS = 120  # a model may be loading
+_ATTEMPTS = 3  # after any other failure of the server
+_LEAST_THINKING = 1024  # for a model that cannot stop
+_TEMPLATE_TOKENS = 64
+# Errors that are the fault of one request or one sample, by their `done_reason`.
+_ENDINGS = {
+    "overflow": re.compile(r"context.(?:size|length|window)|(?:exceed|overflow).*context|too long", re.I),
+    "repetition": re.compile("token repeat limit"),
+}
 
 
 @dataclass(frozen=True)
@@ -33,88 +42,119 @@ class Conversation(Request):
 
 
 def ask(run: Run, request: Request) -> Reply:
-    """Raises TimeUp at the time limit, and SetupError once Ollama has failed for good."""
+    """Raises TimeUp at the time limit, Cancelled, and SetupError once the server has failed for good."""
+    chat = _chat(run, request, request.messages, think=request.think)
+    reply, thinking = _with_retries(run, request, chat)
+    if reply.done_reason == "thinking":
+        run.note(f"Thinking about {request.subject} has used its tokens, so the model is asked for its answer")
+        *earlier, last = request.messages
+        notes = f"{last['content']}\n\nYour notes so far:\n{thinking}\n\nThink no more. Answer now, as asked above."
+        fits = (
+            sum(count_tokens(it["content"]) for it in earlier) + count_tokens(notes) < run.window(request.role) * 0.75
+        )
+        messages = [*earlier, last | {"content": notes}] if fits and last["role"] == "user" else request.messages
+        reply, _ = _with_retries(run, request, _chat(run, request, messages, think=False))
+    return Reply("", "length") if reply.done_reason == "thinking" else reply
+
+
+def _chat(run: Run, request: Request, messages: list[dict[str, str]], *, think: bool) -> Chat:
+    model, options = run.server.models[request.model], dict(request.options)
+    # vLLM refuses a request whose cap does not fit the window.
+    room = run.window(request.role) - sum(count_tokens(it["content"]) for it in messages) - _TEMPLATE_TOKENS
+    options["num_predict"] = max(
+        64, min(options["num_predict"] + _thinking_budget(run, model.always_thinks, think), room)
+    )
+    if run.parallel > 1 and run.server.setting == "api_base":
+        options.pop("seed", None)  # MLX takes seeded calls one at a time, and such a run cannot be repeated anyway
+    tools = request.tools if isinstance(request, Conversation) else ()
+    return Chat(model, messages, options, think, request.prompt.schema, tools)
+
+
+def _thinking_budget(run: Run, always_thinks: bool, think: bool) -> int:
+    tokens = run.settings.thinking_tokens
+    return max(tokens, _LEAST_THINKING) if always_thinks else tokens * think
+
+
+def _with_retries(run: Run, request: Request, chat: Chat) -> tuple[Reply, str]:
+    first_failure: list[float] = []
+
+    def gives_up(attempt: RetryCallState) -> bool:
+        failure = attempt.outcome.exception() if attempt.outcome else None
+        status = (failure.status if isinstance(failure, CallFailed) else None) or 500
+        first_failure.append(time.monotonic())
+        if status in _BUSY:
+            return time.monotonic() - first_failure[0] > _BUSY_SECONDS
+        return status < 500 or attempt.attempt_number >= _ATTEMPTS
+
     retrying = Retrying(
-        retry=retry_if_exception(lambda error: isinstance(error, CallFailed) and not 400 <= (error.status or 0) < 429),
-        stop=stop_after_attempt(3),
-        wait=wait_exponential(0.5),
+        retry=retry_if_exception_type(CallFailed),
+        stop=gives_up,
+        wait=wait_exponential(0.25, max=2),
         reraise=True,
     )
     try:
-        return retrying(_attempt, run, request)
+        return retrying(_attempt, run, request, chat)
     except CallFailed as failure:
-        run.seconds_left()
-        if failure.status == 400 and re.search("context|too long|exceed", str(failure)):
-            return Reply("", "overflow")
-        raise SetupError(explain(failure, request.model, run.server.base_url)) from None
+        raise SetupError(run.server.explain(failure, request.model)) from None
 
 
-def explain(failure: CallFailed, model: str, address: str) -> str:
-    if failure.status is None:
-        return f"Ollama at {address} stopped answering ({failure}). Start it again with `ollama serve`."
-    if failure.status == 404:
-        return f"Ollama no longer has the model {model}. Run `ollama pull {model}`."
-    return f"Ollama could not run {model}: {failure}. If memory is short, try `--profile small`."
+def _attempt(run: Run, request: Request, chat: Chat) -> tuple[Reply, str]:
+    """With what the model thought."""
 
+    def is_cancelled() -> bool:
+        return request.cancelled.is_set() or interrupted.is_set()
 
-def is_looping(text: str) -> bool:
-    """Whether the text ends in the same passage over and over. A table of numbers alone is not a loop."""
-    tail = text[-_LOOP_CHARACTERS:]
-    if len(tail) < _LOOP_CHARACTERS:
-        return False
-    period = len(text) - _LOOP_CHARACTERS - text.rfind(tail, 0, len(text) - 1)
-    repeats = period <= len(text) // 3 and text.endswith(text[-period:] * 3)
-    return repeats and bool(re.search("[A-Za-z]", tail))
+    def is_over() -> bool:
+        return is_cancelled() or time.monotonic() > run.deadline
 
-
-def _attempt(run: Run, request: Request) -> Reply:
-    chunks = stream_chat(
-        run.server.base_url,
-        request.model,
-        request.messages,
-        options=request.options,
-        think=request.think,
-        schema=request.prompt.schema,
-        tools=request.tools if isinstance(request, Conversation) else (),
-        seconds=run.seconds_left(),
-    )
+    _raise_if_cancelled(request)
+    run.seconds_left()
     run.show_activity(f"{request.role}: {request.subject}, reading")
-    text = thinking = ""
-    final: dict[str, Any] = {}
-    began = time.monotonic()
-    first_token = None
-    tokens = 0
+    stream, reason = Stream(request, _thinking_budget(run, chat.model.always_thinks, chat.think)), ""
     try:
-        with closing(chunks):
+        with closing(run.server.stream(chat, is_over)) as chunks:
             for chunk in chunks:
-                now = time.monotonic()
-                first_token = first_token or now
-                text, thinking, final = text + chunk.text, thinking + chunk.thinking, chunk.final or final
-                tokens += bool(chunk.text or chunk.thinking)
-                run.show_activity(f"{request.role}: {request.subject}, {tokens} tokens")
-                loops = request.ends_loops and tokens % _WATCH_EVERY == 0 and is_looping(text)
-                if not final and (now > run.deadline or loops):
-                    final = {"done_reason": "time" if now > run.deadline else "repetition"}
+                if reason := stream.add(chunk):
                     break
+                run.show_activity(f"{request.role}: {request.subject}, {stream.tokens} tokens")
+    except CallFailed as failure:
+        reason = next((name for name, words in _ENDINGS.items() if words.search(str(failure))), "")
+        if not (reason or is_over()):
+            raise
     finally:
-        ended = time.monotonic()
-        writing = min(ended - began, final.get("eval_duration", 0) / 1e9) or ended - (first_token or ended)
-        if first_token or ended > run.deadline:
-            run.journal.record(
-                Called(
-                    role=request.role,
-                    model=request.model,
-                    subject=request.subject,
-                    messages=request.messages,
-                    reply=text,
-                    thinking=thinking,
-                    done_reason=final.get("done_reason") or "",
-                    prompt_tokens=final.get("prompt_eval_count") or count_tokens(request.prompt.text),
-                    output_tokens=final.get("eval_count") or tokens,
-                    read_seconds=ended - began - writing,
-                    write_seconds=writing,
-                )
-            )
-    if final.get("done_reason") != "stop":
+        reason = reason or stream.told.done_reason
+        if reason == "length" and stream.thinking_chunks and not stream.text_chunks:
+            reason = "thinking"
+        if not reason and is_over():
+            reason = "cancelled" if is_cancelled() else "time"
+        if stream.first_token or reason in ("time", "stop"):
+            run.journal.record(_called(request, chat, stream, reason))
+    if reason != "stop":
+        _raise_if_cancelled(request)
         run.seconds_left()
-    return Reply(text, final.get("done_reason") or "")
+    return Reply(stream.answer, reason), stream.thinking or stream.text.replace("<think>", "")
+
+
+def _raise_if_cancelled(request: Request) -> None:
+    if interrupted.is_set():
+        raise KeyboardInterrupt
+    if request.cancelled.is_set():
+        raise Cancelled
+
+
+def _called(request: Request, chat: Chat, stream: Stream, done_reason: str) -> Called:
+    ended, told = time.monotonic(), stream.told
+    writing = min(ended - stream.began, told.write_seconds) or ended - (stream.first_token or ended)
+    return Called(
+        role=request.role,
+        model=request.model,
+        subject=request.subject,
+        messages=chat.messages,
+        reply=stream.answer,
+        thinking=stream.thinking,
+        done_reason=done_reason,
+        prompt_tokens=told.prompt_tokens or count_tokens(request.prompt.text),
+        output_tokens=told.output_tokens or stream.tokens,
+        read_seconds=ended - stream.began - writing,
+        write_seconds=writing,
+    )

@@ -20,8 +20,8 @@ class ChangeReader(Assignment[ChangeReading]):
         super().__init__(run, "the request")
 
     def prompt(self) -> Prompt:
-        model, text = self.run.model(self.role), render("request", description=self.run.spec.text)
-        if model.continues and not model.thinks and not self.complaints:
+        text = render("request", description=self.run.spec.text)
+        if self.may_prefill and not self.complaints:
             return Prompt(text, '{"kind": "', ("\n\n",), temperature=0, max_tokens=120)
         fields = {"kind": schemas.one_of(list(get_args(Kind))), "summary": schemas.text(200)}
         return Prompt(text, schema=schemas.record(fields), temperature=0, max_tokens=200)

@@ -41,7 +41,7 @@ class ChangeTester(Assignment[str | None]):
         self._source = excerpts.original_text(run, path) or ""
 
     def prompt(self) -> Prompt:
-        model, complaint = self.run.model(self.role), self.complaints[-1] if self.complaints else ""
+        complaint = self.complaints[-1] if self.complaints else ""
         text = render(
             "test",
             reference=self._reference(),
@@ -51,7 +51,7 @@ class ChangeTester(Assignment[str | None]):
             complaint=complaint,
         )
         temperature = 0.6 if self.complaints else 0.2
-        if not model.continues or model.thinks:
+        if not self.may_prefill:
             return Prompt(text, temperature=temperature)
         # Begun for it, a model writes a test and not the change, and stops after one.
         start = re.search(

@@ -56,7 +56,7 @@ class Coder(Assignment[str | None]):
         is_fresh = self.task.mode in ("fresh", "challenge")
         # Samples of a short file come out alike, so each strays further.
         temperature = min(1.0, 0.6 + versions / 10) if is_fresh else 0.7 if self.complaints else 0.2
-        if not model.continues or model.thinks or not self._opening or (self.complaints and not model.is_small):
+        if not self.may_prefill or not self._opening or (self.complaints and not model.is_small):
             return Prompt(text, temperature=temperature)
         # An opening is a small model's usual start, and for a larger one a way out of a rut. Either may be misled.
         turn = versions % 4 != 3 or bool(self._page) if model.is_small else is_fresh and versions % 2 == 0
@@ -65,6 +65,11 @@ class Coder(Assignment[str | None]):
         stop = ("\n```\n", *(self._opening.stop(self._outline) if self._uses_opening else ()))
         prefill = f"```{fence_name(self.subject)}" + (f"\n{opening}" if opening else "")
         return Prompt(text, prefill=prefill, stop=stop, temperature=temperature)
+
+    def watch(self, text: str, prompt: Prompt) -> str:
+        """Where a file is shown, the reply may be a patch, in which such comments do no harm."""
+        blocks = (prompt.prefill + text).split("```")
+        return "elision" if self._shown is None and len(blocks) == 2 and find_elision(blocks[1]) else ""
 
     def read(self, text: str, prompt: Prompt) -> str:
         if self._shown is not None and is_patch(text.replace("```", "", 1), self.subject, self._shown):

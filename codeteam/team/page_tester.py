@@ -23,8 +23,8 @@ class PageTester(Assignment[dict[str, Any]]):
         self._sentence = question.sentence
 
     def prompt(self) -> Prompt:
-        model, text = self.run.model(self.role), render("page", description=self.run.spec.text, sentence=self._sentence)
-        if model.continues and not model.thinks and not self.complaints:
+        text = render("page", description=self.run.spec.text, sentence=self._sentence)
+        if self.may_prefill and not self.complaints:
             return Prompt(text, '{"fields": [{"label": "', ("\n\n",), temperature=0, max_tokens=200)
         field = schemas.record({"label": schemas.text(40), "value": schemas.text(60)})
         form = {"fields": schemas.array(field, _MOST_FIELDS), "button": schemas.text(40)}

@@ -35,8 +35,8 @@ class PartChooser(Assignment[Plan]):
 
     def prompt(self) -> Prompt:
         parts = [(it.path, dedent(it.code)) for it in self._choices]
-        text, model = render("choose_parts", description=self.run.spec.prose, parts=parts), self.run.model(self.role)
-        if model.continues and not model.thinks:
+        text = render("choose_parts", description=self.run.spec.prose, parts=parts)
+        if self.may_prefill:
             return Prompt(
                 text, "The line that must change is in part", (".", ",", " (", "\n"), temperature=0, max_tokens=12
             )

@@ -50,7 +50,7 @@ class PartCoder(Assignment[str | None]):
         if count_tokens(text) > self.room:
             text = render("part", reference="", done=[], **values)
         temperature = max(edit.temperature, 0.6 * bool(self.complaints))
-        if not model.continues or model.thinks:
+        if not self.may_prefill:
             return Prompt(text, temperature=temperature)
         start = dedent("\n".join(self._lines[edit.part.statements[0].start : edit.part.end]))
         head = re.match(r"[^\n(=]*\w", start)

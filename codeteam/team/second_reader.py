@@ -18,8 +18,8 @@ class SecondReader(Assignment[bool]):
         self._claim = claim
 
     def prompt(self) -> Prompt:
-        model, text = self.run.model(self.role), render("claim", claim=self._claim)
-        if model.continues and not model.thinks:
+        text = render("claim", claim=self._claim)
+        if self.may_prefill:
             return Prompt(text, "```python\ndef is_accepted(value):\n    return", ("\n",), temperature=0, max_tokens=60)
         return Prompt(text, temperature=0, max_tokens=150)
 

@@ -35,9 +35,9 @@ class LineTester(Assignment[dict[str, Any]]):
         self._question = question
 
     def prompt(self) -> Prompt:
-        question, model = self._question, self.run.model(self.role)
+        question = self._question
         text = render(type(question).__name__.lower(), description=self.run.spec.text, question=question)
-        if not model.continues or model.thinks:
+        if not self.may_prefill:
             return Prompt(text, temperature=0, max_tokens=150)
         match question:
             case Call(route):
@@ -80,10 +80,10 @@ class FormTester(Assignment[dict[str, Any]]):
         self._partial: dict[str, Any] = {}
 
     def prompt(self) -> Prompt:
-        question, model = self._question, self.run.model(self.role)
+        question = self._question
         text = render("form", description=self.run.spec.text, question=question)
         # Under a schema a model indents its answer, which doubles the tokens. So that is the second try.
-        if model.continues and not model.thinks and (self._partial or not self.complaints):
+        if self.may_prefill and (self._partial or not self.complaints):
             part = next(part for part in question.parts if part not in self._partial)
             opening = json.dumps(self._partial, ensure_ascii=False)[:-1] + ", " * bool(self._partial)
             opening += f'"{part}": ' + ('["' if part in ("input", "uses") else '{"')

@@ -43,9 +43,9 @@ class UnitCoder(Assignment[Code | str | None]):
         self._views = Views(application, dialect(run.spec, unit.path))
 
     def prompt(self) -> Prompt:
-        unit, application, model = self.unit, self._views.application, self.run.model(self.role)
+        unit, application = self.unit, self._views.application
         operation = next(it for it in application.operations if it.name == unit.operation)
-        is_begun = model.continues and not model.thinks
+        is_begun = self.may_prefill
         # Shown the whole description, a small model writes storage into a rule. So it gets that only later.
         is_alone = operation.record and self._turn < _TURNS_ALONE
         text = render(
@@ -74,6 +74,12 @@ class UnitCoder(Assignment[Code | str | None]):
             temperature=temperature,
             max_tokens=min(_MOST_TOKENS, self.run.settings.max_output_tokens),
         )
+
+    def watch(self, text: str, prompt: Prompt) -> str:
+        """With no prefill there is no stop string, and a model goes on to explain its code."""
+        parts = text.split("```")
+        is_closed = not prompt.prefill and len(parts) == 3 and parts[1].endswith("\n")
+        return "stop" if is_closed and self.unit.name in parts[1] else ""
 
     def read(self, text: str, prompt: Prompt) -> Code | str:
         unit = self.unit

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from codeteam.errors import SetupError
-from codeteam.models.client import Client
 from codeteam.models.downloads import obtain
+from codeteam.models.ollama import Ollama
 from codeteam.settings import TINY_MODEL
 
 
@@ -45,7 +45,7 @@ def hub(monkeypatch):
 
 
 def install(ollama):
-    return obtain(Client(ollama.url), TINY_MODEL, lambda question: True, lambda text: None)
+    return obtain(Ollama(ollama.url), TINY_MODEL, lambda question: True, lambda text: None)
 
 
 def original_weights(query):

@@ -20,13 +20,14 @@ def doctor(
     profile: options.Profile = None,
     model: options.Model = None,
     ollama_base: options.OllamaBase = None,
+    api_base: options.ApiBase = None,
     yes: Annotated[
         bool | None, typer.Option("--yes", "-y", help="Install the tools and models that are missing.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Examine Ollama, the models, memory, toolchains and Aider, and prove the sandbox on this machine."""
-    flags = {"profile": profile, "model": model, "ollama_base": ollama_base}
+    """Examine the server, the models, memory, toolchains and Aider, and prove the sandbox on this machine."""
+    flags = {"profile": profile, "model": model, "ollama_base": ollama_base, "api_base": api_base}
     settings = load_settings(flags | {"yes": yes})
     given = [word for name, value in flags.items() if value for word in (f"--{name.replace('_', '-')}", value)]
     installing = shlex.join(["codeteam", "doctor", *given, "--yes"])

@@ -1,8 +1,6 @@
 """The model server, its models, and the memory that they need."""
 
-import re
 from collections.abc import Iterator
-from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import psutil
@@ -10,13 +8,12 @@ import psutil
 from codeteam.cli.doctor.findings import Examination, Finding
 from codeteam.cli.terminal import notify
 from codeteam.errors import SetupError
-from codeteam.models.address import DEFAULT_ADDRESS, given_address
-from codeteam.models.client import Client
+from codeteam.models import Server, find_server, warnings_about
+from codeteam.models.address import DEFAULT_ADDRESS, given_address, is_local
 from codeteam.models.downloads import obtain
-from codeteam.models.managed import managed_server
+from codeteam.models.ollama import OLDEST_VERSION, Ollama
+from codeteam.models.openai_compatible import OpenAICompatible
 from codeteam.settings import PROFILES, ROLES
-
-_OLDEST_OLLAMA = (0, 9)  # the first that keeps a model's thinking apart from its answer
 
 
 def judge_memory(profile: str, gigabytes: float) -> Finding:
@@ -33,52 +30,48 @@ def judge_memory(profile: str, gigabytes: float) -> Finding:
 
 
 class Models(Examination):
-    @property
-    def _address(self) -> str | None:
-        return given_address(self._settings.ollama_base)
-
     def findings(self) -> Iterator[Finding]:
-        yield from self._ollama()
-        host = urlsplit(self._address or DEFAULT_ADDRESS).hostname
-        if host in ("localhost", "127.0.0.1", "::1"):
-            yield judge_memory(self._settings.profile, psutil.virtual_memory().total / 2**30)
+        settings, address = self._settings, DEFAULT_ADDRESS
+        subject = "model server" if settings.api_base else "Ollama"
+        try:
+            with find_server(settings, self._toolbox, notify) as server:
+                address = server.base_url
+                yield self._server(server, subject)
+                for name in dict.fromkeys(map(settings.model_for, ROLES)):
+                    yield self._model(server, name)
+                for warning in warnings_about(server, settings):
+                    yield Finding(subject, "warning", warning)
+        except SetupError as error:
+            yield self._lack(subject, "failed", error)
+        if settings.api_base:
+            yield Finding("memory", "passed", "not judged, as the server has its own models")
+        elif is_local(address):
+            yield judge_memory(settings.profile, psutil.virtual_memory().total / 2**30)
         else:
-            yield Finding("memory", "passed", f"not judged, as the models run on {host}")
+            yield Finding("memory", "passed", f"not judged, as the models run on {urlsplit(address).hostname}")
 
-    def _ollama(self) -> Iterator[Finding]:
-        with ExitStack() as stack:
-            client = Client(self._address or DEFAULT_ADDRESS)
-            version, place = client.version(), f"at {client.base_url}"
-            if version is None and self._address:
-                remedy = "Run `ollama serve` there, or correct --ollama-base or OLLAMA_HOST."
-                yield Finding("Ollama", "failed", f"nothing answers {place}", remedy)
-                return
-            if version is None:
-                try:
-                    client = stack.enter_context(managed_server(self._toolbox.require("ollama")))
-                except SetupError as error:
-                    yield self._lack("Ollama", "failed", error)
-                    return
-                version, place = client.version(), "not running, so each run starts its own"
-            numbers = tuple(map(int, re.findall(r"\d+", version or "")))
-            if any(numbers) and numbers < _OLDEST_OLLAMA:  # a build from source calls itself 0.0.0
-                detail = f"{version} is older than {'.'.join(map(str, _OLDEST_OLLAMA))}"
-                yield Finding("Ollama", "failed", detail, "Run `brew upgrade ollama`, or see ollama.com/download.")
-            else:
-                yield Finding("Ollama", "passed", f"{version}, {place}")
-            for name in dict.fromkeys(map(self._settings.model_for, ROLES)):
-                yield self._model(client, name)
+    def _server(self, server: Server, subject: str) -> Finding:
+        if not isinstance(server, Ollama):
+            calls = f"{server.slots} calls at once" if server.slots > 1 else "one call at a time, unless --parallel"
+            return Finding(subject, "passed", f"{server.name} at {server.base_url}, {calls}")
+        if server.is_too_old:
+            detail = f"{server.version} is older than {'.'.join(map(str, OLDEST_VERSION))}"
+            return Finding(subject, "failed", detail, "Run `brew upgrade ollama`, or see ollama.com/download.")
+        is_ours = server.base_url != DEFAULT_ADDRESS and not (
+            self._settings.api_base or given_address(self._settings.ollama_base)
+        )
+        place = "not running, so each run starts its own" if is_ours else f"at {server.base_url}"
+        return Finding(subject, "passed", f"{server.version}, {place}")
 
-    def _model(self, client: Client, name: str) -> Finding:
+    def _model(self, server: Ollama | OpenAICompatible, name: str) -> Finding:
         roles = ", ".join(role for role in ROLES if self._settings.model_for(role) == name)
         try:
-            model = client.model(name)
-            if not model and not self._settings.yes:
-                return Finding(name, "failed", f"not installed ({roles})", f"Run `{self._installing}` to download it.")
-            model = model or obtain(client, name, self._toolbox.consent, notify)
+            model = server.model(name)
+            if not model and isinstance(server, Ollama) and self._settings.yes:
+                model = obtain(server, name, self._toolbox.consent, notify)
         except SetupError as error:
             return Finding(name, "failed", str(error))
-        if model.remote:
-            remedy = "Choose a local model with --model."
-            return Finding(name, "warning", "runs in Ollama's cloud, so your code leaves this machine", remedy)
-        return Finding(name, "passed", roles)
+        if not model:
+            return Finding(name, "failed", f"not installed ({roles})", f"Run `{self._installing}` to download it.")
+        server.models[name] = model
+        return Finding(model.name, "passed", roles)

@@ -1,0 +1,191 @@
+"""Calls to each kind of server, and the faults of each, over real HTTP."""
+
+import socket
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from codeteam.errors import SetupError, TimeUp
+from codeteam.models import connect
+from codeteam.models.address import is_local
+from codeteam.run import Run
+from codeteam.settings import load_settings
+from codeteam.spec import Spec
+from codeteam.store.journal import Called, Journal
+from codeteam.team.assignment import Assignment, Prompt
+from codeteam.team.calls import ask
+from codeteam.tools import Toolbox
+from tests.scripted_ollama import Say
+from tests.scripted_servers import KINDS, MODEL, WINDOW
+
+
+class Question(Assignment):
+    def __init__(self, run, role, prompt):
+        self.role, self.asked = role, prompt
+        super().__init__(run, "the plan")
+
+    def prompt(self):
+        return self.asked
+
+    read = fallback = None
+
+
+@pytest.fixture
+def running(tmp_path):
+    @contextmanager
+    def run(said=None, seconds=60, **flags):
+        settings, toolbox = load_settings(flags), Toolbox(lambda question: False)
+        with connect(settings, toolbox, ([] if said is None else said).append) as server:
+            settings = server.with_its_models(settings)
+            yield Run(settings, Spec(), None, Journal(tmp_path), None, server, toolbox, time.monotonic() + seconds)
+
+    return run
+
+
+def reply(run, role="coder", text="Plan it", **prompt):
+    return ask(run, Question(run, role, Prompt(text, **prompt)).request())
+
+
+@pytest.mark.parametrize(
+    ("kind", "window", "slots", "continues"),
+    [
+        ("llama-server", WINDOW, 4, True),
+        ("LM Studio", WINDOW, 4, True),
+        ("vLLM", WINDOW, 1, True),
+        ("MLX", 16384, 1, False),
+    ],
+)
+def test_a_server_is_understood_with_no_model_named(serve, running, kind, window, slots, continues):
+    server, said = serve(kind), []
+    server.script["plan"] = Say("a\u2028b\x85ñ", thinking="hm")
+    with running(said, api_base=f"{server.url}/v1/") as run:
+        model = run.model("coder")
+        assert (model.name, run.window("coder"), run.parallel, model.continues) == (MODEL, window, slots, continues)
+        assert ("16384 tokens are assumed" in "".join(said)) == (kind == "MLX")
+        assert vars(reply(run, prefill="So: ")) == {"text": "a\u2028b\x85ñ", "done_reason": "stop"}
+        call = run.journal.last(Called)
+        assert (call.thinking, call.prompt_tokens, call.output_tokens) == ("hm", 100, 20)
+    assert len(server.probes) == 1 and ("seed" in server.requests[0]) == (slots == 1)
+    assert ("reasoning_effort" in server.requests[0]) == (kind == "LM Studio")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_overflow_is_never_silent(serve, running, kind):
+    server = serve(kind)
+    server.script["plan"] = [Say(status=400), "fits"]
+    with running(api_base=server.url) as run:
+        assert reply(run).done_reason == "overflow"
+        assert reply(run, text="word " * 3500).text == "fits"
+
+
+def test_a_model_must_be_named_where_there_are_several(serve, running):
+    server = serve("vLLM")
+    server.served.append("other")
+    for flags, words in [({}, "has several models"), ({"model": "absent"}, "has no model absent")]:
+        with pytest.raises(SetupError, match=f"{words}. Choose with --model: {MODEL}, other"):
+            running(api_base=server.url, **flags).__enter__()
+    with running(api_base=server.url, model="OTHER") as run:
+        assert run.settings.coder_model == "other"
+
+
+@pytest.mark.parametrize("kind", ["llama-server", "vLLM"])
+def test_the_key_is_asked_for_and_never_quoted(serve, running, monkeypatch, kind):
+    server = serve(kind, key="hunter2")
+    for key, words in [("", "wants a key"), ("wrong", "refuses the key"), ("ñ", "characters")]:
+        monkeypatch.setenv("CODETEAM_API_KEY", key)
+        with pytest.raises(SetupError, match=words):
+            running(api_base=server.url).__enter__()
+    monkeypatch.setenv("CODETEAM_API_KEY", "hunter2\n")
+    server.script["plan"] = Say("hunter2 is over its quota", status=402)
+    with running(api_base=server.url) as run, pytest.raises(SetupError, match=r"\(the key\) is over"):
+        reply(run)
+
+
+def test_the_wrong_flag_names_the_right_one(serve, running, ollama, monkeypatch, tmp_path):
+    server = serve("LM Studio")
+    with pytest.raises(SetupError, match=f"pass --api-base {server.url}"):
+        running(ollama_base=server.url).__enter__()
+    with running(api_base=f"{ollama.url}/v1") as run:
+        assert run.server.name == "Ollama"
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("CODETEAM_HOME", str(tmp_path))
+    monkeypatch.setattr("codeteam.models.openai_compatible.USUAL_PORTS", [port := server.url.rpartition(":")[2]])
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setattr("codeteam.models.DEFAULT_ADDRESS", nothing := f"http://127.0.0.1:{closed.getsockname()[1]}")
+        with pytest.raises(SetupError, match=f"not installed.*pass --api-base http://localhost:{port}"):
+            running().__enter__()
+        with pytest.raises(SetupError, match="correct --api-base"):
+            running(api_base=nothing).__enter__()
+
+
+def test_which_addresses_are_local():
+    assert all(is_local(f"http://{host}:1") for host in ["localhost", "127.0.0.2", "[::1]"])
+    assert not any(is_local(f"http://{host}:1") for host in ["studio", "localhost.example", "192.0.2.1"])
+
+
+def test_prefill_is_probed_once_and_works_for_a_model_that_thinks(running, ollama):
+    ollama.models["qwen3:8b"]["renderer"] = "built in"
+    for _ in range(2):
+        with running(ollama_base=ollama.url) as run:
+            begun = [Question(run, role, None).may_prefill for role in ("tester", "architect", "coder")]
+            assert begun == [True, False, False]
+    assert [probe["model"] for probe in ollama.probes] == ["qwen2.5-coder:7b", "qwen3:8b"]
+
+
+@pytest.mark.parametrize(
+    ("version", "said", "done_reason"),
+    [
+        ("0.24.0", Say("so", done_reason=None), ""),
+        ("0.40.0", Say("so", done_reason=None), "repetition"),
+        ("0.40.0", Say("prediction aborted, token repeat limit reached", status=500), "repetition"),
+        ("0.40.0", Say("so", counts=False), "stop"),
+        ("0.40.0", Say("".join(f"{n * 7919:24}" for n in range(200)), hang=True), "length"),
+    ],
+    ids=["old abort", "abort", "abort at once", "no counts", "no cap"],
+)
+def test_one_bad_reply_is_one_call(running, ollama, version, said, done_reason):
+    ollama.version, ollama.script["plan"] = version, said
+    with running(ollama_base=ollama.url) as run:
+        assert (reply(run, max_tokens=100).done_reason, len(ollama.requests)) == (done_reason, 1)
+
+
+def test_a_busy_server_is_waited_for(running, ollama):
+    ollama.script["plan"] = [*[Say("loading", status=503)] * 3, "ready"]
+    with running(ollama_base=ollama.url) as run:
+        assert reply(run).text == "ready"
+
+
+@pytest.mark.parametrize("said", [Say("so", trickle=True), Say("loading", status=503)], ids=["trickles", "busy"])
+def test_no_server_outlasts_the_time_limit(running, ollama, said):
+    ollama.script["plan"] = said
+    with running(seconds=0.3, ollama_base=ollama.url) as run, pytest.raises(TimeUp):
+        reply(run)
+
+
+@pytest.mark.parametrize("said", [Say(thinking="idea " * 50, hang=True), Say("<think>" + "idea " * 200, hang=True)])
+def test_thinking_is_ended_at_its_budget_and_still_gives_an_answer(running, ollama, said):
+    ollama.script["plan"] = [said, "the answer"]
+    with running(ollama_base=ollama.url, thinking_tokens=20) as run:
+        assert reply(run, "architect").text == "the answer"
+    assert [request["think"] for request in ollama.requests] == [True, False]
+    assert "idea idea" in ollama.prompts("plan")[1]
+
+
+@pytest.mark.parametrize(
+    "shown", [{"thinking": {"values": ["low", "high"]}}, {"model_info": {"general.architecture": "gptoss"}}]
+)
+def test_a_model_that_cannot_stop_thinking_gets_room_for_it(running, ollama, shown):
+    ollama.models["oss"] = {"capabilities": ["completion", "thinking"], "renderer": "harmony"} | shown
+    ollama.script["plan"] = Say("APPROVED", thinking="idea " * 600)
+    with running(ollama_base=ollama.url, model="oss") as run:
+        assert reply(run, "reviewer", max_tokens=400).text == "APPROVED" and not run.model("coder").continues
+    assert (ollama.requests[0]["think"], ollama.requests[0]["options"]["num_predict"]) == ("low", 400 + 2048)
+
+
+@pytest.mark.parametrize(("version", "is_too_old"), [("0.12.5", True), ("0.12.6", False), ("0.0.0", False)])
+def test_an_ollama_that_cuts_prompts_is_warned_of(running, ollama, version, is_too_old):
+    ollama.version, said = version, []
+    with running(said, ollama_base=ollama.url):
+        assert ("cuts a long prompt" in "".join(said)) == is_too_old
