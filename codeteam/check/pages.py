@@ -15,7 +15,7 @@ from codeteam.check.scenarios import Played, runner_for
 from codeteam.check.start import server_command, start_failure
 from codeteam.report import Problem
 from codeteam.scenario import Action, Scenario
-from codeteam.spec.page_scenarios import is_in_the_markup, promised_words
+from codeteam.spec.page_words import is_in_the_markup, promised_words
 from codeteam.spec.scenarios import scenarios_of
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.node.package import packages_of

@@ -67,7 +67,8 @@ def _doubts(plan: Plan, report: Report, situation: Situation) -> dict[str, float
     doubts: dict[str, float] = {}
     for problem in report.errors:
         for path in problem.suspects:
-            doubts.setdefault(path, 2.5 if is_test(path) else 0.5 if problem.line is None else 1.5)
+            is_unlikely = is_test(path) or (path in plan.page and path.endswith(".html"))
+            doubts.setdefault(path, 2.5 if is_unlikely else 0.5 if problem.line is None else 1.5)
         if problem.file:
             doubts[problem.file] = 3.5 if problem.file in scaffolded else 0
     allowed = [*plan.paths, *scaffolded, *situation.overlooked]

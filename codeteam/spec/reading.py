@@ -12,7 +12,7 @@ from codeteam.spec.clauses import Clause
 from codeteam.spec.form import Answers, Question, Visit
 from codeteam.spec.languages import language_of
 from codeteam.spec.page import PageUse
-from codeteam.spec.page_scenarios import about_the_server, sentences_to_read, tidied
+from codeteam.spec.page_words import about_the_server, sentences_to_read, tidied
 from codeteam.spec.routes import find_operations
 from codeteam.spec.storage import read_storage
 from codeteam.spec.text import affirms

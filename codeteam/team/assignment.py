@@ -28,6 +28,8 @@ class Prompt:
     schema: dict[str, Any] | None = None
     temperature: float = 0.2
     max_tokens: int | None = None  # the setting, where None
+    # An answer that a program writes, but for its blanks. Each is a stop string, and the text that comes after.
+    blanks: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ class Assignment(ABC, Generic[T]):
     def request(self) -> Request:
         run, model = self.run, self.run.model(self.role)
         self._prompt = prompt = self.prompt()
-        size = count_tokens(prompt.text + prompt.prefill)
+        size = count_tokens(prompt.text + prompt.prefill + "".join(text for _, text in prompt.blanks))
         if size > self.room or self._overflows > 1:
             raise SetupError(
                 f"The request for {self.subject} does not fit the window of {model.name} "

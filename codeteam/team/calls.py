@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
@@ -22,6 +22,7 @@ _BUSY_SECONDS = 120  # a model may be loading
 _ATTEMPTS = 3  # after any other failure of the server
 _LEAST_THINKING = 1024  # for a model that cannot stop
 _TEMPLATE_TOKENS = 64
+_BLANK_TOKENS = 250
 # Errors that are the fault of one request or one sample, by their `done_reason`.
 _ENDINGS = {
     "overflow": re.compile(r"context.(?:size|length|window)|(?:exceed|overflow).*context|too long", re.I),
@@ -43,6 +44,8 @@ class Conversation(Request):
 
 def ask(run: Run, request: Request) -> Reply:
     """Raises TimeUp at the time limit, Cancelled, and SetupError once the server has failed for good."""
+    if request.prompt.blanks:
+        return _fill_blanks(run, request)
     chat = _chat(run, request, request.messages, think=request.think)
     reply, thinking = _with_retries(run, request, chat)
     if reply.done_reason == "thinking":
@@ -55,6 +58,20 @@ def ask(run: Run, request: Request) -> Reply:
         messages = [*earlier, last | {"content": notes}] if fits and last["role"] == "user" else request.messages
         reply, _ = _with_retries(run, request, _chat(run, request, messages, think=False))
     return Reply("", "length") if reply.done_reason == "thinking" else reply
+
+
+def _fill_blanks(run: Run, request: Request) -> Reply:
+    """A call for each. The server has read all before it already."""
+    written = ""
+    for number, (stop, following) in enumerate(request.prompt.blanks, 1):
+        prompt = replace(request.prompt, prefill=request.prompt.prefill + written, blanks=())
+        options = request.options | {"stop": [stop, "```"], "num_predict": _BLANK_TOKENS}
+        subject = request.subject + f", blank {number}" * (number > 1)
+        reply = ask(run, replace(request, subject=subject, prompt=prompt, options=options, watch=lambda text: ""))
+        if reply.done_reason != "stop":
+            return reply
+        written += reply.text.rstrip() + following
+    return Reply(written, "stop")
 
 
 def _chat(run: Run, request: Request, messages: list[dict[str, str]], *, think: bool) -> Chat:

@@ -15,6 +15,7 @@ from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.edits import check_tests_are_kept, kept_faithful
 from codeteam.team.excerpts import original_text
 from codeteam.team.openings import Outline, opening_for
+from codeteam.team.openings.outline import BLANK
 from codeteam.team.openings.page import page_hints
 from codeteam.team.prompting import count_tokens, fence_name, render
 from codeteam.team.replies.files import find_elision, read_file
@@ -63,8 +64,10 @@ class Coder(Assignment[str | None]):
         self._uses_opening = turn and self._shown is None
         opening = self._opening.opening(self._outline) if self._uses_opening else ""
         stop = ("\n```\n", *(self._opening.stop(self._outline) if self._uses_opening else ()))
+        opening, *rest = opening.split(BLANK)
         prefill = f"```{fence_name(self.subject)}" + (f"\n{opening}" if opening else "")
-        return Prompt(text, prefill=prefill, stop=stop, temperature=temperature)
+        blanks = tuple(zip(rest[::2], rest[1::2], strict=True))
+        return Prompt(text, prefill=prefill, stop=stop, temperature=temperature, blanks=blanks)
 
     def watch(self, text: str, prompt: Prompt) -> str:
         """Where a file is shown, the reply may be a patch, in which such comments do no harm."""
@@ -74,7 +77,7 @@ class Coder(Assignment[str | None]):
     def read(self, text: str, prompt: Prompt) -> str:
         if self._shown is not None and is_patch(text.replace("```", "", 1), self.subject, self._shown):
             return self.judge(apply_patch(text, self._shown))
-        content = read_file(text, self.subject, prompt.prefill)
+        content = read_file(text + "\n```" * bool(prompt.blanks), self.subject, prompt.prefill)
         if self._opening and self._uses_opening:
             content = self._opening.finish(self._outline, content)
         return self.judge(content)

@@ -5,7 +5,7 @@ import pytest
 from codeteam.check.answers import mismatch
 from codeteam.scenario import Action
 from codeteam.spec import Spec
-from codeteam.spec.page_scenarios import promised_words, sentences_to_read
+from codeteam.spec.page_words import promised_words, sentences_to_read
 from codeteam.spec.reading import with_answers
 from codeteam.spec.scenarios import scenarios_of
 

@@ -10,6 +10,10 @@ from codeteam.run import Run
 from codeteam.spec import Spec
 from codeteam.spec.usage import Usage
 from codeteam.stacks.files import find_entry, sources
+from codeteam.store.journal import Called
+
+BLANK = "\0"
+"""In an opening, a pair of these marks a blank for the model, and encloses the text that stops it."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class Outline:
     exports: list[str]
     imports: dict[str, str]  # the interface of each file that this one depends on
     usage: Usage
+    versions: int = 0  # of this file, so far
 
     @classmethod
     def of(cls, run: Run, plan: Plan, path: str) -> "Outline":
@@ -36,6 +41,7 @@ class Outline:
             exports=[] if is_test(path) else file.exports,
             imports={name: interface(name, text) for name, text in texts.items() if text},
             usage=usage if path == entry else Usage(),
+            versions=sum(call.subject == path for call in run.journal.all(Called)),
         )
 
     @property

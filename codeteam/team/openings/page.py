@@ -7,11 +7,13 @@ from html import escape
 from codeteam.spec import Spec
 from codeteam.spec.clauses import split_name
 from codeteam.spec.page import Page
-from codeteam.spec.page_scenarios import checkboxes
+from codeteam.spec.page_list import find_list
+from codeteam.spec.page_words import checkboxes, labels_of
 from codeteam.spec.text import affirms
-from codeteam.stacks.page.markup import elements
+from codeteam.stacks.page.markup import Element, elements
 from codeteam.stacks.page.skeleton import tag_for
 from codeteam.team.openings.outline import Opening, Outline
+from codeteam.team.openings.page_list import list_markup, list_script
 
 _KINDS = {
     "checkbox": "checkbox",
@@ -83,32 +85,49 @@ class PageOpening(Opening):
             title = escape(outline.spec.main_use.title)
             head += [f"<title>{title or 'App'}</title>", *(tag_for(path, it) for it in page.styles)]
             body = [f"<h1>{title}</h1>"] * bool(title) + _controls(outline.spec)
+            body += list_markup(outline.spec)
             lines = ["<head>", *(f"  {it}" for it in head), "</head>", "<body>", *(f"  {it}" for it in body)]
-            return "\n".join(["<!doctype html>", "<html>", *lines]) + "\n  <" * bool(body)
+            return "\n".join(["<!doctype html>", "<html>", *lines]) + "\n  <" * (
+                bool(body) and not self._is_whole(outline)
+            )
         if path.endswith((".jsx", ".tsx")) and not outline.imports:
             name = path.rpartition("/")[2].partition(".")[0]
             return f"import {{ {', '.join(_HOOKS)} }} from 'react';\n\n" + (
                 f"export default function {name}(" if name.isidentifier() and path.endswith(".jsx") else ""
             )
-        return "".join(self._lookups(outline).values())
+        lookups = self._lookups(outline)
+        declared = "".join(_declaration(name, element) for name, element in lookups.items())
+        # Now and then the model is left free, as the page may not be the list that we take it for.
+        return declared + (list_script(outline.spec, lookups) if outline.versions % 4 != 3 else "")
 
     def stop(self, outline: Outline) -> tuple[str, ...]:
-        return ("<script", "</body>") if outline.path == self._page.html and self._page.scripts else ()
+        if outline.path != self._page.html or not self._page.scripts:
+            return ()
+        return ("<", "\n") if self._is_whole(outline) else ("<script", "</body>")
 
     def finish(self, outline: Outline, code: str) -> str:
         if self.stop(outline) and "</body>" not in code:
             tags = "".join(f"  {tag_for(outline.path, it)}\n" for it in self._page.scripts)
             return f"{code.rstrip().removesuffix('<').rstrip()}\n{tags}</body>\n</html>\n"
-        for name, line in self._lookups(outline).items():
-            rest = code.replace(line, "", 1)
+        for name, element in self._lookups(outline).items():
+            rest = code.replace(_declaration(name, element), "", 1)
             if not re.search(rf"\b{name}\b", rest) or re.search(rf"^(?:const|let|var) {name}\b", rest, re.M):
                 code = rest
         if code.count("useEffect") == 1:
             code = code.replace("useEffect, ", "", 1)
         return code.lstrip("\n")
 
-    def _lookups(self, outline: Outline) -> dict[str, str]:
-        lines = {}
+    def _is_whole(self, outline: Outline) -> bool:
+        """Whether the markup holds all that the description names. A model would add a second list."""
+        spec, markup = outline.spec, "".join(_controls(outline.spec)).lower()
+        listed = find_list(spec.main_use, spec.clauses)
+        named = [*spec.main_use.fields, *(label for it in spec.clauses for label in labels_of(it.text))]
+        is_wanted = bool(listed and self._page.scripts and list_markup(spec))
+        return is_wanted and all(escape(it).lower() in markup or (listed and it in listed.buttons) for it in named)
+
+    def _lookups(self, outline: Outline) -> dict[str, Element]:
+        """By the name of their variable."""
+        found = {}
         is_first_script = self._page.scripts[:1] == (outline.path,)
         for element in elements(outline.imports.get(self._page.html, "")) if is_first_script else ():
             if re.fullmatch(r"[A-Za-z][\w-]*", identity := element.attributes.get("id", ""), re.A):
@@ -118,6 +137,9 @@ class PageOpening(Opening):
                     for it in [_KINDS.get(element.attributes.get("type", ""), _KINDS.get(element.tag, "element"))]
                     if it != words[-1]
                 ]
-                name = words[0] + "".join(it.capitalize() for it in words[1:])
-                lines[name] = f"const {name} = document.getElementById('{identity}');\n"
-        return lines
+                found[words[0] + "".join(it.capitalize() for it in words[1:])] = element
+        return found
+
+
+def _declaration(name: str, element: Element) -> str:
+    return f"const {name} = document.getElementById('{element.attributes['id']}');\n"
