@@ -28,6 +28,7 @@ _LABEL = re.compile(
     rf'(?i:{_BUTTON}|{CHECKBOX}) (?:"([^"]{{1,40}})"|([A-ZÁÉÍÓÚ]\w+))'
     r'|(?:"([^"]{1,40})"|(?<= )([A-Z]\w+)) (?i:button|checkbox)'
 )
+_FIELD = re.compile(r'"([^"]{1,40})" (?:field|input)\b|\b(?:field|campo) "([^"]{1,40})"')
 AGAIN = r"already|same|twice|duplicates?|ya|repetid[oa]s?|duplicad[oa]s?"
 NOT_POSITIVE = r"negative|positive|negativ[oa]s?|positiv[oa]s?"
 UNKNOWN = r"any other|unknown|cualquier otr[oa]|desconocid[oa]"
@@ -45,7 +46,7 @@ def sentences_to_read(clauses: Sequence[Clause]) -> list[str]:
     ]
 
 
-def tidied(uses: Sequence[PageUse]) -> list[PageUse]:
+def tidied(uses: Sequence[PageUse], clauses: Sequence[Clause]) -> list[PageUse]:
     """A tester takes a result or a button for one more field, leaves a value out, and goes on to other buttons."""
     results = {
         comparable(worked[1][-1])
@@ -53,12 +54,21 @@ def tidied(uses: Sequence[PageUse]) -> list[PageUse]:
         if (worked := worked_example(use.sentence)) and worked[1][-1] not in worked[0]
     }
     read = []
-    for use in uses:
+    for use in (it if it.sentence else _with_named_fields(it, clauses) for it in uses):
         fields = {name: _as_typed(it) or "Sample" * (not use.sentence) for name, it in use.fields.items()}
         fields = {name: it for name, it in fields.items() if not re.fullmatch(_BUTTON, name, re.I)}
         fields = dict(takewhile(lambda it: comparable(it[1]) not in results, fields.items())) or fields
         read.append(use.model_copy(update={"fields": fields, "buttons": use.buttons[: 3 if use.sentence else 1]}))
     return read
+
+
+def _with_named_fields(use: PageUse, clauses: Sequence[Clause]) -> PageUse:
+    """A reading that has none of the fields which the description names outright is of something else."""
+    named = {"".join(groups): it.text for it in clauses for groups in _FIELD.findall(straighten(it.text))}
+    if not named or any(name.lower() in label.lower() for name in use.fields for label in named):
+        return use
+    buttons = [label for text in named.values() for label in labels_of(text) if label not in named]
+    return use.model_copy(update={"fields": dict.fromkeys(named, ""), "buttons": buttons or use.buttons})
 
 
 def about_the_server(clauses: Sequence[Clause]) -> list[Clause]:

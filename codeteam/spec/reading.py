@@ -52,7 +52,9 @@ def questions(spec: Spec, *, is_foreign: bool = False) -> list[Question]:
 
 def with_answers(spec: Spec, answers: Answers, *, is_foreign: bool = False) -> Spec:
     uses = [PageUse(sentence=it.sentence, **answer) for it in _visits(spec) if (answer := answers.get(it.subject))]
-    return replace(spec, application=read_application(spec, answers, is_foreign=is_foreign), page_uses=tidied(uses))
+    return replace(
+        spec, application=read_application(spec, answers, is_foreign=is_foreign), page_uses=tidied(uses, spec.clauses)
+    )
 
 
 def read_application(spec: Spec, answers: Answers, *, is_foreign: bool = False) -> Application | None:

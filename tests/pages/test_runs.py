@@ -1,6 +1,8 @@
 """A page from its description to its delivery."""
 
+import json
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
@@ -56,3 +58,19 @@ def test_a_small_model_is_given_the_plain_fields_and_their_lookups(team, ollama,
     result = team(samples.PAINT, "-o", "out", "--model", "small", "--max-iterations", "0")
     assert result.json["status"] == "verified", result.stderr
     assert '<label>Wall area <input id="wall-area" type="number"' in (tmp_path / "out/index.html").read_text()
+
+
+def test_a_small_model_fills_in_the_blanks_of_a_list(team, ollama, tmp_path):
+    ollama.models["small"] = {"template": "{{ $last }}", "model_info": {"general.parameter_count": 2 * 10**9}}
+    description = """\
+        A web page for seeds. I fill in the "Plant" field and press "Keep", and it appears in the list, sorted
+        alphabetically by plant. Each row has a "Sown" button that removes it. If the plant is already there, show
+        "Kept already". It shows how many there are. Keep them in localStorage."""
+    misread = {"fields": {"Sown": "yes"}, "button": "Sown"}
+    blanks = ["};", "items.some((it) => it.plant === item.plant)) {\n  alert(", "plant}`;"]
+    blanks += [" a.plant.localeCompare(b.plant));\n", "${items.length} kept`;\n}"]
+    ollama.script |= {"page": json.dumps(misread), "index.html": "\n<ul>", "script.js": blanks}
+    result = team(dedent(description), "-o", "out", "--model", "small", "--max-iterations", "0")
+    assert result.json["status"] == "verified", result.stderr
+    assert [it["outcome"] for it in result.json["evidence"]].count("passed") >= 4
+    assert (tmp_path / "out/index.html").read_text().count("<ul") == 1 and ollama.asked["script.js"] == len(blanks)
