@@ -4,10 +4,21 @@ import json
 import os
 import subprocess
 import sys
+from importlib import metadata
 
+import pytest
 import uv
+from packaging.utils import canonicalize_name
 
 from tests.scripts import DESCRIPTION, PROJECT, ROOT
+
+LOAD_WITHOUT = """
+import runpy, sys
+sys.modules.update(dict.fromkeys(sys.argv[1:]))
+import benchmark.cli, codeteam.cli.commands, langgraph.checkpoint.sqlite, langgraph.graph
+for script in ("langgraph", "crewia", "aider"):
+    runpy.run_path(f"team-building-{script}.py")
+"""
 
 
 def test_every_command_of_the_wheel_does_its_job(ollama, tmp_path):
@@ -35,3 +46,18 @@ def test_every_command_of_the_wheel_does_its_job(ollama, tmp_path):
     assert run("codeteam", **completing).split() == ["doctor"]
     run("codeteam-bench", "run", *options, "--limit=1", "--pipeline=langgraph", "--max-iterations=0")
     assert "temperature" in (folder / "bench-results/report.html").read_text()
+
+
+@pytest.mark.parametrize(("platform", "has_crewai"), [("x86_64-apple-darwin", False), ("aarch64-apple-darwin", True)])
+def test_a_mac_has_a_wheel_of_all_that_the_commands_import(platform, has_crewai):
+    options = ["--python-platform", platform, "--only-binary", ":all:", "--no-annotate", "--no-header"]
+    command = [uv.find_uv_bin(), "pip", "compile", "pyproject.toml", "--python", sys.executable, *options]
+    resolved = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert resolved.returncode == 0, resolved.stderr
+    packages = {"local-code-team", *(line.partition("==")[0] for line in resolved.stdout.splitlines())}
+    assert ("crewai" in packages) == has_crewai
+    if not has_crewai:
+        owners = metadata.packages_distributions().items()
+        absent = [module for module, names in owners if packages.isdisjoint(map(canonicalize_name, names))]
+        loaded = subprocess.run([sys.executable, "-c", LOAD_WITHOUT, *absent], cwd=ROOT, capture_output=True, text=True)
+        assert "crewai" in absent and loaded.returncode == 0, loaded.stderr
