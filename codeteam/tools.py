@@ -45,7 +45,7 @@ class Toolbox:
     def find(self, program: str) -> Path | None:
         if found := shutil.which(program):
             return Path(found).absolute()
-        return _private(program, program)
+        return private_copy(program, program)
 
     def require(self, program: str, package: str | None = None) -> Path:
         """`package` is conda-forge's name for it, where that differs. Nobody is asked twice."""
@@ -54,7 +54,7 @@ class Toolbox:
     def require_version(self, program: str, package: str, version: str) -> Path:
         """A private copy of one version, such as "24", whatever is on PATH."""
         name = f"{program}-{version}"
-        return _private(name, program) or self._offer(name, program, f"{package} {version}.*")
+        return private_copy(name, program) or self._offer(name, program, f"{package} {version}.*")
 
     def _offer(self, name: str, program: str, package: str) -> Path:
         if name not in self._refusals:
@@ -82,7 +82,7 @@ class Toolbox:
         return prefix
 
 
-def _private(name: str, program: str) -> Path | None:
+def private_copy(name: str, program: str) -> Path | None:
     return _prefix(name) / "bin" / program if (_prefix(name) / ".complete").exists() else None
 
 

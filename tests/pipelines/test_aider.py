@@ -57,6 +57,7 @@ def test_a_refused_reply_is_asked_for_again_in_new_words(team, ollama):
 
 def test_an_aider_that_does_not_work_is_quoted(team, tmp_path, monkeypatch):
     write_files(tmp_path, {"bin/aider": "#!/bin/sh\necho 'aider: error: unrecognized arguments'\n"})
+    write_files(tmp_path, {"lib/python3.12/site-packages/aider_chat-0.86.2.dist-info/METADATA": "Version: 0.86.2\n"})
     (tmp_path / "bin/aider").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     assert_refused(team(DESCRIPTION, script="aider"), "unrecognized arguments", "uv tool install")

@@ -1,8 +1,10 @@
 """Finding Aider. Its pins conflict with ours, so it always lives in an environment of its own."""
 
 import os
+import shutil
 import subprocess
 import time
+from importlib import metadata
 from pathlib import Path
 
 import uv
@@ -11,25 +13,46 @@ from filelock import FileLock
 from codeteam.run import Run
 from codeteam.sandbox.registries import user_settings
 from codeteam.settings import data_home
-from codeteam.tools import ToolMissing
+from codeteam.tools import ToolMissing, private_copy
 
-PACKAGE = "aider-chat==0.86.2"
+SERIES = "0.86"  # its flags, prompts and output are those that the backend knows
+PACKAGE = f"aider-chat=={SERIES}.2"
 _PYTHON = ">=3.10,<3.13"
 INSTALL_COMMAND = f"uv tool install --python '{_PYTHON}' {PACKAGE}"
 
 
+def find_aider() -> Path | None:
+    """The first of the tested series on PATH, or else the private copy."""
+    on_path = (Path(found).absolute() for folder in os.get_exec_path() if (found := shutil.which("aider", path=folder)))
+    return next((it for it in [*on_path, private_copy("aider", "aider")] if it and _is_tested(it)), None)
+
+
+def absence() -> str:
+    """What to say where `find_aider` finds none."""
+    if other := shutil.which("aider"):
+        return f"Aider {SERIES} is not installed ({other} is not known to be of that series)"
+    return "Aider is not installed"
+
+
+def _is_tested(program: Path) -> bool:
+    """Read from its environment's records, since `aider --version` takes seconds."""
+    folders = [str(it) for it in program.resolve().parent.parent.glob("lib/python*/*-packages")]
+    versions = [it.version for it in metadata.distributions(name="aider-chat", path=folders)]
+    return program.exists() and bool(versions) and all(it.startswith(f"{SERIES}.") for it in versions)
+
+
 def require_aider(run: Run) -> Path:
-    """The one on PATH. Else, with consent, uv installs the pinned release among the private tools."""
+    """Where there is none of the tested series, uv installs it among the private tools, with consent."""
     toolbox, began = run.toolbox, time.monotonic()
-    if found := toolbox.find("aider"):
+    if found := find_aider():
         return found
     prefix = (data_home() / "tools" / "aider").resolve()
-    if not toolbox.consent(f"Aider is not installed. Install a private copy of {PACKAGE} (700 MB) in {prefix}?"):
-        raise ToolMissing(f"Aider is not installed. Run `{INSTALL_COMMAND}`, or pass --yes to get a private copy.")
+    if not toolbox.consent(f"{absence()}. Install a private copy of {PACKAGE} (700 MB) in {prefix}?"):
+        raise ToolMissing(f"{absence()}. Run `{INSTALL_COMMAND}`, or pass --yes to get a private copy.")
     run.note(f"Installing {PACKAGE}")
     prefix.mkdir(parents=True, exist_ok=True)
     with FileLock(prefix.with_suffix(".lock")):
-        if not toolbox.find("aider"):
+        if not find_aider():
             _install(prefix)
     run.extend(time.monotonic() - began)
     return prefix / "bin" / "aider"
