@@ -3,8 +3,10 @@
 import os
 import re
 import shlex
+import subprocess
 from dataclasses import replace
-from pathlib import PurePosixPath
+from functools import cache
+from pathlib import Path, PurePosixPath
 
 from codeteam.report import Problem
 from codeteam.sandbox import Outcome
@@ -83,7 +85,10 @@ class General(Stack):
         toolchain = _toolchain(project)
         if not (toolchain.package or self.scratch.toolbox.find(toolchain.program)):
             raise ToolMissing(f"{toolchain.program} is not installed, so the project was not run. Install it.")
-        prefix = self.scratch.tool(toolchain.program, toolchain.package).parent.parent
+        program = self.scratch.tool(toolchain.program, toolchain.package)
+        prefix, readable = program.parent.parent, self.scratch.readable
+        if toolchain.lists_settings:
+            readable += [it for it in _settings(program, toolchain.lists_settings) if it not in readable]
         if toolchain.needs_jdk and (prefix / "conda-meta").is_dir():
             self.scratch.env["CONDA_PREFIX"] = str(prefix)  # where its launcher looks for the compiler and a JDK
         elif toolchain.needs_jdk:
@@ -178,6 +183,13 @@ class General(Stack):
             shlex.quote(f"./{path}") for it, path in new if os.access(it, os.X_OK) and it.suffix in ("", ".out")
         ]
         return next(iter(commands), "")
+
+
+@cache
+def _settings(program: Path, arguments: tuple[str, ...]) -> list[Path]:
+    """They may lie outside its installation: Debian's PHP loads even its basic extensions from files in /etc."""
+    answer = subprocess.run([program, *arguments], cwd="/", stdin=subprocess.DEVNULL, capture_output=True)
+    return [Path(name) for name in map(str.strip, os.fsdecode(answer.stdout).split(",")) if name.startswith("/")]
 
 
 def _language(project: Project) -> str:

@@ -15,6 +15,7 @@ class Toolchain:
     test: str = ""  # runs one file, where `run` will not do
     main: str = ""  # a regular expression for the function that starts a compiled program
     needs_jdk: bool = False
+    lists_settings: tuple[str, ...] = ()  # arguments that print the files it is set up by, with commas between them
     # By a manifest's name: the program that reads it, and the commands that build and, where it is known, run.
     manifests: dict[str, tuple[str, str, str]] = field(default_factory=dict)
 
@@ -25,7 +26,14 @@ _C_MANIFESTS = {"CMakeLists.txt": ("cmake", "cmake -B build && cmake --build bui
 
 TOOLCHAINS = {
     "ruby": Toolchain("ruby", "ruby", "ruby {file}", "ruby -c {file}", test="ruby -I. -Ilib -Itest {file}"),
-    "php": Toolchain("php", "php", "php {file}", "php -l {file}", test="php -d zend.assertions=1 {file}"),
+    "php": Toolchain(
+        "php",
+        "php",
+        "php {file}",
+        "php -l {file}",
+        test="php -d zend.assertions=1 {file}",
+        lists_settings=("-r", "echo ',', php_ini_loaded_file(), ',', php_ini_scanned_files();"),
+    ),
     "lua": Toolchain("lua", "lua", "lua {file}", "luac -p {file}"),
     "perl": Toolchain("perl", "perl", "perl {file}", "perl -I. -Ilib -c {file}", test="perl -I. -Ilib {file}"),
     "shell": Toolchain("bash", "bash", "bash {file}", "bash -n {file}"),
