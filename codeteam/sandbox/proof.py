@@ -65,5 +65,5 @@ def prove(sandbox: Sandbox) -> list[tuple[str, bool]]:
 
 
 def _is_set_anew(name: str) -> bool:
-    # The last two come from Python and from macOS.
-    return name in {*BASE_ENV, "HOME", "TMPDIR", "PATH", "LC_CTYPE", "__CF_USER_TEXT_ENCODING"}
+    on_a_mac = ("DEVELOPER_DIR", "xcrun_db", "__CF_USER_TEXT_ENCODING")
+    return name in {*BASE_ENV, "HOME", "TMPDIR", "PATH", "LC_CTYPE", *on_a_mac}  # Python sets LC_CTYPE

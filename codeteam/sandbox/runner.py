@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from codeteam.sandbox import apparmor
 from codeteam.sandbox.job import Argv, Outcome
 from codeteam.sandbox.policy import Policy, SandboxUnavailable
 from codeteam.sandbox.server import Server
@@ -14,13 +15,13 @@ from codeteam.tools import Toolbox, ToolMissing
 
 _WAY_OUT = "To run generated code unconfined instead, pass --no-sandbox."
 _REMEDIES = {
-    "bubblewrap": "It needs unprivileged user namespaces, which containers and Ubuntu's AppArmor rules may forbid.",
+    "bubblewrap": "It needs unprivileged user namespaces, which a container may forbid.",
     "seatbelt": "sandbox-exec cannot start inside another sandbox, so try an ordinary terminal.",
 }
 
 
 class Sandbox:
-    """Threads may share one."""
+    """Threads may share one. A command that the machine refuses memory raises MemoryShortage, and has no outcome."""
 
     def __init__(self, backend: Backend, bwrap: Path | None = None) -> None:
         self.backend: Backend = backend
@@ -33,17 +34,14 @@ class Sandbox:
         """Raises SandboxUnavailable, with the remedy, unless a trial command runs."""
         if disabled:
             return cls("unconfined")
-        try:
-            sandbox = cls("seatbelt") if sys.platform == "darwin" else cls("bubblewrap", toolbox.require("bwrap"))
-        except ToolMissing as error:
-            raise SandboxUnavailable(f"There is no sandbox: {error} {_WAY_OUT}") from None
+        sandbox = cls("seatbelt") if sys.platform == "darwin" else cls("bubblewrap", _find_bwrap(toolbox))
         try:
             trial = sandbox.run(["/bin/sh", "-c", ":"], Policy(), cwd=Path("/"))
             if not trial.ok:
                 raise SandboxUnavailable(trial.output.strip() or f"exit code {trial.exit_code}")
         except (SandboxUnavailable, OSError) as error:
-            remedy = _REMEDIES[sandbox.backend]
-            raise SandboxUnavailable(f"The sandbox does not work here ({error}). {remedy} {_WAY_OUT}") from None
+            remedy = f"{apparmor.remedy()}\n" if apparmor.is_restricting() else f"{_REMEDIES[sandbox.backend]} "
+            raise SandboxUnavailable(f"The sandbox does not work here ({error}). {remedy}{_WAY_OUT}") from None
         return sandbox
 
     def run(self, argv: Argv, policy: Policy, *, cwd: Path, stdin: str = "", timeout: float = 60) -> Outcome:
@@ -72,6 +70,18 @@ class Sandbox:
             if self._closed:
                 session.close()
             yield session
+            session.raise_for_shortage()
         finally:
             session.close()
             self._sessions.discard(session)
+
+
+def _find_bwrap(toolbox: Toolbox) -> Path:
+    is_restricted = apparmor.is_restricting()
+    if is_restricted and apparmor.PROFILED_BWRAP.exists():
+        return apparmor.PROFILED_BWRAP
+    try:
+        return toolbox.require("bwrap")
+    except ToolMissing as error:
+        remedy = f"bwrap is not installed. {apparmor.remedy()}\n" if is_restricted else f"{error} "
+        raise SandboxUnavailable(f"There is no sandbox: {remedy}{_WAY_OUT}") from None

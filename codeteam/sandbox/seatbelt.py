@@ -1,19 +1,19 @@
 """macOS: a profile for sandbox-exec that denies everything, then allows what toolchains need."""
 
-import re
-import subprocess
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from codeteam.sandbox.busy_ports import busy_ports
 from codeteam.sandbox.paths import real
-from codeteam.sandbox.policy import Access, SandboxUnavailable
+from codeteam.sandbox.policy import Access
 
 SANDBOX_EXEC = Path("/usr/bin/sandbox-exec")
 # Not /System itself: the user's files are also reached through /System/Volumes/Data.
 _SYSTEM = (
     *("/usr", "/bin", "/sbin", "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes"),
-    *("/Library/Apple", "/Library/Developer/CommandLineTools", "/Library/Frameworks", "/Applications/Xcode.app"),
+    *("/Library/Apple", "/Library/Developer/CommandLineTools", "/Library/Developer/PrivateFrameworks"),
+    "/Library/Frameworks",
     *("/Library/Preferences/com.apple.dt.Xcode.plist", "/Library/Preferences/.GlobalPreferences.plist"),
     *("/private/var/db/timezone", "/private/var/db/dyld", "/private/var/db/xcode_select_link", "/private/var/select"),
     *("/private/etc/ssl", "/private/etc/hosts", "/private/etc/passwd", "/private/etc/group", "/private/etc/localtime"),
@@ -40,10 +40,11 @@ def command(access: Access) -> list[str]:
         writable=[real(path) for path in access.writable],
         temporary=real(access.temporary),
     )
-    return [str(SANDBOX_EXEC), "-p", profile(resolved, [] if access.network else _busy_ports())]
+    has_loopback = not access.network and access.relay_port is None
+    return [str(SANDBOX_EXEC), "-p", profile(resolved, busy_ports() if has_loopback else ())]
 
 
-def profile(access: Access, busy_ports: Iterable[int]) -> str:
+def profile(access: Access, busy: Iterable[int]) -> str:
     """Paths must be free of links. Of two rules that match, the later one decides."""
     writable = [access.temporary, *access.writable]
     system = _SYSTEM + (_SYSTEM_FOR_NETWORK if access.network else ())
@@ -68,10 +69,10 @@ def profile(access: Access, busy_ports: Iterable[int]) -> str:
     # A granted folder that was swapped for a link would widen the next command's profile.
     rules.append(f"(deny file-write-unlink {_filters('literal', writable)})")
     rules.append(f"(allow network-bind network-inbound network-outbound {_filters('subpath', writable)})")
-    return "\n".join(rules + _network_rules(access, busy_ports))
+    return "\n".join(rules + _network_rules(access, busy))
 
 
-def _network_rules(access: Access, busy_ports: Iterable[int]) -> list[str]:
+def _network_rules(access: Access, busy: Iterable[int]) -> list[str]:
     if access.network:
         return [
             '(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))',
@@ -82,22 +83,10 @@ def _network_rules(access: Access, busy_ports: Iterable[int]) -> list[str]:
     return [
         '(allow network-bind network-inbound (local ip "*:*"))',  # servers listen on every interface by default
         '(allow network-outbound (remote ip "localhost:*"))',
-        *(f'(deny network-outbound (remote ip "localhost:{port}"))' for port in sorted(set(busy_ports))),
+        *(f'(deny network-outbound (remote ip "localhost:{port}"))' for port in sorted(set(busy))),
     ]
 
 
 def _filters(kind: str, values: Iterable[str | Path]) -> str:
     escaped = (str(value).replace("\\", "\\\\").replace('"', '\\"') for value in values)
     return " ".join(f'({kind} "{text}")' for text in escaped)
-
-
-def _busy_ports() -> list[int]:
-    # psutil lists the machine's sockets only for root on macOS.
-    result = subprocess.run(["/usr/sbin/netstat", "-an", "-p", "tcp"], capture_output=True, text=True)
-    if result.returncode:
-        raise SandboxUnavailable(f"netstat cannot list the ports to protect: {result.stderr.strip()}")
-    return listening_ports(result.stdout)
-
-
-def listening_ports(netstat: str) -> list[int]:
-    return [int(port) for port in re.findall(r"^tcp\S*\s+\d+\s+\d+\s+\S+\.(\d+)\s+\S+\s+LISTEN", netstat, re.MULTILINE)]

@@ -20,7 +20,9 @@ from codeteam.sandbox.job import Argv, Ending, Job
 from codeteam.sandbox.paths import install_paths, real
 from codeteam.sandbox.policy import Policy, SandboxUnavailable, grant
 from codeteam.sandbox.relay import forward
+from codeteam.sandbox.shortage import kernel_kills, raise_for_shortage
 from codeteam.sandbox.tree import Tree, listeners, memory, names
+from codeteam.sandbox.xcode import with_developer_tools
 
 Backend = Literal["bubblewrap", "seatbelt", "unconfined"]
 _WATCH_SECONDS = 0.1
@@ -31,6 +33,7 @@ class Session:
     def __init__(self, backend: Backend, bwrap: Path | None, policy: Policy) -> None:
         self._policy = policy
         self._jobs: list[Job] = []
+        self._kills_before = kernel_kills()
         self._closed = threading.Event()
         self._asking, self._closing = threading.Lock(), threading.Lock()
         with ExitStack() as stack:
@@ -41,7 +44,8 @@ class Session:
     def _open(self, backend: Backend, bwrap: Path | None, stack: ExitStack) -> None:
         temporary = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ct", ignore_cleanup_errors=True)))
         (temporary / "tmp").mkdir()
-        access = grant(self._policy, real(temporary))
+        policy = with_developer_tools(self._policy, real(temporary)) if backend == "seatbelt" else self._policy
+        access = grant(policy, real(temporary))
         marker = secrets.token_hex(8)
         self._env = access.env | {keeper.MARKER: marker}
         self._prefix = seatbelt.command(access) if backend == "seatbelt" else []
@@ -107,6 +111,9 @@ class Session:
         while (left := self._processes()) and time.monotonic() < deadline:
             time.sleep(0.02)
         return tuple(names(left))
+
+    def raise_for_shortage(self) -> None:
+        raise_for_shortage(self._jobs, self._kills_before)
 
     def _processes(self) -> list[psutil.Process]:
         return [process for process in self._tree.members() if process not in self._own]

@@ -2,8 +2,9 @@ import random
 import re
 from pathlib import Path
 
+from codeteam.sandbox.busy_ports import listening_ports
 from codeteam.sandbox.policy import Access
-from codeteam.sandbox.seatbelt import listening_ports, profile
+from codeteam.sandbox.seatbelt import profile
 
 STRING = r'"(?:[^"\\]|\\.)*"'
 
@@ -70,4 +71,17 @@ tcp46      0      0  *.5000                 *.*                    LISTEN
 tcp6       0      0  ::1.5432               *.*                    LISTEN
 tcp4       0      0  127.0.0.1.50001        127.0.0.1.11434        ESTABLISHED
 """
-    assert listening_ports(table) == [11434, 5000, 5432]
+    assert listening_ports(table) == {11434, 5000, 5432}
+
+
+def test_listening_ports_are_read_from_nettop():
+    table = """,state,
+ollama.812,,
+tcp4 127.0.0.1:11434<->*:*,Listen,
+tcp4 127.0.0.1:11434<->127.0.0.1:50001,Established,
+postgres.90,,
+tcp6 ::1.5432<->*.*,Listen,
+tcp4 *:5000<->*:*,Listen,
+tcp4 127.0.0.1:50001<->127.0.0.1:11434,Established,
+"""
+    assert listening_ports(table) == {11434, 5000, 5432}
