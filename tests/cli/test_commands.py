@@ -56,6 +56,8 @@ def test_doctor_proves_the_sandbox_and_names_each_remedy(command, ollama):
     assert all("`" in it["remedy"] for it in findings if it["outcome"] != "passed")
     assert {"Ollama", "memory", "node", "go", "aider"} < {it["subject"] for it in findings}
     assert sum(it["subject"].startswith("sandbox") for it in findings) > 2
+    assert {"python works in it", "node works in it", "make works in it"} < {it["detail"] for it in findings}
+    assert not [it for it in findings if "does not work in it" in it["detail"]]
 
 
 @pytest.mark.parametrize(
