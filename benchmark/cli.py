@@ -1,6 +1,7 @@
 """`codeteam-bench run`, `report`, `judge` and `mutants`."""
 
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -186,7 +187,8 @@ def _contenders(names: list[str]) -> list[str]:
     names = [name.replace("crewia", "crewai") for name in names]  # as the script spells it
     if unknown := [name for name in names if name not in CONTENDERS]:
         raise SetupError(f"There is no pipeline {unknown[0]!r}. Choose from: {', '.join(CONTENDERS)}.")
-    return list(dict.fromkeys(names or DEFAULT_CONTENDERS))
+    usual = [name for name in DEFAULT_CONTENDERS if name != "crewai" or find_spec(name)]  # Intel Macs have none
+    return list(dict.fromkeys(names or usual))
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 from codeteam.cli.terminal import console, plain, say
@@ -78,7 +79,8 @@ class Sweep:
             date=date.today().isoformat(),
             machine=Machine.here(),
             versions={
-                **{name: metadata.version(name) for name in ("local-code-team", "langgraph", "crewai")},
+                "local-code-team": metadata.version("local-code-team"),
+                **{name: metadata.version(name) for name in ("langgraph", "crewai") if find_spec(name)},
                 self.server.name.lower(): self.server.version,
                 "python": platform.python_version(),
             },

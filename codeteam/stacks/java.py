@@ -9,6 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from codeteam.report import Problem
+from codeteam.sandbox.shortage import raise_if_refused
 from codeteam.stacks.diagnostics import placed
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.files import java_class, uses_by_name
@@ -175,6 +176,7 @@ def allow_jdk(scratch: Scratch) -> None:
     found = scratch.toolbox.require("javac", "openjdk")
     answer = subprocess.run([found, "-J-XshowSettings:properties", "-version"], cwd="/", capture_output=True)
     if not (named := re.search(r"java\.home = (.+)", os.fsdecode(answer.stderr))):
+        raise_if_refused(os.fsdecode(answer.stdout + answer.stderr))
         raise ToolMissing(f"{found} finds no JDK. Install one.")
     home = Path(named[1].removesuffix("/jre"))
     scratch.allow(home / "bin/javac")

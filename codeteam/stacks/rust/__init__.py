@@ -15,6 +15,7 @@ import tomlkit
 from codeteam.plan import Plan
 from codeteam.report import Problem
 from codeteam.sandbox import Outcome
+from codeteam.sandbox.shortage import raise_if_refused
 from codeteam.spec import Spec
 from codeteam.spec.text import affirms
 from codeteam.stacks.failures import excerpt, unverified
@@ -107,6 +108,7 @@ class Rust(Stack):
         if rustc.exists():
             answer = subprocess.run([rustc, "--print", "sysroot"], cwd="/", env=env, capture_output=True, text=True)
             if answer.returncode:
+                raise_if_refused(answer.stderr)
                 raise ToolMissing(f"rustc does not run: {excerpt(answer.stderr, 1, head=True)}")
             cargo = own if (own := Path(answer.stdout.strip(), "bin/cargo")).exists() else cargo
         scratch.allow(cargo)
