@@ -1,22 +1,18 @@
 """Reading what small models really answer."""
 
 import json
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import json5
 
+from codeteam.team.replies.markers import after_reasoning, without_turn_marks
+
 
 def without_reasoning(reply: str) -> str:
-    """Reasoning may lack its opening tag. The same tags inside code are the code's own."""
-    for closing in re.finditer("</think>", reply):
-        before = reply[: closing.start()]
-        in_code = len(re.findall(r"^\s*```", before, re.M)) % 2 or before.count("<file ") > before.count("</file>")
-        if before.lstrip().startswith("<think>") or not (in_code or "<think>" in before or _is_quoted(before)):
-            return reply[closing.end() :]
-    return "" if reply.lstrip().startswith("<think>") else reply
+    """The answer alone: after any reasoning, and up to the end of the model's turn."""
+    return without_turn_marks(after_reasoning(reply))
 
 
 def json_object(text: str) -> dict[str, Any] | None:
@@ -24,7 +20,7 @@ def json_object(text: str) -> dict[str, Any] | None:
     if (start := text.find("{")) < 0:
         return None
     body = text[start : text.rfind("}") + 1]
-    parsers: list[Callable[[str], Any]] = [partial(json.loads, strict=False), json5.loads]
+    parsers: list[Callable[[str], Any]] = [partial(json.loads, strict=False), json5.loads, _escaped_twice]
     for parse in parsers:
         try:
             value = parse(body)
@@ -34,5 +30,5 @@ def json_object(text: str) -> dict[str, Any] | None:
     return None
 
 
-def _is_quoted(before: str) -> bool:
-    return before.endswith(("'", '"'))
+def _escaped_twice(body: str) -> Any:
+    return json.loads(json.loads(f'"{body}"', strict=False), strict=False)

@@ -9,10 +9,13 @@ from codeteam.spec.languages import language_of
 from codeteam.team.assignment import Complaint
 from codeteam.team.prompting import fence_name
 from codeteam.team.replies import json_object, without_reasoning
+from codeteam.team.replies.escapes import without_entities, without_second_escaping
 
 _FENCE = re.compile(r"([ \t]*)(`{3,}|~{3,})[ \t]*([^`\n]*)")
-_TAG = re.compile(r"""<file\s+\w+\s*=\s*["']?([^"'>\n]+)["']?[^>\n]*>""")
-_TOOL_CALL = re.compile(r'(?:[^`{<]*(?:```(?:json)?|<tool_call>))?\s*\{\s*"(?:name|function|tool|type)"')
+_TAG = re.compile(r"""<file\s+\w+\s*=\s*["'`“‘]*([^"'`”’>\n]+)[^>\n]*>""")
+_TOOL_CALL = re.compile(
+    r'(?:[^`{<]*(?:```(?:json)?|<tool_call>))?\s*"?\{(?:\s|\\n)*\\?"(?:name|function|tool|type)\\?"'
+)
 _FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z]\w*|[\w./-]*(?:Makefile|Dockerfile)")
 _NOT_CODE = {"sh", "bash", "shell", "zsh", "console", "cmd", "powershell", "text", "txt", "plaintext", "output"}
 _ALIASES = {"py": "python", "python3": "python", "js": "javascript", "ts": "typescript", "golang": "go", "sh": "bash"}
@@ -61,11 +64,11 @@ def _begins_again(reply: str) -> bool:
 
 def _read(reply: str, path: str) -> str:
     text = _with_fences_alone(without_reasoning(reply.replace("\r\n", "\n")))
-    blocks = _tool_call(text) or _tagged(text, path) or _fenced(text, path) or _bare(text, path)
+    blocks = _tool_call(text, path) or _tagged(text, path) or _fenced(text, path) or _bare(text, path)
     if path.endswith("__init__.py") and blocks and not any(block.content.strip() for block in blocks):
         return "\n"
     content = _choose([block for block in blocks if block.content.strip()], path)
-    return content.lstrip("\n").rstrip() + "\n"
+    return without_entities(content, path).lstrip("\n").rstrip() + "\n"
 
 
 def _with_fences_alone(text: str) -> str:
@@ -102,7 +105,7 @@ def _is_same_file(name: str, path: str) -> bool:
     return PurePosixPath(name).name == PurePosixPath(path).name
 
 
-def _tool_call(text: str) -> list[_Block]:
+def _tool_call(text: str, path: str) -> list[_Block]:
     if not _TOOL_CALL.match(text):
         return []
     call = json_object(text) or {}
@@ -112,7 +115,8 @@ def _tool_call(text: str) -> list[_Block]:
         arguments = json_object(arguments)
     if not isinstance(arguments, dict):
         return []
-    return [_Block(arguments[key]) for key in ("content", "code", "text") if isinstance(arguments.get(key), str)]
+    contents = [arguments[key] for key in ("content", "code", "text") if isinstance(arguments.get(key), str)]
+    return [_Block(without_second_escaping(content, path)) for content in contents]
 
 
 def _tagged(text: str, path: str) -> list[_Block]:
@@ -185,4 +189,6 @@ def _bare(text: str, path: str) -> list[_Block]:
     is_sentence = re.fullmatch(r"[¡¿]?[A-ZÁÉÍÓÚ][\w',!]*(?: [^\s=(){};]+)*[.!:?]?", first_line) and " " in first_line
     is_code = re.search(r"[=({:]", text) or not language_of(path)
     is_chatter = is_sentence and not first_line[:3].isupper()  # a Dockerfile's lines open in capitals
-    return [_Block(text)] if is_code and not is_chatter and not syntax_problem(path, text) else []
+    return (
+        [_Block(text)] if is_code and not is_chatter and not syntax_problem(path, without_entities(text, path)) else []
+    )

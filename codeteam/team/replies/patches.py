@@ -3,6 +3,7 @@
 import re
 
 from codeteam.team.assignment import Complaint
+from codeteam.team.replies.markers import without_turn_marks
 
 _BLOCK = re.compile(r"^<{5,9} ?SEARCH *\n(.*?)^={5,9} *\n(.*?)^>{5,9} ?REPLACE *$", re.M | re.S)
 _HUNK = re.compile(r"^@@ .*@@.*\n((?:(?!--- \S+.*\n\+\+\+ )(?:[ +\\-].*)?\n)*)", re.M)
@@ -20,7 +21,8 @@ def is_patch(text: str, path: str, original: str = "") -> bool:
 
 def apply_patch(reply: str, source: str) -> str:
     """Line numbers are ignored, as models cannot count. Raises Complaint."""
-    reply, lines = reply.replace("\r\n", "\n") + "\n", source.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
+    reply = without_turn_marks(reply.replace("\r\n", "\n")) + "\n"
+    lines = source.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
     edits = [(old.split("\n")[:-1], new.split("\n")[:-1]) for old, new in _BLOCK.findall(reply)]
     if not (edits := edits or [_edit_of(hunk) for hunk in _HUNK.findall(reply)]):
         raise Complaint("it is an unfinished patch; give the whole file")

@@ -79,7 +79,7 @@ def _from_manifest(manifest: str, prose: str) -> list[PlannedFile]:
 
 def _lines(manifest: str) -> list[str]:
     """A path may stand in a tag of its own, or all of them in one line."""
-    text = re.sub(r"""<file(?: \w+=["']([^"']*)["'])? */?>|</file>""", lambda tag: f"\n{tag[1] or ''}", manifest)
+    text = re.sub(r"""<file(?: \w+=["'`]+([^"'`]*)["'`]+)? */?>|</file>""", lambda tag: f"\n{tag[1] or ''}", manifest)
     return re.split(r", *", text.strip()) if re.fullmatch(r"\s*[^\s,]+(?:, *[^\s,]+)+\s*", text) else text.splitlines()
 
 
