@@ -12,9 +12,13 @@ MAX_BYTES = 256 * 1024
 
 _PLAIN = str.maketrans(
     dict.fromkeys("\u00a0\u2007\u2009\u202f\u3000", " ")
-    | dict.fromkeys("\ufeff\u200b\u2060\u00ad\x1a", "")
+    | dict.fromkeys("\ufeff\u200b\u2060\u00ad", "")
     | {"\u2011": "-", "\u2212": "-"}
 )
+# What was copied from a terminal: colours and cursor moves, titles and links, and a change of character set.
+_ESCAPES = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b(?:[()][0-B]|[78=>])")
+# All that steer a terminal or the direction of text, but for tabs and the ends of lines.
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069]")
 _STRAIGHT = str.maketrans(dict.fromkeys("‘’‚", "'") | dict.fromkeys("“”„«»", '"') | {"…": "..."})
 _NEGATION = re.compile(
     r"\b(?:no|not|don't|never|neither|nor|without|avoid|instead of|sin|ni|nunca|evita|en (?:vez|lugar) de)"
@@ -51,8 +55,9 @@ def validated(text: str, name: str) -> str:
 
 
 def normalise(text: str) -> str:
-    text = re.sub(r"\x1b\[[\d;]*m", "", text)  # the colours of what was copied from a terminal
-    lines = unicodedata.normalize("NFC", text).translate(_PLAIN).splitlines()
+    """Every reader of a description gets this text, and so does every file that quotes it."""
+    text = _CONTROLS.sub("", _ESCAPES.sub("", text)).translate(_PLAIN)
+    lines = unicodedata.normalize("NFC", text).splitlines()
     return textwrap.dedent("\n".join(line.rstrip() for line in lines)).strip("\n")
 
 

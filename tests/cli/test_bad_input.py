@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from codeteam.spec import Spec
 from tests.in_process import assert_refused, everything_in, write_files
 from tests.scripts import DESCRIPTION, PROJECT
 
@@ -54,6 +55,14 @@ def test_an_unknown_setting(team, tmp_path):
 def test_an_ascii_locale_with_accents_and_spaces_everywhere(langgraph, ollama, tmp_path):
     ollama.project(PROJECT | {"maths.py": f"# Año\n{PROJECT['maths.py']}"})
     env = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "COLUMNS": "20"}
-    result = langgraph(f"¿Cuánto? {DESCRIPTION}", "-o", "mi año", env=env)
+    result = langgraph(f"¿Cuánto? \x1b[2J\x1b]0;title\x07{DESCRIPTION}", "-o", "mi año", env=env)
     assert result.code == 0, result.stderr
     assert "¿Cuánto?" in ollama.prompts("plan")[0] and "Año" in (tmp_path / "mi año/maths.py").read_text()
+    assert "¿Cuánto? A Python program" in (tmp_path / "mi año/README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "noise", ["\x1b[?25l", "\x1b[1;31m\x1b(B", "\x9b2J", "\x1b]8;;http://a\x1b\\", "\x07\x08\x7f", "\u202e"]
+)
+def test_what_steers_a_terminal_is_no_part_of_the_spec(noise):
+    assert Spec.parse(DESCRIPTION.replace(" ", f" {noise}")) == Spec.parse(DESCRIPTION)
