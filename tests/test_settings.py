@@ -76,3 +76,12 @@ def test_a_file_that_came_with_a_project_cannot_give_consent(file, line):
     file.write_text(line)
     with pytest.raises(SetupError, match=r"cannot be set in codeteam\.toml"):
         load_settings({})
+
+
+def test_the_server_of_a_later_layer_wins_and_the_key_is_no_setting(file, monkeypatch):
+    file.write_text('api_base = "localhost:1234"')
+    monkeypatch.setenv("CODETEAM_API_KEY", "hunter2")
+    assert "hunter2" not in load_settings({}).model_dump_json()
+    assert load_settings({"ollama_base": "studio"}).api_base is None
+    with pytest.raises(SetupError, match="Give one server"):
+        load_settings({"ollama_base": "studio", "api_base": "studio"})

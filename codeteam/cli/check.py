@@ -10,6 +10,7 @@ import typer
 from codeteam.check import Checker
 from codeteam.check.evidence import held_strictly
 from codeteam.cli import options
+from codeteam.cli.endings import ending_of
 from codeteam.cli.inputs import try_lock
 from codeteam.cli.reading import read_with_model
 from codeteam.cli.terminal import (
@@ -25,7 +26,7 @@ from codeteam.cli.terminal import (
     stdout,
 )
 from codeteam.errors import SetupError
-from codeteam.report import EXIT_CODES, Mend, Problem, Report, Status
+from codeteam.report import EXIT_CODES, Mend, Report, Status
 from codeteam.search.changes import refuse_too_large
 from codeteam.settings import Settings, load_settings
 from codeteam.spec import Spec, read_description
@@ -48,6 +49,7 @@ def check(
         str | None,
         typer.Option("--model", metavar="NAME", help="A model that reads the description, for more scenarios."),
     ] = None,
+    profile: options.Profile = None,
     ollama_base: options.OllamaBase = None,
     api_base: options.ApiBase = None,
     strict: options.Strict = None,
@@ -62,6 +64,7 @@ def check(
         settings = load_settings(
             {
                 "model": model,
+                "profile": profile,
                 "ollama_base": ollama_base,
                 "api_base": api_base,
                 "strict": strict,
@@ -71,16 +74,16 @@ def check(
         )
         workspace = _open(folder)
         report = _examine(
-            workspace, _spec(workspace, file, settings, bool(model or api_base)), settings, mends if fix else None
+            workspace,
+            _spec(workspace, file, settings, bool(model or profile or api_base)),
+            settings,
+            mends if fix else None,
         )
         report = held_strictly(report) if settings.strict else report
         status: Status = report.status
-    except (SetupError, OSError) as error:
-        say(f"Error: {error}", "red")
-        status, report = "error", Report(problems=[Problem(check="setup", message=str(error))])
-    except KeyboardInterrupt:
-        say("Stopped.", "yellow")
-        status, report = "interrupted", Report()
+    except BaseException as error:
+        status, report = ending_of(error)
+        say(f"Error: {report.problems[0].message}" if report.problems else "Stopped.", STYLES[status])
     seconds = time.monotonic() - began
     if as_json:
         print_json(

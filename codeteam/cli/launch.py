@@ -8,13 +8,17 @@ import typer
 from codeteam.cli import options
 from codeteam.cli.conversation import converse
 from codeteam.cli.job import Job, Pipeline
+from codeteam.cli.session import print_result
 from codeteam.cli.terminal import guarded
+from codeteam.report import EXIT_CODES, Problem
+from codeteam.store.journal import Finished
 
 __all__ = ["Pipeline", "launch"]
 
 
 def launch(pipeline: Pipeline) -> None:
     app = options.new_app(pipeline.summary)
+    jobs: list[Job] = []  # stays empty where the options are refused
 
     @app.command(help=pipeline.summary)
     def build(
@@ -70,9 +74,16 @@ def launch(pipeline: Pipeline) -> None:
             "no_sandbox": no_sandbox,
             "human_in_loop": human_in_loop,
         }
-        sys.exit(converse(Job(pipeline, flags, description, file, output, change, resume, as_json)))
+        jobs.append(Job(pipeline, flags, description, file, output, change, resume, as_json))
+        sys.exit(converse(jobs[0]))
 
     command = typer.main.get_command(app)
     if not pipeline.has_threads:
         command.params = [param for param in command.params if param.name not in ("resume", "human_in_loop")]
-    guarded(command)
+    try:
+        guarded(command)
+    except SystemExit as ending:
+        if ending.code == EXIT_CODES["error"] and not jobs and "--json" in sys.argv:
+            problem = Problem(check="setup", message="The options cannot be used. The message on stderr says why.")
+            print_result(Finished(status="error", problems=[problem]))
+        raise

@@ -92,7 +92,10 @@ def _tell(job: Job, run: Run | None, status: Status, report: Report) -> None:
     resume = resume_command(run.journal) if run else None
     anew = _way_to_start_anew(job, run) if run else ""
     if status == "error":
-        say(f"Error: {report.problems[0].message} {f'Then continue with: {resume}' if resume else anew}".strip(), "red")
+        say(
+            f"Error: {report.problems[0].message} {f'This run continues with: {resume}' if resume else anew}".strip(),
+            "red",
+        )
     elif status == "interrupted":
         again = "Ask for the change again." if job.is_follow_up else anew or "Run the command again."
         say(f"Stopped. {f'Continue with: {resume}' if resume else again}", "yellow")

@@ -21,7 +21,8 @@ MAX_MEGABYTES = 200
 
 def refuse_unchangeable(folder: Path) -> None:
     if not Workspace(folder, foreign=True).files():
-        raise SetupError(f"There is no project in {folder} to change. Give its folder with -o, or leave out --change.")
+        remedy = "Give its folder with -o. For a new project, leave out --change and give an empty one."
+        raise SetupError(f"There is no project in {folder} to change. {remedy}")
     refuse_too_large(folder)
 
 

@@ -80,7 +80,7 @@ class Architect(Assignment[Plan]):
         if not self._refused.paths and not sources(self.run.spec.files):
             raise SetupError(
                 f"{self.run.model(self.role).name} gave no usable plan: {self.complaints[-1]}. "
-                "Name the files in the description, or choose another --architect-model."
+                "Choose another --architect-model, or start anew and name the files in the description."
             )
         self.run.note("The architect's plan was completed from the files that the description names", warning=True)
         try:

@@ -69,7 +69,7 @@ class ChangeArchitect(Assignment[Plan]):
     def fallback(self) -> Plan:
         raise SetupError(
             f"{self.run.model(self.role).name} gave no usable plan: {self.complaints[-1]}. "
-            "Name the files to change, or choose another --architect-model."
+            "Choose another --architect-model, or start anew and name the files to change."
         )
 
     def _text(self, entries: dict[str, str]) -> str:

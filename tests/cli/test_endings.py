@@ -126,3 +126,8 @@ def test_a_command_is_spelled_for_a_shell_that_lacks_our_environment(tmp_path, m
     assert shlex.split(our_command("codeteam", "runs")) == [str(Path(ours, "codeteam")), "runs"]
     write_files(tmp_path, {"team-building-langgraph.py": "", "uv": ""}).joinpath("uv").chmod(0o755)
     assert our_command("codeteam", "runs") == "uv run codeteam runs"
+
+
+def test_an_unknown_option_still_gives_the_json_object(team):
+    result = team("--no-such-option")
+    assert (result.code, result.json["status"]) == (2, "error") and "--no-such-option" in result.stderr

@@ -46,8 +46,9 @@ def test_a_plan_that_breaks_the_description_is_asked_for_again(team, ollama, pla
         Say("", thinking="Let me think"),
         fenced("def double(n:\n"),
         fenced("def double(n):\n    pass\n# ... rest of the code\n"),
+        Say("```\n# ... rest of the code\ndef", hang=True),
     ],
-    ids=["cut", "aborted", "dropped", "died", "busy", "loop", "only thinking", "syntax", "elision"],
+    ids=["cut", "aborted", "dropped", "died", "busy", "loop", "only thinking", "syntax", "elision", "early"],
 )
 def test_a_faulty_reply_never_reaches_the_disk(team, ollama, fault):
     ollama.project(PROJECT)
@@ -124,3 +125,10 @@ def test_a_plan_that_no_repair_helps_is_made_again(team, ollama):
     ollama.script["plan"] = [manifest(*PROJECT), Say(manifest(*PROJECT), before=lambda: ollama.project(PROJECT))]
     result = team(DESCRIPTION)
     assert (result.code, len(result.journal.all(Planned))) == (0, 2)
+
+
+def test_a_reviewer_that_cannot_be_loaded_changes_no_status(team, ollama):
+    ollama.project(PROJECT)
+    ollama.script["review"] = Say("model requires more system memory", status=500)
+    result = team(UNTRIED)
+    assert result.json["status"] == "verified" and "No review: Ollama could not run" in result.stderr

@@ -1,6 +1,5 @@
 """`codeteam doctor`: whether this machine is ready, and the command that mends each thing that is not."""
 
-import shlex
 from dataclasses import asdict
 from itertools import chain
 from typing import Annotated, Literal
@@ -11,6 +10,7 @@ from codeteam.cli import options
 from codeteam.cli.doctor.findings import Finding
 from codeteam.cli.doctor.machine import Machine
 from codeteam.cli.doctor.models import Models
+from codeteam.cli.shell import our_command
 from codeteam.cli.terminal import STYLES, plain, print_json, stdout
 from codeteam.report import EXIT_CODES
 from codeteam.settings import load_settings
@@ -30,7 +30,7 @@ def doctor(
     flags = {"profile": profile, "model": model, "ollama_base": ollama_base, "api_base": api_base}
     settings = load_settings(flags | {"yes": yes})
     given = [word for name, value in flags.items() if value for word in (f"--{name.replace('_', '-')}", value)]
-    installing = shlex.join(["codeteam", "doctor", *given, "--yes"])
+    installing = our_command("codeteam", "doctor", *given, "--yes")
     findings = []
     for finding in chain(Models(settings, installing).findings(), Machine(settings, installing).findings()):
         findings.append(finding)
