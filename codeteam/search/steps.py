@@ -73,7 +73,8 @@ class Steps:
             asks_user=run.settings.human_in_loop,
             may_start_again=goal.starts_empty and not run.settings.human_in_loop,
             mends_little=run.model("coder").is_small,
-            most_reviews=self.worker.most_reviews if goal.starts_empty else 0,
+            # A small model's review takes a quarter of a run's time, nearly all of it reading.
+            most_reviews=self.worker.most_reviews if goal.starts_empty and not run.model("reviewer").is_small else 0,
             reviews_failures=self.worker.reviews_failures,
         )
         return next_step(state, situation)
