@@ -89,7 +89,7 @@ class Checker:
         return self._stages(workspace, None).try_tests()
 
     def prefetch(self, plan: Plan) -> None:
-        self._await_prefetch()
+        self.await_prefetch()
         project = Project(self.spec, plan, [], {})
         try:
             self._scratch.sandbox  # noqa: B018  opened in this thread, as it may ask for consent
@@ -99,7 +99,7 @@ class Checker:
         self._background.start()
 
     def _stages(self, workspace: Workspace, plan: Plan | None) -> Stages:
-        self._await_prefetch()
+        self.await_prefetch()
         self._scratch.within(0)
         project = Project.read(workspace, self.spec, plan).with_links(workspace)
         if (application := self.spec.application) and application.is_foreign:
@@ -113,7 +113,7 @@ class Checker:
             with suppress(SetupError, TimeUp, OSError):  # the check will try again, and report
                 stack.prefetch(project)
 
-    def _await_prefetch(self) -> None:
+    def await_prefetch(self) -> None:
         if self._background:
             with self._scratch.waiting():
                 self._background.join()
