@@ -11,7 +11,9 @@ from codeteam.check.evidence import Observation, find_evidence
 from codeteam.check.examples import Result, Terminal
 from codeteam.check.hardcoding import find_hardcoding
 from codeteam.check.pages import try_page
+from codeteam.check.proposed import try_proposed
 from codeteam.check.start import serve, smoke
+from codeteam.check.verdict import doubts
 from codeteam.report import Check, Problem, Report
 from codeteam.sandbox import SandboxUnavailable
 from codeteam.scenario import Scenario
@@ -133,7 +135,7 @@ class Stages:
             self._scenarios()
             self._page()
         executed = len(self.report.checks) > known or any(check.name == "build" for check in self.report.checks)
-        self._proposed()
+        try_proposed(context, self.report)
         self._note("unused", [*usage.unused_modules(context), *usage.dead_ends(context)])
         if warnings := list(usage.unasked_dependencies(context)):
             self._note("dependencies", warnings)
@@ -211,47 +213,9 @@ class Stages:
         self.screenshot = result.screenshot
 
     def _weigh(self) -> None:
-        """Having run without a fault is not enough for `verified`."""
-        project, observations = self.context.project, self.context.observations
-        reasons = [
-            f"{unit.name} is in doubt: no second version of it gave the same answers, or it leaves something out."
-            for unit in project.plan.units
-            if unit.is_in_doubt
-        ]
-        if (project.plan.units or project.plan.page) and any(it.is_doubt for it in observations):
-            reasons.append("An answer is not what the description seems to ask for: see the warning.")
-        # Where all that could be tried was turned away, even a project that we did not write has shown nothing.
-        is_locked = any(it.statuses & {401, 403} for it in observations if it.route)
-        was_asked = self.needs_proof or is_locked or (project.spec.application and project.spec.wants_server)
-        if was_asked and not any(it.is_proof for it in observations):
-            reasons.append(
-                "It runs, but nothing checks its answers. Add an example with its output to the description."
-            )
+        reasons = doubts(self.context, self.needs_proof)
         if reasons and self.report.status == "verified":
             self._note("answers", [Problem(check="answers", severity="unverified", message=it) for it in reasons])
-
-    def _proposed(self) -> None:
-        """The architect's guesses can never fail a project."""
-        project = self.context.project
-        examples = [example for example in project.plan.examples if example not in project.spec.examples]
-        if not examples or self.report.errors:
-            return
-        self.context.scratch.reset()
-        try:
-            results = [it for it in Terminal(self.context, "proposed").play(examples) if it.verdict != "not run"]
-        except ToolMissing:
-            return
-        held = [result.example.output for result in results if result.verdict == "passed"]
-        if len(set(held)) > 1:
-            self.report.agreement = "enough"
-        elif len(results) > 1 and not held:
-            self.report.agreement = "none"
-        detail = f"{len(held)} of the model's own {len(results)} examples"
-        if miss := next((result.problem for result in results if result.problem), None):
-            message = f"Only {detail} hold, and the model may be wrong about them: {miss.message}"
-            self.report.problems.append(miss.model_copy(update={"severity": "warning", "message": message}))
-        elif results:
-            self.report.checks.append(Check(name="proposed", outcome="passed", detail=detail))
 
     def _each(self, name: str, stage: Callable[[Stack], StageResult | None]) -> bool:
         steps = [step for stack in self.context.stacks if (step := stage(stack))]
