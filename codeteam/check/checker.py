@@ -1,6 +1,7 @@
 """Checks and mends the states of one project, and keeps what is installed from one to the next."""
 
 import hashlib
+import tempfile
 import threading
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -21,6 +22,7 @@ from codeteam.spec import Spec
 from codeteam.stacks import all_stacks
 from codeteam.stacks.project import Mending, Project
 from codeteam.stacks.scratch import Scratch
+from codeteam.stacks.skeleton import build_skeleton
 from codeteam.stacks.stack import Stack
 from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox, ToolMissing
@@ -89,14 +91,19 @@ class Checker:
         return self._stages(workspace, None).try_tests()
 
     def prefetch(self, plan: Plan) -> None:
+        """Installs in the background what the plan is likely to need."""
         self.await_prefetch()
-        project = Project(self.spec, plan, [], {})
         try:
             self._scratch.sandbox  # noqa: B018  opened in this thread, as it may ask for consent
         except SetupError:
             return  # the check will say why
-        self._background = threading.Thread(target=self._prefetch, args=(project,), name="prefetch", daemon=True)
+        self._background = threading.Thread(target=self._prefetch, args=(plan,), name="prefetch", daemon=True)
         self._background.start()
+
+    def await_prefetch(self) -> None:
+        if self._background:
+            with self._scratch.waiting():
+                self._background.join()
 
     def _stages(self, workspace: Workspace, plan: Plan | None) -> Stages:
         self.await_prefetch()
@@ -108,15 +115,22 @@ class Checker:
         self._scratch.reset()
         return Stages(Context(project, self._scratch, self._applying(project)))
 
-    def _prefetch(self, project: Project) -> None:
+    def _prefetch(self, plan: Plan) -> None:
+        project = self._foreseen(plan)
         for stack in self._applying(project):
             with suppress(SetupError, TimeUp, OSError):  # the check will try again, and report
                 stack.prefetch(project)
 
-    def await_prefetch(self) -> None:
-        if self._background:
-            with self._scratch.waiting():
-                self._background.join()
+    def _foreseen(self, plan: Plan) -> Project:
+        """A skeleton needs packages that the description does not name, and its manifests tell which."""
+        with suppress(SetupError, TimeUp, OSError), tempfile.TemporaryDirectory(prefix="codeteam-") as folder:
+            if plan.has_skeleton and (skeleton := build_skeleton(self.spec)):
+                copy = Workspace(Path(folder))
+                for path, text in skeleton.files.items():
+                    copy.write(path, text)
+                self.mend(copy, plan, scaffold=True)
+                return Project.read(copy, self.spec, plan)
+        return Project(self.spec, plan, [], {})
 
     def _applying(self, project: Project) -> list[Stack]:
         return [stack for stack in self._stacks if stack.applies(project)]

@@ -30,6 +30,7 @@ from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import Crash, Entry, Stack, StageResult
 
 _DISCOVERS_MODULES = re.compile(r"import_module\(|iter_modules\(|walk_packages\(|__import__\(|DJANGO_SETTINGS_MODULE")
+_SLOW_TO_COMPILE = ("flask", "fastapi", "uvicorn")
 _IMPORT_EACH = "import importlib, sys; sys.path.append('src'); [importlib.import_module(it) for it in sys.argv[1:]]"
 
 
@@ -114,7 +115,12 @@ class Python(Stack):
             self.environment.own_pins = own_pins(project)
 
     def prefetch(self, project: Project) -> None:
-        self.environment.provide(set(map(pinned, likely(project.spec, project.expected))))
+        listed = Manifest(project).dependencies
+        wanted = {it.text for it in listed} or set(map(pinned, likely(project.spec, project.expected)))
+        servers = [it.name for it in listed if it.name in _SLOW_TO_COMPILE]
+        if not self.environment.provide(wanted) and servers:
+            # An import leaves the bytecode that the first start would have to wait for.
+            self.scratch.run(["python", "-c", _IMPORT_EACH, *servers], cwd=self.scratch.packages)
 
     def install(self, project: Project) -> StageResult | None:
         return self.environment.install(project)

@@ -129,9 +129,9 @@ def _needed(package: Package, modules: list[Module], named: list[str]) -> dict[s
         if not is_test(module.path) and not is_configuration(module.path):
             at_run_time.update(imported_by(package, module))
     names = at_run_time.union(*(imported_by(package, module) for module in modules))
-    if "typescript" in (*names, *package.available) and any(
-        it.is_typescript for it in modules or package.modules.values()
-    ):
+    written = modules or package.modules.values()
+    is_typed = any(it.is_typescript for it in written) if written else package.is_typescript
+    if "typescript" in (*names, *package.available) and is_typed:
         untyped = (it for it in names if _major(package.available.get(it, "")) < _TYPED_SINCE.get(it, 1000))
         names |= {"@types/node", *map(types_of, untyped)} & VERSIONS.keys()
     allowed = sorted(name for name in names if may_declare(package.spec, name))
