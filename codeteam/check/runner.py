@@ -101,9 +101,9 @@ class Runner:
         self.stop()
         self._command = command
         self.server = server = self._serving.enter_context(self.serve(command))
-        if not server.wait_for_port(self.within(self.start_seconds)):
+        if not (lowest := server.wait_for_port(self.within(self.start_seconds))):
             raise NotStarted(server)
-        if self.port in server.ports():
+        if self.port not in (None, lowest) and self.port in server.ports():
             server.port = self.port
         return server
 

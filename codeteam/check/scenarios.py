@@ -1,8 +1,10 @@
 """Plays the spec's scenarios on a built project."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 
 from codeteam.check.calls import call_command
 from codeteam.check.context import Context
@@ -10,6 +12,7 @@ from codeteam.check.evidence import Observation
 from codeteam.check.runner import Exchange, NotStarted, Runner
 from codeteam.check.start import START_SECONDS, server_command, server_env, start_failure
 from codeteam.report import Problem
+from codeteam.sandbox import Server
 from codeteam.scenario import PROGRAM, Scenario
 from codeteam.spec.languages import language_of
 from codeteam.spec.scenarios import scenarios_of
@@ -61,8 +64,14 @@ def play(context: Context, wanted: Callable[[Scenario], bool] = lambda scenario:
     entry = next(iter(context.entries), None)
     file = entry.file if entry else context.program_of("")
     server = spec.acceptance.serve or (server_command(context, entry) if entry else "")
+    quick = (
+        server.replace(entry.command, entry.shortcut, 1)
+        if entry and entry.shortcut and not spec.acceptance.serve
+        else server
+    )
     program = _program(context) if any(PROGRAM in step.run for it in scenarios for step in it.checks) else ""
     played: list[Played] = []
+    alone: Played | None = None  # the last one, if it passed and nothing else has touched this copy
     with runner_for(context) as runner:
         for scenario in scenarios:
             serves = any(step.request or re.search(r"\bcurl\b", step.run) for step in scenario.checks)
@@ -70,12 +79,15 @@ def play(context: Context, wanted: Callable[[Scenario], bool] = lambda scenario:
                 played.append(Played(scenario, unverified("scenarios", "A scenario", "no file starts the project")))
                 continue
             try:
-                if scenario.fresh or not played or played[-1].problem or serves != bool(runner.server):
+                is_usable = bool(played) and not played[-1].problem and serves == bool(runner.server)
+                done = alone.exchanges if alone and is_usable and _goes_on_from(scenario, alone.scenario) else ()
+                if is_clean := not done and (scenario.fresh or not is_usable):
                     runner.stop()
                     scratch.reset()
                     if serves:
-                        runner.start(server)
-                played.append(_play(context, runner, scenario, program, file))
+                        runner.start(quick)
+                played.append(_play(context, runner, scenario, program, file, done))
+                alone = played[-1] if (is_clean or done) and not played[-1].problem else None
             except NotStarted as failure:
                 return [*played, Played(scenario, start_failure(context, "scenarios", server, file, failure.server))]
             if played[-1].hung:
@@ -84,11 +96,23 @@ def play(context: Context, wanted: Callable[[Scenario], bool] = lambda scenario:
     return played
 
 
+def _goes_on_from(scenario: Scenario, earlier: Scenario) -> bool:
+    """Whether on a fresh copy it would first take just the steps that the earlier one has taken."""
+    return scenario.fresh and scenario.checks[: len(earlier.checks)] == earlier.checks
+
+
 def runner_for(context: Context) -> Runner:
     scratch = context.scratch
+
+    @contextmanager
+    def serve(command: str) -> Iterator[Server]:
+        with scratch.serve(command, server_env(context)) as server:
+            server.has_own_loopback = scratch.sandbox.backend == "bubblewrap"
+            yield server
+
     return Runner(
         lambda argv, stdin, seconds: scratch.run(argv, stdin=stdin, timeout=seconds),
-        lambda command: scratch.serve(command, server_env(context)),
+        serve,
         scratch.within,
         START_SECONDS,
         context.project.spec.port,
@@ -109,11 +133,14 @@ def _program(context: Context) -> str:
     return f"{entry.command} --silent --" if entry.command.startswith("npm") else entry.command
 
 
-def _play(context: Context, runner: Runner, scenario: Scenario, program: str, entry: str | None) -> Played:
+def _play(
+    context: Context, runner: Runner, scenario: Scenario, program: str, entry: str | None, done: Sequence[Exchange]
+) -> Played:
+    """`done` are its first steps, which have been taken already."""
     exchanges: list[Exchange] = []
     problem, is_excused = None, False
     steps = [step.model_copy(update={"run": step.run.replace(PROGRAM, program)}) for step in scenario.checks]
-    for exchange in runner.play(steps):
+    for exchange in chain(done, runner.play(steps[len(done) :])):
         exchanges.append(exchange)
         if exchange.is_excused and scenario.shows == "probe" and exchange.action.status == "any":
             continue

@@ -16,6 +16,7 @@ from codeteam.sandbox.job import Argv, Outcome
 from codeteam.sandbox.session import Session
 
 _LARGEST_BODY = 2_000_000
+_NOT_LISTENING = "the program is not listening"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Server:
         self._cwd = cwd
         self._job = session.start(argv, cwd)
         self.port: int | None = None
+        self.has_own_loopback = False  # then no port can pass to one of the user's programs
+        self._listeners: dict[int, str] = {}
 
     @property
     def alive(self) -> bool:
@@ -50,13 +53,14 @@ class Server:
         return self._job.outcome() if self._job.wait(seconds) else None
 
     def ports(self) -> list[int]:
-        return sorted(self._session.listeners())
+        self._listeners = self._session.listeners()
+        return sorted(self._listeners)
 
     def wait_for_port(self, seconds: float) -> int | None:
         """The lowest port that its own processes listen on. None as soon as it has ended, or when the time is up."""
         deadline = time.monotonic() + seconds
         while not (ports := self.ports()) and self.alive and time.monotonic() < deadline:
-            self._job.wait(0.05)
+            self._job.wait(0.02)
         self.port = ports[0] if ports else None
         return self.port
 
@@ -75,11 +79,13 @@ class Server:
         timeout: float = 10,
     ) -> Response:
         """A body that is neither text nor bytes is sent as JSON. Redirects are not followed."""
-        owned = self._session.listeners()
+        if not (self.has_own_loopback and (port or self.port) in self._listeners):
+            self.ports()  # which takes far longer than a request
+        owned = self._listeners
         port = port or self.port or min(owned, default=0)
         # Where loopback is shared, any other port belongs to one of the user's own programs.
         if port not in owned:
-            return Response(0, error="the program is not listening")
+            return Response(0, error=_NOT_LISTENING)
         sent = {name.title(): value for name, value in (headers or {}).items()}
         if body is not None and not isinstance(body, str | bytes):
             body = json.dumps(body)
@@ -93,6 +99,9 @@ class Server:
                 connection.sock.connect((owned[port], port))
                 connection.request(method.upper(), target, content, sent)
                 return _read_response(connection, timeout)
+        except ConnectionRefusedError:
+            self._listeners = {}
+            return Response(0, error=_NOT_LISTENING)
         except TimeoutError:
             return Response(0, error="no answer came in time")
         except (ConnectionResetError, BrokenPipeError):

@@ -36,6 +36,7 @@ class Entry:
     command: str  # as a user would type it; it runs through `sh -c` in the scratch copy
     file: str  # the source file to blame
     server: bool = False  # the code listens on a port; the real one is found by looking, and PORT is not set
+    shortcut: str = ""  # what `command` comes down to, where that starts sooner
 
 
 @dataclass(frozen=True)

@@ -74,3 +74,12 @@ def test_someone_elses_port_is_never_probed(either):
         other.setblocking(False)
         with pytest.raises(BlockingIOError):
             other.accept()
+
+
+def test_a_remembered_port_that_was_closed_is_not_listening(confined):
+    with confined.serve(on("127.0.0.1").replace("serve_forever()", "handle_request(); time.sleep(0.1)")) as server:
+        server.has_own_loopback = True
+        server.wait_for_port(20)
+        assert server.request("GET", "/").status == 200
+        assert server.wait(20)
+        assert "not listening" in server.request("GET", "/").error

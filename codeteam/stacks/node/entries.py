@@ -15,6 +15,7 @@ _USUAL_NAMES = ("server", "cli", "main", "index", "app")
 _RUN_FILE = re.compile(
     r"\b(?:node|nodemon|tsx|ts-node(?:-dev)?)(?: +(?:watch|(?:-r|--import|--require|--loader) \S+|-\S+))*+ +([\w./-]+)"
 )
+_SEES_NPM = re.compile(r"npm_|INIT_CWD|child_process")  # its variables, and the PATH that it extends
 _ACTS = re.compile(
     r"\A#!|require\.main|import\.meta\.(?:main|filename)|^(?:await |void )?(?:main|run|start\w*|console\.log)\(", re.M
 )
@@ -71,7 +72,15 @@ def entry_of(package: Package) -> Entry | None:
         command = f"npx {runner} {shlex.quote(package.local(file))}"
     else:
         command = f"node {shlex.quote(compiled_path(package, file))}"
-    return Entry(inside(package, command), file, _is_server(package, file))
+    return Entry(inside(package, command), file, _is_server(package, file), inside(package, _without_npm(package)))
+
+
+def _without_npm(package: Package) -> str:
+    """The start script, where npm would add nothing to it but its own start-up time."""
+    start = package.scripts.get("start", "")
+    is_configured = {"prestart", "poststart"} & package.scripts.keys() or package.project.sources(".npmrc")
+    needs_npm = is_configured or any(_SEES_NPM.search(module.source) for module in package.modules.values())
+    return start if re.fullmatch(r"node [\w./-]+", start) and not needs_npm else ""
 
 
 def roots_of(package: Package) -> list[str]:
