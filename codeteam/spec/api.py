@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 from codeteam.spec.access import PASSWORD, read_access, speaks_of_access
 from codeteam.spec.application import ACCOUNT_KINDS, Application, Field, Operation, Record, Rule
-from codeteam.spec.clauses import Clause, mentions, unaccented
+from codeteam.spec.clauses import Clause, mentions, singular, unaccented
 from codeteam.spec.endpoints import find_endpoints
 from codeteam.spec.form import Answers, fields_of
 from codeteam.spec.records import link_record, record_of, settle_record
@@ -106,8 +106,9 @@ def _complete(operation: Operation, application: Application, answers: Answers, 
     if operation.kind == "action":
         words = Clause(operation.quote).words
         sent = fields_of(answer.get("sent"), words)
-        # The tester also sends the record's fields that the action only changes.
-        operation.inputs = [it for it in sent if not record.field(it.name) or _RECEIVES.search(words)]
+        # The tester also sends the record's fields that the action only changes, or one of what it counts.
+        own = {it.name for it in record.fields} | {singular(it.name) for it in record.fields if it.kind == "number"}
+        operation.inputs = [it for it in sent if it.name not in own or _RECEIVES.search(words)]
     if operation.kind in ("action", "read") and redirects(operation):
         links = [field.name for field in record.fields if str(field.example).startswith("http")]
         operation.kind, operation.redirects_to = "action", next(iter(links), "")

@@ -63,7 +63,7 @@ def find_list(main: PageUse, clauses: Sequence[Clause]) -> PageList | None:
         for name in main.fields
         if not any(it.endswith(name.lower()) for it in re.findall(chosen, prose.lower(), re.I))
     ]
-    key = next((name for name in typed if re.fullmatch(r"[^\W\d][\w ,'-]*", main.fields[name])), None)
+    key = next((name for name in typed if re.fullmatch(r"[^\W\d][\w ,.!?'-]*", main.fields[name])), None)
     # The sentence must be about this very form, or a search box would be expected to add to the list.
     form = "|".join(map(re.escape, [*main.buttons[:1], *main.fields]))
     if not key or not (adding := sentence(_ADDS, _LIST, form) or sentence("appears|aparece", form)):

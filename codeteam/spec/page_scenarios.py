@@ -106,6 +106,10 @@ def _list_scenarios(main: PageUse, listed: PageList, prose: str) -> Iterator[Sce
         gone = {"see": [_OTHER], "lacks": [_ONE]}
         steps = [Action(press=label, beside=_ONE), *[_RELOAD] * bool(listed.lasting)]
         yield scenario("an entry is removed", listed.buttons[label], *(it.model_copy(update=gone) for it in steps))
+    # One that opens a dialog, or only changes a row's look, would change no text.
+    for label in (it for it, text in listed.buttons.items() if it != listed.remover and NUMBER.search(text)):
+        before, press = Action(fill=key, keep={"before": ""}), Action(press=label, beside=_ONE, unlike="before")
+        yield scenario(f"{label} does something", listed.buttons[label], before, press, is_sure=False)
     if listed.is_alphabetical:
         steps = [Action(fill=key, in_order=[_ONE, _OTHER])]
         yield scenario("entries are sorted", listed.ordering, *steps, is_sure=affirms(listed.ordering, re.escape(key)))

@@ -22,7 +22,7 @@ def record_of(
 ) -> Record:
     answer = answers.get(create.name, {})
     fields = {field.name: field for field in fields_of(answer.get("sent"), text)}
-    for field in fields_of(answer.get("answer"), text):
+    for field in fields_of(_unwrapped(answer.get("answer"), answer.get("sent")), text):
         is_wrapper = field.name in ("error", "message", "data", create.record, singular(create.record))
         is_wrapper |= field.example in ("success", "ok", "OK", create.success)
         is_id = split_name(field.name) == [singular(create.record), "id"]
@@ -112,6 +112,14 @@ def settle_record(record: Record, application: Application, clauses: Sequence[Cl
         if field.kind == "number" and (all(isinstance(it, int) for it in bounds) or field.source == "initial"):
             is_counted = any(it.counts and it.field == field.name for op in application.operations for it in op.effects)
             field.kind = "integer" if field.source != "initial" or is_counted else "number"
+
+
+def _unwrapped(answer: JsonValue, sent: JsonValue) -> JsonValue:
+    """A tester may show the new record inside a wrapper, or in a list of all."""
+    if not (isinstance(answer, dict) and isinstance(sent, dict) and sent) or sent.keys() & answer.keys():
+        return answer
+    inner = [it for value in answer.values() for it in (value if isinstance(value, list) else [value])]
+    return next((it for it in inner if isinstance(it, dict) and sent.keys() <= it.keys()), answer)
 
 
 def _are_actions(routes: Sequence[str], operations: Sequence[Operation]) -> bool:

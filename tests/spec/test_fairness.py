@@ -105,3 +105,13 @@ def test_behaviour_is_not_passed_off_as_set_up():
         False,
     ]
     assert list(map(is_only_routes, Spec.parse("- GET /a\n- DELETE /a deletes it.").clauses)) == [True, False]
+
+
+def test_a_wrapped_record_keeps_its_counter_and_counting_needs_no_body():
+    spec = Spec.parse(NOTES + "POST /notes/{id}/like adds a like. The list shows each note's likes.")
+    answers = {
+        "POST /notes": {"sent": {"text": "hi"}, "answer": {"notes": [{"id": 1, "text": "hi", "likes": 0}]}},
+        "POST /notes/{id}/like": {"sent": {"like": "yes"}},
+    }
+    read = read_application(spec, answers)
+    assert read.records[0].field("likes").default == 0 and not read.operation("action", "notes").inputs
