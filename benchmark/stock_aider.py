@@ -1,8 +1,10 @@
 """The baseline: Aider with its prompts, its replies and its files untouched. It builds in --architect mode."""
 
+import json
 import os
+from pathlib import Path
 
-from codeteam.backends.aider.process import mode_flags, start_aider
+from codeteam.backends.aider.process import open_stage
 from codeteam.backends.aider.program import require_aider
 from codeteam.backends.aider.relay import Question
 from codeteam.cli.launch import Pipeline, launch
@@ -17,6 +19,17 @@ from codeteam.team.calls import Conversation, ask
 
 from .contender import FILES_VARIABLE
 
+_FLAGS = """
+--yes-always --no-git --no-analytics --no-check-update --no-show-release-notes --no-show-model-warnings
+--no-detect-urls --disable-playwright --no-suggest-shell-commands --no-auto-lint --map-tokens=0 --no-pretty
+--no-fancy-input --max-chat-history-tokens=1000000 --timeout=86400 --line-endings=lf
+"""
+# Aider knows its two models only as `architect` and `coder`: the real ones are chosen here.
+_ARCHITECT_FLAGS = """
+--architect --auto-accept-architect --model=ollama_chat/architect --editor-model=ollama_chat/coder
+--weak-model=ollama_chat/coder --editor-edit-format=editor-whole
+"""
+
 
 class StockRequest(Conversation):
     ends_loops = False
@@ -26,16 +39,37 @@ def work(run: Run) -> None:
     if run.settings.no_sandbox:
         raise SetupError("Stock Aider writes wherever a model tells it to, so it runs only in the sandbox.")
     sandbox = Sandbox.open(run.toolbox)
-    flags, files = mode_flags(architect=True), {}
+    flags, files = _ARCHITECT_FLAGS.split(), {}
     if run.original:  # as its users work: in its default mode, with the files that matter added to the chat
         files = run.workspace.texts()
         flags = ["--model=ollama_chat/coder", *(f"--file={it}" for it in os.environ[FILES_VARIABLE].split(os.pathsep))]
-    with start_aider(run, sandbox, require_aider(run), run.spec.text, flags, files) as aider:
-        while question := aider.next_question():
-            reply = ask(run, _request(run, question))
-            question.answer.put(Reply(reply.text, "stop" if reply.done_reason == "stop" else "length"))
-        for path in aider.stage.files():
-            Workspace(run.output).write(path, aider.stage.read_bytes(path))
+    program = require_aider(run)
+    with open_stage(run) as stage:
+        for path, content in files.items():
+            stage.project.write(path, content)
+        argv = [str(program), *_FLAGS.split(), *flags, *_own_files(stage.home, run.spec.text)]
+        with stage.start(sandbox, program, argv, cwd=stage.project.root) as aider:
+            while question := aider.next_question():
+                reply = ask(run, _request(run, question))
+                question.answer.put(Reply(reply.text, "stop" if reply.done_reason == "stop" else "length"))
+        for path in stage.project.files():
+            Workspace(run.output).write(path, stage.project.read_bytes(path))
+
+
+def _own_files(home: Path, message: str) -> list[str]:
+    names = ["ollama_chat/architect", "ollama_chat/coder"]
+    # For a model that is not listed here, Aider downloads a price list.
+    known = {"litellm_provider": "ollama_chat", "mode": "chat", "input_cost_per_token": 0, "output_cost_per_token": 0}
+    contents = {
+        "message-file": f"Request:\n{message}",  # Aider runs one that starts with "!", and obeys a "/"
+        "model-metadata-file": json.dumps(dict.fromkeys(names, known)),
+        "model-settings-file": json.dumps([{"name": name} for name in names]),
+        "chat-history-file": "",
+        "input-history-file": "",
+    }
+    for name, content in contents.items():
+        (home / name).write_text(content, encoding="utf-8", errors="replace")
+    return [f"--{name}={home / name}" for name in contents]
 
 
 def _request(run: Run, question: Question) -> StockRequest:

@@ -88,7 +88,7 @@ class ScriptedOllama:
             return "test" if asked[1] == "test" else asked[2]
         if "is_accepted(value)" in text:
             return "limit"
-        if files := re.findall(r"the complete (?:new version of the )?file (.+)", text):
+        if files := re.findall(r"(?:the complete (?:new version of the )?file|Make the edits in) (.+)", text):
             return files[-1]
         return "review" if "Review the code" in text else "files" if "Create these files" in text else "plan"
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from codeteam.backends.aider.listings import from_aider, mend_path, read_listings, to_aider
+from codeteam.backends.aider.listings import mend_path, read_listings, write_listings
 from codeteam.store.workspace import is_safe_path
 
 
@@ -43,8 +43,7 @@ def test_listings_survive_any_order_chatter_and_cut():
         assert all(is_safe_path(path) and (path.endswith(".md") or cut[path] == files[path]) for path in cut)
 
 
-def test_aider_is_shown_no_inner_fence():
-    content = "a\n```\n|b\n"
-    _, opening, *body, closing = to_aider({"a.md": content}).splitlines(keepends=True)
-    assert opening == closing == "```\n" and not any(line.startswith("`") for line in body)
-    assert from_aider("".join(body)) == content
+def test_aider_is_handed_no_file_that_it_would_cut():
+    files = {"a.md": "a\n```\nb\n```\n", "b.py": "b = '```'\n"}
+    assert read_listings(write_listings(files, "```")) == {"b.py": files["b.py"]}
+    assert read_listings(write_listings(files, "````")) == files

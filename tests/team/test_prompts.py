@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from tests.applications.samples import LAMPS, LAMPS_FORMS, LIGHT, SCORES, SCORES_FORMS, SCORES_UNITS, script
-from tests.scripts import DESCRIPTION, MATHS, PROJECT, UNTRIED, WRONG_MATHS
+from tests.scripts import MATHS, PROJECT, UNTRIED, WRONG_MATHS
 
 SNAPSHOTS = Path(__file__).parent / "prompts"
 
@@ -39,12 +39,3 @@ def test_a_command(team, ollama):
     script(ollama, SCORES_FORMS, SCORES_UNITS["Python"])
     team(SCORES.format(language="Python"), "--max-iterations", 0)
     assert_snapshot("command", ollama)
-
-
-def test_aiders_editor(team, ollama):
-    ollama.project(PROJECT)
-    team(DESCRIPTION, script="aider")
-    # The words round ours are Aider's own.
-    ours = ollama.prompts("files")[0].rpartition(DESCRIPTION.strip())[2]
-    ollama.requests[:] = [{"messages": [{"role": "user", "content": ours}]}]
-    assert_snapshot("editor", ollama)

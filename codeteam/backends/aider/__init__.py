@@ -1,1 +1,1 @@
-"""The real Aider CLI, confined, with every model call passing through us."""
+"""The real Aider, confined, with every model call passing through us."""

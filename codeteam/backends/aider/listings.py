@@ -13,8 +13,6 @@ from codeteam.team.replies.plans import clean_path, is_file_name
 _FENCE = re.compile(r"(`{3,})[ \t]*([^`]*)")
 _DECORATION = re.compile(r"^(?:[#>*`\s-]|\d+[.)]\s|(?:file(?:name)?|path|archivo)\s*:)+|(?:\s\(.*\)|[*`:\s])+$", re.I)
 _PLACEHOLDER = re.compile(r"filename\.\w+")
-# In front of every line, so that Aider finds no fence inside a file.
-_MARGIN = "|"
 
 
 def read_listings(reply: str) -> dict[str, str]:
@@ -41,15 +39,10 @@ def mend_path(line: str) -> str | None:
     return None if is_junk or not is_safe_path(path) else path
 
 
-def to_aider(files: dict[str, str]) -> str:
-    return "\n".join(
-        f"{path}\n```\n{''.join(_MARGIN + line for line in content.splitlines(keepends=True))}```\n"
-        for path, content in files.items()
-    )
-
-
-def from_aider(text: str) -> str:
-    return "".join(line.removeprefix(_MARGIN) for line in text.splitlines(keepends=True))
+def write_listings(files: dict[str, str], fence: str) -> str:
+    """Without any file that holds the fence itself."""
+    whole = {path: content for path, content in files.items() if f"\n{fence}" not in f"\n{content}"}
+    return "\n".join(f"{path}\n{fence}\n{content}{fence}\n" for path, content in whole.items())
 
 
 def _path_above(lines: list[str], fence: int) -> str | None:

@@ -1,4 +1,4 @@
-"""What Aider takes for Ollama. Its requests wait here until the run's own thread answers them."""
+"""What Aider takes for Ollama, and asks for its work. Its requests wait until the run's own thread answers them."""
 
 import json
 import threading
@@ -12,10 +12,13 @@ from typing import Any
 
 from codeteam.team.assignment import Reply
 
+CHAT, ORDER, CHECK = "/api/chat", "/order", "/check"
+
 
 @dataclass(frozen=True)
 class Question:
-    body: dict[str, Any]  # of a request to /api/chat
+    path: str
+    body: dict[str, Any]
     answer: SimpleQueue[Reply] = field(default_factory=SimpleQueue)
 
     @property
@@ -52,10 +55,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         with suppress(OSError, ValueError):
             body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))))
-            if not self.path.endswith("/api/chat"):
+            if self.path not in (CHAT, ORDER, CHECK):
                 return self._send({"template": "", "model_info": {"model.context_length": self.server.window}})
-            self.server.questions.put(question := Question(body))
+            self.server.questions.put(question := Question(self.path, body))
             reply = question.answer.get()
+            if self.path != CHAT:
+                return self._send({"text": reply.text})
             said = _line(body, reply.text)
             last = {"done": True, "done_reason": reply.done_reason, "prompt_eval_count": 0, "eval_count": 0}
             self._send(*([said, _line(body, "") | last] if body.get("stream") else [said | last]))
