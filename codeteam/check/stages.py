@@ -76,8 +76,11 @@ class Stages:
         return []
 
     def try_tests(self) -> list[Problem]:
-        if self._prepare() == Stage.RUN:
-            self._each("tests", lambda stack: stack.test(self.context.project))
+        try:
+            if self._prepare() == Stage.RUN:
+                self._each("tests", lambda stack: stack.test(self.context.project))
+        except (SandboxUnavailable, ToolMissing) as lack:
+            return [Problem(check="run", severity="unverified", message=str(lack))]
         return [problem for problem in self.report.problems if problem.severity != "warning"]
 
     def _read(self) -> Stage:
