@@ -332,9 +332,12 @@ def _read_presence(reading: _Reading) -> Iterator[bool]:
     for match in reading.find(_REQUIRED):
         is_demand = re.match("requ|mand|oblig", match[0], re.I) or re.search(_DEMAND, reading.text, re.I)
         if is_demand or set(reading.clause.errors) - {404}:
-            is_general = not reading.named and re.search(r"\b(?:fields?|campos?|any|algun\w*)\b", reading.text, re.I)
+            is_pair = sum(it.required and it.source == "given" for it in reading.fields.values()) == 2
+            every = r"fields?|campos?|any|algun\w*" + "|both|amb[oa]s" * is_pair
+            is_general = not reading.named and re.search(rf"\b(?:{every})\b", reading.text, re.I)
             for field in reading.fields.values() if is_general else reading.subjects(match):
-                if field not in optional and field.default is None and (field.required or not is_general):
+                is_given = field.required and field.source == "given"
+                if field not in optional and field.default is None and (is_given or not is_general):
                     yield reading.add(field, "required", match)
 
 

@@ -115,3 +115,10 @@ def test_a_wrapped_record_keeps_its_counter_and_counting_needs_no_body():
     }
     read = read_application(spec, answers)
     assert read.records[0].field("likes").default == 0 and not read.operation("action", "notes").inputs
+
+
+@pytest.mark.parametrize(("names", "required"), [(["text", "author"], 2), (["text", "author", "place"], 0)])
+def test_both_means_the_fields_only_where_there_are_two(names, required):
+    spec = Spec.parse(f"{NOTES}A note has {' and '.join(names)}. Both are required, or the answer is a 400.")
+    (record,) = read_application(spec, {"POST /notes": {"sent": dict.fromkeys(names, "hi")}}).records
+    assert sum("required" in field.rules for field in record.fields) == required
