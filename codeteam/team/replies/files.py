@@ -149,7 +149,8 @@ def _fenced(text: str, path: str) -> list[_Block]:
         language = re.split(r"[\s:]", opening[3].lower())[0]
         heading = next((line for line in reversed(lines[chatter_start:position]) if line.strip()), "")
         name = _named_by(opening[3], heading, content, path)
-        blocks.append(_Block(content.removesuffix("```"), _ALIASES.get(language, language), name))
+        content = content if _FENCE.fullmatch(content.rpartition("\n")[2]) else content.removesuffix("```")
+        blocks.append(_Block(content, _ALIASES.get(language, language), name))
         position = chatter_start = end + 1
     return blocks
 

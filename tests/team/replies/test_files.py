@@ -165,3 +165,8 @@ def test_any_noise_is_a_file_or_a_complaint():
         except Complaint:
             outcomes.add("refused")
     assert outcomes == {"\n", "refused"}
+
+
+def test_a_document_that_ends_in_a_code_block_keeps_its_fence():
+    document = "# Use\n\n```sh\nmake\n```\n"
+    assert read_file(f"````markdown\n{document}````", "README.md") == document
