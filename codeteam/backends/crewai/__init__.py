@@ -1,10 +1,16 @@
 """CrewAI, loaded so that it reports to nobody and keeps its files out of the user's home."""
 
+import gc
+import importlib
+import logging
 import os
+import sys
 import warnings
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from unittest.mock import patch
 
+from codeteam.errors import SetupError
 from codeteam.run import Run
 
 _SWITCHES = {
@@ -20,17 +26,60 @@ _INHERITED = ("CREWAI_", "OTEL_")
 def load_crewai(run: Run) -> None:
     """Comes before any other import of CrewAI, which reads its settings as it loads."""
     run.show_activity("loading CrewAI")
-    home = str(run.journal.folder / "crewai")
+    home = run.journal.folder / "crewai"
     for name in [name for name in os.environ if name.startswith(_INHERITED)]:
         del os.environ[name]
-    os.environ.update(_SWITCHES, CREWAI_STORAGE_DIR=home)
+    os.environ.update(_SWITCHES, CREWAI_STORAGE_DIR=str(home))
+    # Else it unpickles a file of the working directory, and adds what it finds to each prompt.
+    os.environ["CREWAI_TRAINED_AGENTS_FILE"] = str(home / "untrained.pkl")
     # It warns that callbacks cannot be checkpointed, and these crews keep no checkpoints.
     warnings.filterwarnings("ignore", message=".*checkpoint", category=UserWarning)
+    # It would log each crew that we stop. Its real failures are raised as well.
+    logging.getLogger("crewai").setLevel(logging.CRITICAL)
     # No setting moves the key and the folders that it makes for a login to its cloud.
-    with patch.dict(os.environ, HOME=home):
+    with patch.dict(os.environ, HOME=str(home)):
+        _import_crewai()
         from crewai.events.listeners.tracing.trace_listener import TraceCollectionListener
+        from crewai.utilities import task_output_storage_handler
         from crewai_core.lock_store import set_lock_backend
 
         TraceCollectionListener()
-    # Its store is this run's alone, so it needs no lock: one would be left in /tmp, or taken at REDIS_URL.
+    vars(task_output_storage_handler)["KickoffTaskOutputsSQLiteStorage"] = _NoReplays
+    # It stores nothing, so it needs no lock: one would be left in /tmp, or taken at REDIS_URL.
     set_lock_backend(lambda name, timeout: nullcontext())
+
+
+def _import_crewai() -> None:
+    try:
+        with nullcontext() if "crewai" in sys.modules else _importing_quickly():
+            importlib.import_module("crewai")
+    except ImportError as error:
+        raise SetupError(
+            f"CrewAI cannot be loaded on this machine ({error}). "
+            "Use team-building-langgraph.py or team-building-aider.py, which take the same options."
+        ) from None
+
+
+@contextmanager
+def _importing_quickly() -> Iterator[None]:
+    """Its modules are compiled once, even under PYTHONDONTWRITEBYTECODE, and never searched for garbage."""
+    gc.disable()
+    try:
+        with patch.object(sys, "dont_write_bytecode", False):
+            yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+class _NoReplays:
+    """For the database behind `crewai replay`, which every crew would empty and fill. The journal has each call."""
+
+    def add(self, *_: object, **__: object) -> None:
+        pass
+
+    def delete_all(self) -> None:
+        pass
+
+    def load(self) -> list[object]:
+        return []
