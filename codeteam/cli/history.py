@@ -19,7 +19,7 @@ from codeteam.cli.summary import show_diff
 from codeteam.cli.terminal import STYLES, plain, print_json, say, show_problem, stdout
 from codeteam.errors import SetupError
 from codeteam.search import changes
-from codeteam.store.journal import Called, Checked, Finished, Journal, all_runs, runs_folder
+from codeteam.store.journal import Called, Checked, Finished, Journal, Tried, all_runs, runs_folder
 from codeteam.store.workspace import Workspace, changed_paths
 
 RunId = Annotated[
@@ -169,7 +169,8 @@ def _time_spent(journal: Journal) -> dict[str, float]:
     spent = {
         "model_reading": sum(call.read_seconds for call in calls),
         "model_writing": sum(call.write_seconds for call in calls),
-        "checks": sum(checked.seconds for checked in journal.all(Checked)),
+        "checks": sum(it.seconds for it in journal.all(Checked))
+        + sum(it.toolchain_seconds for it in journal.all(Tried)),
     }
     spent["other"] = max(0, sum(finished.seconds for finished in journal.all(Finished)) - sum(spent.values()))
     return {name: round(seconds, 2) for name, seconds in spent.items()}
