@@ -71,6 +71,11 @@ class Run:
         """One size per model for the whole run, since another would reload it."""
         return min(self.settings.num_ctx, self.model(role).max_context or self.settings.num_ctx)
 
+    def way_to_more_room(self, role: Role) -> str:
+        if self.window(role) < self.settings.num_ctx:
+            return "Choose a model with a larger window, or have its server load it with one"
+        return "Raise the setting num_ctx"
+
     def seconds_left(self) -> float:
         """Raises TimeUp when there are none."""
         if (seconds := self.deadline - time.monotonic()) <= 0:

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ ROLES: tuple[Role, ...] = get_args(Role)
 SETTINGS_FILE = "codeteam.toml"
 KEY_VARIABLE = "CODETEAM_API_KEY"  # no setting, since settings are stored with each run
 TINY_MODEL = "smollm2-codeteam:1.7b"
+_ON_LOOPBACK = re.compile(r"(?:https?://)?(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:/.*)?")
 _WITHOUT_FLAG = {"num_ctx", "max_output_tokens", "thinking_tokens", "native"}
 _FROM_PROFILE = {*(f"{role}_model" for role in ROLES), "num_ctx", "max_output_tokens", "time_limit"}
 
@@ -137,4 +139,9 @@ def _from_file() -> dict[str, Any]:
     # The file may have come with someone else's project.
     if consent := next((name for name in ("yes", "no_sandbox") if values.get(name)), None):
         raise SetupError(f"{consent} cannot be set in {SETTINGS_FILE}. Use its flag, or CODETEAM_{consent.upper()}=1.")
+    if os.environ.get(KEY_VARIABLE) and not _ON_LOOPBACK.fullmatch(str(values.get("api_base") or "localhost")):
+        raise SetupError(
+            f"Your key is not sent to another machine that {SETTINGS_FILE} names. "
+            "Move api_base from there to --api-base or CODETEAM_API_BASE."
+        )
     return values

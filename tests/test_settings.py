@@ -85,3 +85,6 @@ def test_the_server_of_a_later_layer_wins_and_the_key_is_no_setting(file, monkey
     assert load_settings({"ollama_base": "studio"}).api_base is None
     with pytest.raises(SetupError, match="Give one server"):
         load_settings({"ollama_base": "studio", "api_base": "studio"})
+    file.write_text('api_base = "http://localhost.example/v1"')
+    with pytest.raises(SetupError, match="key is not sent"):
+        load_settings({})

@@ -27,6 +27,8 @@ from codeteam.stacks.stack import Stack
 from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox, ToolMissing
 
+_LEFT_TO_THE_CHECK = (SetupError, TimeUp, OSError, KeyboardInterrupt)  # what may end a prefetch
+
 
 class Checker:
     def __init__(self, spec: Spec, toolbox: Toolbox, no_sandbox: bool = False, deadline: float | None = None) -> None:
@@ -118,12 +120,12 @@ class Checker:
     def _prefetch(self, plan: Plan) -> None:
         project = self._foreseen(plan)
         for stack in self._applying(project):
-            with suppress(SetupError, TimeUp, OSError):  # the check will try again, and report
+            with suppress(*_LEFT_TO_THE_CHECK):  # the check will try again, and report
                 stack.prefetch(project)
 
     def _foreseen(self, plan: Plan) -> Project:
         """A skeleton needs packages that the description does not name, and its manifests tell which."""
-        with suppress(SetupError, TimeUp, OSError), tempfile.TemporaryDirectory(prefix="codeteam-") as folder:
+        with suppress(*_LEFT_TO_THE_CHECK), tempfile.TemporaryDirectory(prefix="codeteam-") as folder:
             if plan.has_skeleton and (skeleton := build_skeleton(self.spec)):
                 copy = Workspace(Path(folder))
                 for path, text in skeleton.files.items():

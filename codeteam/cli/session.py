@@ -162,7 +162,7 @@ def _refuse_too_long(description: str, settings: Settings, window: int) -> None:
     if size > room:
         raise SetupError(
             f"The description is too long for the model's window of {window} tokens: it has about {size}, and there "
-            f"is room for {room}. Shorten it, or raise the setting num_ctx if the model allows."
+            f"is room for {room}. Shorten it, or raise the setting num_ctx if the model and its server allow."
         )
 
 

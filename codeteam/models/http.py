@@ -3,17 +3,21 @@
 import json
 import socket
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 import httpx
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
 
 from codeteam.models.server import CallFailed
 
 # Long enough to load a model from a slow disk and read a full window on a CPU.
 _SILENCE_SECONDS = 900
 _LONGEST_LINE = 2**22
+_BUSY = (429, 502, 503, 504)
+_BUSY_SECONDS = 120  # a model may be loading
 
 
 def direct_http(base_url: str, headers: Mapping[str, str] = {}) -> httpx.Client:
@@ -52,6 +56,20 @@ def stream_lines(
         raise CallFailed(str(error) or type(error).__name__) from error
     finally:
         done.set()
+
+
+def retrying() -> Retrying:
+    """For a call that raises CallFailed. A busy server is waited for, and a broken one is asked three times."""
+    failures: list[float] = []
+
+    def gives_up(attempt: RetryCallState) -> bool:
+        failure = attempt.outcome.exception() if attempt.outcome else None
+        status = (failure.status if isinstance(failure, CallFailed) else None) or 500
+        failures.append(time.monotonic())
+        return failures[-1] - failures[0] > _BUSY_SECONDS if status in _BUSY else status < 500 or len(failures) >= 3
+
+    wait = wait_exponential(0.25, max=2)
+    return Retrying(retry=retry_if_exception_type(CallFailed), stop=gives_up, wait=wait, reraise=True)
 
 
 def refusal(response: httpx.Response) -> CallFailed:

@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 
 from codeteam.errors import SetupError
-from codeteam.models.http import direct_http, error_text, refusal, stream_lines
+from codeteam.models.http import direct_http, error_text, refusal, retrying, stream_lines
 from codeteam.models.server import CallFailed, Chat, Chunk, Model, Server
 from codeteam.settings import KEY_VARIABLE, PROFILES
 
@@ -39,7 +39,7 @@ class OpenAICompatible(Server):
             raise SetupError(f"{KEY_VARIABLE} holds characters that no key has.")
         self._http = direct_http(base_url, {"Authorization": f"Bearer {self._key}"} if self._key else {})
         try:
-            self.served = self._describe()
+            self.served = retrying()(self._describe)
         except CallFailed as failure:
             raise SetupError(self.explain(self._without_key(failure), "its models")) from None
         except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError):
@@ -66,7 +66,14 @@ class OpenAICompatible(Server):
     def stream(self, chat: Chat, is_over: Callable[[], bool]) -> Generator[Chunk, None, None]:
         try:
             with closing(stream_lines(self._http, "/v1/chat/completions", self._body(chat), is_over)) as lines:
-                yield from _read_events(lines)
+                is_empty = True
+                for chunk in _read_events(lines):
+                    is_empty &= not (chunk.text or chunk.thinking or chunk.done_reason)
+                    yield chunk
+            if is_empty and self.name == "LM Studio" and not is_over():  # as it may answer a prompt that is too long
+                yield Chunk(done_reason="overflow")
+            elif is_empty:
+                raise CallFailed("its answer was empty, perhaps for a prompt that is too long", 500)
         except CallFailed as failure:
             raise self._without_key(failure) from None
         except (ValueError, LookupError, TypeError, AttributeError):
@@ -147,7 +154,6 @@ class OpenAICompatible(Server):
 def _read_events(lines: Iterable[bytes]) -> Iterator[Chunk]:
     """A tool call comes in pieces, and becomes JSON text, as some models write it anyway."""
     calls: dict[int, dict[str, str]] = defaultdict(lambda: {"name": "", "arguments": ""})
-    is_empty = True
     for line in lines:
         data = line.removeprefix(b"data:").strip()
         if not data.startswith(b"{"):
@@ -163,7 +169,7 @@ def _read_events(lines: Iterable[bytes]) -> Iterator[Chunk]:
         text = delta.get("content") or ""
         for call in calls.values() if reason else ():
             text += f'{{"name": {json.dumps(call["name"])}, "arguments": {call["arguments"] or "{}"}}}\n'
-        chunk = Chunk(
+        yield Chunk(
             text,
             delta.get("reasoning_content") or delta.get("reasoning") or "",
             "stop" if reason == "tool_calls" else reason,
@@ -171,7 +177,3 @@ def _read_events(lines: Iterable[bytes]) -> Iterator[Chunk]:
             usage.get("completion_tokens") or 0,
             ((event.get("timings") or {}).get("predicted_ms") or 0) / 1000,
         )
-        is_empty &= not (chunk.text or chunk.thinking or reason)
-        yield chunk
-    if is_empty:  # as LM Studio may answer a prompt that is too long
-        yield Chunk(done_reason="overflow")

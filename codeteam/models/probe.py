@@ -6,6 +6,7 @@ import time
 from contextlib import closing, suppress
 from dataclasses import replace
 
+from codeteam.models.http import retrying
 from codeteam.models.server import CallFailed, Chat, Model, Server
 from codeteam.settings import data_home
 
@@ -22,7 +23,7 @@ def with_habits(server: Server, model: Model, window: int, seconds: float) -> Mo
     with suppress(OSError, ValueError, TypeError):
         return replace(model, **json.loads(file.read_text(encoding="ascii")))
     try:
-        habits = _probe(server, model, window, time.monotonic() + min(seconds, _LONGEST_SECONDS))
+        habits = retrying()(_probe, server, model, window, time.monotonic() + min(seconds, _LONGEST_SECONDS))
     except CallFailed:
         return model  # some servers refuse a begun answer. Any other cause is told at the first real call
     if model.digest:
@@ -32,6 +33,8 @@ def with_habits(server: Server, model: Model, window: int, seconds: float) -> Mo
 
 
 def _probe(server: Server, model: Model, window: int, deadline: float) -> dict[str, bool]:
+    if time.monotonic() > deadline:
+        raise CallFailed("it took too long", 408)
     messages = [{"role": "user", "content": QUESTION}, {"role": "assistant", "content": BEGUN}]
     chat = Chat(model, messages, {"num_ctx": window, "num_predict": 4, "temperature": 0, "repeat_penalty": 1.0})
     with closing(server.stream(chat, lambda: time.monotonic() > deadline)) as stream:

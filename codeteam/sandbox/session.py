@@ -15,6 +15,7 @@ from typing import Literal
 
 import psutil
 
+from codeteam.errors import interrupted
 from codeteam.sandbox import bubblewrap, keeper, seatbelt
 from codeteam.sandbox.job import Argv, Ending, Job
 from codeteam.sandbox.paths import install_paths, real
@@ -122,7 +123,9 @@ class Session:
         # Polled, because macOS ignores RLIMIT_AS, and Node and Go reserve far more than they use.
         while not self._closed.wait(_WATCH_SECONDS):
             processes = self._processes()
-            if len(processes) > self._policy.processes:
+            if interrupted.is_set():  # the thread that waits for this may not be the main one
+                self.close()
+            elif len(processes) > self._policy.processes:
                 self.close("processes")
             elif memory(processes) > self._policy.memory_mb * 1024**2:
                 self.close("memory")

@@ -15,7 +15,7 @@ from codeteam.search.state import Sample
 from codeteam.spec.literals import literals_of
 from codeteam.stacks.skeleton import dialect_of
 from codeteam.stacks.skeleton.dialect import Dialect
-from codeteam.stacks.skeleton.units import Code, fill, is_open
+from codeteam.stacks.skeleton.units import Code, extract, fill, is_open
 from codeteam.stacks.skeleton.views import Views
 from codeteam.store.journal import Tried
 from codeteam.store.workspace import Workspace
@@ -49,6 +49,10 @@ def write_sample(
 
 def try_sample(run: Run, plan: Plan, unit: Unit, written: Sample, others: Sequence[Sample]) -> Sample:
     began, waited = time.monotonic(), run.checker.toolchain_seconds
+    # Written ahead, it may define a name that an earlier unit has brought since.
+    known = _names_beside(run, plan, unit) - {unit.name}
+    if not written.whole_file and (code := extract(_dialect(run), written.code, unit.name, known)):
+        written = written.model_copy(update={"code": code.text})
     same = next((it for it in others if it.is_tried and it.code == written.code), None)
     sample = (same or written).model_copy(update={"is_repair": written.is_repair, "is_tried": True})
     if sample.code and not same:

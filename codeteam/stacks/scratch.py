@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from codeteam.errors import TimeUp
+from codeteam.errors import TimeUp, interrupted
 from codeteam.sandbox import Outcome, Policy, Sandbox, Server
 from codeteam.settings import data_home
 from codeteam.stacks.mirror import Mirror, remove
@@ -109,6 +109,8 @@ class Scratch:
 
     def within(self, seconds: float) -> float:
         """A wait, cut to the time that is left. Raises TimeUp when none is."""
+        if interrupted.is_set():
+            raise KeyboardInterrupt
         if self.deadline is None:
             return seconds
         if (left := self.deadline - time.monotonic()) <= 0:

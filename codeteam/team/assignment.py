@@ -118,7 +118,7 @@ class Assignment(ABC, Generic[T]):
         if size > self.room or self._overflows > 1:
             raise SetupError(
                 f"The request for {self.subject} does not fit the window of {model.name} "
-                f"({run.window(self.role)} tokens). Raise the setting num_ctx, or start anew with less text."
+                f"({run.window(self.role)} tokens). {run.way_to_more_room(self.role)}, or start anew with less."
             )
         options: dict[str, Any] = {
             "num_ctx": run.window(self.role),

@@ -7,9 +7,8 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential
-
 from codeteam.errors import Cancelled, SetupError, interrupted
+from codeteam.models.http import retrying
 from codeteam.models.server import CallFailed, Chat
 from codeteam.run import Run
 from codeteam.store.journal import Called
@@ -17,9 +16,6 @@ from codeteam.team.assignment import Reply, Request
 from codeteam.team.prompting import count_tokens
 from codeteam.team.stream import Stream
 
-_BUSY = (429, 502, 503, 504)
-_BUSY_SECONDS = 120  # a model may be loading
-_ATTEMPTS = 3  # after any other failure of the server
 _LEAST_THINKING = 1024  # for a model that cannot stop
 _TEMPLATE_TOKENS = 64
 _BLANK_TOKENS = 250
@@ -48,6 +44,9 @@ def ask(run: Run, request: Request) -> Reply:
         return _fill_blanks(run, request)
     chat = _chat(run, request, request.messages, think=request.think)
     reply, thinking = _with_retries(run, request, chat)
+    if reply.done_reason == "thinking" and not (chat.think or chat.model.always_thinks):
+        run.server.models[request.model] = replace(chat.model, always_thinks=True, continues=False)
+        return ask(run, request)
     if reply.done_reason == "thinking":
         run.note(f"Thinking about {request.subject} has used its tokens, so the model is asked for its answer")
         *earlier, last = request.messages
@@ -93,24 +92,8 @@ def _thinking_budget(run: Run, always_thinks: bool, think: bool) -> int:
 
 
 def _with_retries(run: Run, request: Request, chat: Chat) -> tuple[Reply, str]:
-    first_failure: list[float] = []
-
-    def gives_up(attempt: RetryCallState) -> bool:
-        failure = attempt.outcome.exception() if attempt.outcome else None
-        status = (failure.status if isinstance(failure, CallFailed) else None) or 500
-        first_failure.append(time.monotonic())
-        if status in _BUSY:
-            return time.monotonic() - first_failure[0] > _BUSY_SECONDS
-        return status < 500 or attempt.attempt_number >= _ATTEMPTS
-
-    retrying = Retrying(
-        retry=retry_if_exception_type(CallFailed),
-        stop=gives_up,
-        wait=wait_exponential(0.25, max=2),
-        reraise=True,
-    )
     try:
-        return retrying(_attempt, run, request, chat)
+        return retrying()(_attempt, run, request, chat)
     except CallFailed as failure:
         raise SetupError(run.server.explain(failure, request.model)) from None
 

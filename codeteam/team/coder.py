@@ -138,7 +138,8 @@ class Coder(Assignment[str | None]):
             elif self._shown is not None and self._original is None:
                 left_out, self._shown = "its earlier version", None
             elif self._shown is not None:
-                raise SetupError(f"{self.subject} is too long for the model's window. Raise the setting num_ctx.")
+                remedy = self.run.way_to_more_room(self.role)
+                raise SetupError(f"{self.subject} is too long for the model's window. {remedy}.")
             else:
                 return text
             self.run.note(f"The prompt for {self.subject} leaves out {left_out}, to fit the window")

@@ -66,8 +66,8 @@ class Stream:
 def is_looping(text: str) -> bool:
     """Whether the text ends in the same passage over and over. A table of numbers alone is not a loop."""
     tail = text[-_LOOP_CHARACTERS:]
-    if len(tail) < _LOOP_CHARACTERS:
+    if len(tail) < _LOOP_CHARACTERS or (earlier := text.rfind(tail, 0, len(text) - 1)) < 0:
         return False
-    period = len(text) - _LOOP_CHARACTERS - text.rfind(tail, 0, len(text) - 1)
+    period = len(text) - _LOOP_CHARACTERS - earlier
     repeats = period <= len(text) // 3 and text.endswith(text[-period:] * 3)
     return repeats and bool(re.search("[A-Za-z]", tail))

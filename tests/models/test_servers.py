@@ -15,6 +15,7 @@ from codeteam.spec import Spec
 from codeteam.store.journal import Called, Journal
 from codeteam.team.assignment import Assignment, Prompt
 from codeteam.team.calls import ask
+from codeteam.team.stream import is_looping
 from codeteam.tools import Toolbox
 from tests.scripted_ollama import Say
 from tests.scripted_servers import KINDS, MODEL, WINDOW
@@ -189,3 +190,16 @@ def test_an_ollama_that_cuts_prompts_is_warned_of(running, ollama, version, is_t
     ollama.version, said = version, []
     with running(said, ollama_base=ollama.url):
         assert ("cuts a long prompt" in "".join(said)) == is_too_old
+
+
+def test_thinking_that_nobody_foresaw_gets_room_from_then_on(serve, running):
+    server = serve("MLX")
+    server.script["plan"] = [Say(thinking="hm", done_reason="length"), Say("done", thinking="hm")]
+    with running(api_base=server.url) as run:
+        assert reply(run, max_tokens=100).text == "done"
+    assert [request["max_tokens"] for request in server.requests] == [100, 100 + 2048]
+
+
+@pytest.mark.parametrize("size", [600, 601])
+def test_indentation_at_the_end_is_no_loop(size):
+    assert not is_looping(" ".join(f"x{n}" for n in range(200))[: size - 8] + " " * 8)

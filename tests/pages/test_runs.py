@@ -68,7 +68,7 @@ def test_a_small_model_fills_in_the_blanks_of_a_list(team, ollama, tmp_path):
         "Kept already". It shows how many there are. Keep them in localStorage."""
     misread = {"fields": {"Sown": "yes"}, "button": "Sown"}
     blanks = ["};", "items.some((it) => it.plant === item.plant)) {\n  alert(", "plant}`;"]
-    blanks += [" a.plant.localeCompare(b.plant));\n", "${items.length} kept`;\n}"]
+    blanks += [" a.plant.localeCompare(b.plant);\n", "${items.length} kept`;\n}"]
     ollama.script |= {"page": json.dumps(misread), "index.html": "\n<ul>", "script.js": blanks}
     result = team(dedent(description), "-o", "out", "--model", "small", "--max-iterations", "0")
     assert result.json["status"] == "verified", result.stderr

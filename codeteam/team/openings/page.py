@@ -13,7 +13,7 @@ from codeteam.spec.text import affirms
 from codeteam.stacks.page.markup import Element, elements
 from codeteam.stacks.page.skeleton import tag_for
 from codeteam.team.openings.outline import Opening, Outline
-from codeteam.team.openings.page_list import list_markup, list_script
+from codeteam.team.openings.page_list import FRAME_IDS, list_markup, list_script
 
 _KINDS = {
     "checkbox": "checkbox",
@@ -60,7 +60,8 @@ def _controls(spec: Spec) -> list[str]:
     }
 
     def identity(name: str) -> str:
-        return "-".join(split_name(name)) or "main"
+        words = "-".join(split_name(name)) or "main"
+        return f"new-{words}" if words in FRAME_IDS else words
 
     for name, value in plain.items():
         kind = "date" if re.fullmatch(r"\d{4}-\d\d-\d\d", value) else "text"

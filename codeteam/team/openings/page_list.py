@@ -9,6 +9,7 @@ from codeteam.stacks.page.markup import Element
 from codeteam.team.openings.outline import BLANK
 from codeteam.team.prompting import render
 
+FRAME_IDS = ("message", "summary", "items")
 _FRAME = {"messageElement", "itemsElement"}
 
 
@@ -29,7 +30,7 @@ def list_script(spec: Spec, elements: dict[str, Element]) -> str:
     is_served = bool(spec.page and spec.page.kind == "served")
     if not (listed and buttons and fields and elements.keys() >= _FRAME):
         return ""
-    if is_served and not {"list", "create"} <= routes.keys():
+    if is_served and (listed.ticking or not {"list", "create"} <= routes.keys()):
         return ""
     script = render(
         "page_list",
