@@ -13,8 +13,8 @@ from tests.scripted_ollama import ScriptedOllama
 from tests.scripted_servers import ScriptedServer
 from tests.scripts import Script
 
-# Private toolchains are installed once, and shared by every test.
-TOOLS = data_home() / "tools"
+# Private toolchains and packages are fetched once, and shared by every test.
+TOOLS, DOWNLOADS = data_home() / "tools", data_home() / "downloads"
 
 
 @pytest.fixture(autouse=True)
@@ -23,8 +23,9 @@ def home(tmp_path_factory, monkeypatch):
     for name in [name for name in os.environ if name.startswith(("CODETEAM_", "OLLAMA_"))]:
         monkeypatch.delenv(name)
     folder = tmp_path_factory.mktemp("home")
-    TOOLS.mkdir(parents=True, exist_ok=True)
-    (folder / "tools").symlink_to(TOOLS)
+    for shared in (TOOLS, DOWNLOADS):
+        shared.mkdir(parents=True, exist_ok=True)
+        (folder / shared.name).symlink_to(shared)
     monkeypatch.setenv("CODETEAM_HOME", str(folder))
     monkeypatch.setattr("codeteam.models.openai_compatible.USUAL_PORTS", [])
     return folder

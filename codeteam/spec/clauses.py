@@ -10,7 +10,7 @@ from codeteam.spec.endpoints import Endpoint, find_endpoints
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!ej\.)\s+(?=[^\s}\]])")
 _ROUTE = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE)\W{1,3}/[^\s`]*")
 _BULLET = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
-_NEW_LINE = re.compile(r"\n(?![ \t]*[a-záéíóú(])|(?<=[.:])\n")
+_NEW_LINE = re.compile(r"\n(?![ \t]*[a-záéíóú(])(?!(?<=[a-záéíóú,]\n)[ \t]*[\"“])|(?<=[.:])\n")
 _STATUS = re.compile(r"(?<![\w.,/-])(20[0-4]|30[12378]|40[0-59]|41[0-5]|42[239])(?![\w%]|[.,]\d)")
 _MEASURED = re.compile(
     r"(?:most|least|than|to|over|under|above|below|between|exceed\w*|m[aá]ximo|m[ií]nimo|hasta|entre|que) $", re.I

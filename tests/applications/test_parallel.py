@@ -43,7 +43,7 @@ def test_how_the_slots_are_shared(samples, facts, kind, names):
     assert (step.kind, "".join(unit.name for unit in step.units)) == (kind, names)
 
 
-@pytest.mark.parametrize("name", ["langgraph", "crewia", "aider"])
+@pytest.mark.parametrize("name", ["langgraph", "crewia", pytest.param("aider", marks=pytest.mark.exhaustive)])
 def test_samples_that_agree_cancel_the_rest_and_the_key_is_kept_nowhere(team, serve, tmp_path, home, monkeypatch, name):
     server, together = serve("llama-server", key="hunter2"), threading.Barrier(4, timeout=30)
     monkeypatch.setenv("CODETEAM_API_KEY", "hunter2")

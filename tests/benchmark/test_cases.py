@@ -8,10 +8,12 @@ CASES = [case for case in select(list(SUITES), []) if not case.project]
 
 
 def each_case():
+    """The first of each suite shows that its kind of check works. The others show that their own data is right."""
     for number, case in enumerate(CASES):
         # One worker for each toolchain, so that nothing is installed or compiled twice.
         kinds = [end for end in (".go", "package.json", "requirements.txt") if any(end in path for path in case.files)]
         marks = [pytest.mark.xdist_group(f"references-{kind}") for kind in kinds]
+        marks += [pytest.mark.exhaustive] * (case != next(it for it in CASES if it.suite == case.suite))
         # Numbered, so that a test log gives no untuned case away.
         yield pytest.param(case, id=f"untuned-{number}" if case.untuned else case.name, marks=marks)
 
@@ -38,7 +40,13 @@ def test_the_untuned_part_comes_last(name, tuned, untuned):
     assert all(case.untuned == (case.description.parent.name == "untuned") for case in suite)
 
 
-@pytest.mark.parametrize("case", load_suite("changes"), ids=lambda case: case.name)
+@pytest.mark.parametrize(
+    "case",
+    [
+        pytest.param(it, id=it.name, marks=[pytest.mark.exhaustive] * bool(n))
+        for n, it in enumerate(load_suite("changes"))
+    ],
+)
 def test_the_checks_of_a_change_pass_only_with_its_edits(case, sharing_rig, tmp_path):
     files = case.start
     assert not verdict_on(case, files, sharing_rig, tmp_path).works

@@ -9,7 +9,8 @@ from benchmark import contender, hidden, scorer
 from benchmark.case import load_suite
 from benchmark.results import load
 from benchmark.runner import Sweep
-from codeteam.models import Model, Server
+from codeteam.models import Model
+from codeteam.models.ollama import Ollama
 from codeteam.settings import load_settings
 from codeteam.store.journal import Journal
 
@@ -30,7 +31,8 @@ def sweep_of(tmp_path, rig, monkeypatch):
         (tmp_path / "double.txt").write_text(description)
         (tmp_path / "own.toml").write_text(suite)
         settings = load_settings({"model": "m", "seed": 7, "num_ctx": 2048})
-        server = Server("http://ollama.invalid", "1.0", {"m": Model("m", "digest")})
+        server = Ollama("http://ollama.invalid")
+        server.version, server.models = "1.0", {"m": Model("m", "digest")}
         return Sweep(tmp_path, load_suite(str(tmp_path / "own.toml")), ["langgraph"], 1, None, settings, server, rig)
 
     return make

@@ -96,7 +96,7 @@ def test_a_thread_is_continued_repaired_changed_and_undone_as_advised(team, olla
     ollama.project(PROJECT | {"maths.py": [WRONG_MATHS, MATHS]})
     stop_at_main(MemoryError())
     stopped = team(DESCRIPTION, "-o", "out", "--max-iterations", 0)
-    failed = team(*advised(stopped, "continue with:")[1:])
+    failed = team(*advised(stopped, "continues with:")[1:])
     assert failed.code == 1
     assert team(*advised(failed, "Try further:")[1:]).code == 0
     refused = team("--resume", stopped.json["run_id"], "Swap the factors")

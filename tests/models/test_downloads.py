@@ -44,8 +44,15 @@ def hub(monkeypatch):
         server.shutdown()
 
 
+@pytest.fixture(autouse=True)
+def own_downloads(home):
+    (home / "downloads").unlink()
+
+
 def install(ollama):
-    return obtain(Ollama(ollama.url), TINY_MODEL, lambda question: True, lambda text: None)
+    """Whether it got our template."""
+    model = obtain(Ollama(ollama.url), TINY_MODEL, lambda question: True, lambda text: None)
+    return "$last" in ollama.models[model.name]["template"]
 
 
 def original_weights(query):
@@ -65,13 +72,13 @@ def original_weights(query):
 
 def test_ollamas_library_comes_first_and_gets_our_template(ollama):
     ollama.pullable.add("smollm2:1.7b-instruct-q4_K_M")
-    assert install(ollama).continues
+    assert install(ollama)
     assert ollama.created[0]["from"] == "smollm2:1.7b-instruct-q4_K_M" and not ollama.blobs
 
 
 def test_then_the_publishers_gguf(ollama, hub, home):
     hub["smollm2-1.7b-instruct-q4_k_m.gguf"] = b"GGUF"
-    assert install(ollama).continues
+    assert install(ollama)
     [digest] = ollama.created[0]["files"].values()
     assert ollama.blobs == {digest: b"GGUF"} and digest == f"sha256:{hashlib.sha256(b'GGUF').hexdigest()}"
     assert not list(home.glob("downloads/**/*.gguf"))
@@ -79,7 +86,7 @@ def test_then_the_publishers_gguf(ollama, hub, home):
 
 def test_then_the_original_weights_converted(ollama, hub, tmp_path):
     hub.update(original_weights(np.arange(4).repeat(32).reshape(4, 32)))
-    assert install(ollama).continues
+    assert install(ollama)
     (file := tmp_path / "uploaded").write_bytes(*ollama.blobs.values())
     model = gguf.GGUFReader(file)
     [tensor] = model.tensors

@@ -39,7 +39,12 @@ def test_a_crash_in_react_is_blamed_on_its_source_line(team, ollama):
 
 
 @pytest.mark.parametrize(
-    ("framework", "folder"), [("Flask", "static"), ("FastAPI", "static"), ("Node with Express", "public")]
+    ("framework", "folder"),
+    [
+        ("Flask", "static"),
+        pytest.param("FastAPI", "static", marks=pytest.mark.exhaustive),
+        ("Node with Express", "public"),
+    ],
 )
 def test_an_api_serves_its_page(team, ollama, framework, folder):
     ollama.script |= {"POST /notes": samples.NOTES_FORM, "page": samples.NOTES_USE}

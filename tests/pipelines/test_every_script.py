@@ -26,6 +26,7 @@ def test_a_faulty_first_draft_of_eleven_files_ends_verified(team, ollama, tmp_pa
     assert result.json["tokens"] == 120 * len(ollama.requests)
 
 
+@pytest.mark.exhaustive
 def test_one_that_is_never_mended_ends_failed(team, ollama, script):
     ollama.project(ts_api.versions(mended=False))
     result = team(ts_api.DESCRIPTION, "--max-iterations", 2, script=script)

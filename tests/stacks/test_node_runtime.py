@@ -31,7 +31,7 @@ def program(folder, source=QUERY, **manifest):
     return workspace_with(folder, {"main.js": source, "package.json": json.dumps(manifest)})
 
 
-@pytest.mark.parametrize("language", ["JavaScript", "strict TypeScript"])
+@pytest.mark.parametrize("language", ["JavaScript", pytest.param("strict TypeScript", marks=pytest.mark.exhaustive)])
 def test_the_express_skeleton_keeps_its_records_in_sqlite(checker, tmp_path, language):
     checker.spec = spec_of(f"{TASKS} Use Express, {language} and Node 22. Keep them in SQLite.", TASKS_FORMS)
     skeleton = build_skeleton(checker.spec)
