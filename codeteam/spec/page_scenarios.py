@@ -98,7 +98,7 @@ def _list_scenarios(main: PageUse, listed: PageList, prose: str) -> Iterator[Sce
 
     def scenario(name: str, quote: str, *steps: Action, is_sure: bool = True) -> Scenario:
         both = [*add(_OTHER, see=[_OTHER]), *add(_ONE, see=[_ONE, _OTHER], lacks=_BROKEN)]
-        is_sure &= are_named(main.buttons[:1], prose)
+        is_sure &= are_named(main.buttons[:1] or ["Enter"], prose)
         return Scenario(name=name, quote=quote, shows="result" if is_sure else "guess", checks=[_OPEN, *both, *steps])
 
     yield scenario("entries are listed", listed.adding)

@@ -54,12 +54,25 @@ def tidied(uses: Sequence[PageUse], clauses: Sequence[Clause]) -> list[PageUse]:
         if (worked := worked_example(use.sentence)) and worked[1][-1] not in worked[0]
     }
     read = []
-    for use in (it if it.sentence else _with_named_fields(it, clauses) for it in uses):
+    for use in (it if it.sentence else _without_controls(_with_named_fields(it, clauses), clauses) for it in uses):
         fields = {name: _as_typed(it) or "Sample" * (not use.sentence) for name, it in use.fields.items()}
-        fields = {name: it for name, it in fields.items() if not re.fullmatch(_BUTTON, name, re.I)}
         fields = dict(takewhile(lambda it: comparable(it[1]) not in results, fields.items())) or fields
         read.append(use.model_copy(update={"fields": fields, "buttons": use.buttons[: 3 if use.sentence else 1]}))
     return read
+
+
+def _without_controls(use: PageUse, clauses: Sequence[Clause]) -> PageUse:
+    """A tester may list all that is on the page as fields, some with their own name for a value."""
+    fields = {"".join(groups).lower() for it in clauses for groups in _FIELD.findall(straighten(it.text))}
+    labels = {label.lower(): label for it in clauses for label in labels_of(it.text) if label.lower() not in fields}
+    typed = {
+        name: it for name, it in use.fields.items() if not (name.lower() in labels or re.fullmatch(_BUTTON, name, re.I))
+    }
+    typed = {name: it for name, it in typed.items() if it.lower() != name.lower()} or typed
+    pressed = [
+        labels[name.lower()] for name in use.fields if name.lower() in labels and name not in checkboxes(clauses)
+    ]
+    return use.model_copy(update={"fields": typed, "buttons": use.buttons or pressed})
 
 
 def _with_named_fields(use: PageUse, clauses: Sequence[Clause]) -> PageUse:

@@ -86,3 +86,10 @@ def test_a_result_that_the_tester_takes_for_a_field_is_not_typed():
         Action(fill="side", text="4"),
         Action(press="Square", see=["16"], lacks=example.checks[2].lacks),
     ]
+
+
+def test_buttons_and_headings_that_the_tester_takes_for_fields():
+    spec = Spec.parse("A web page. I type a wish and press Send, and it appears in the list. Each has a Drop button.")
+    listed = {"Wish": "", "Send": "", "Wish List": "Wish List", "Drop": "Drop", "Button": "Send"}
+    use = with_answers(spec, {"the page": {"fields": listed, "buttons": []}}).main_use
+    assert (use.fields, use.buttons) == ({"Wish": "Sample"}, ["Send"])
