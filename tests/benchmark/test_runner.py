@@ -88,7 +88,8 @@ def test_only_the_same_run_is_skipped(sweep_of):
     assert len(results_of(sweep)) == 1
     assert [result.seed for result in results_of(replace(sweep, repeats=2))] == [7, 8]
     assert len(results_of(replace(sweep, time_limit=50))) == 3
-    assert len(results_of(replace(sweep, server=replace(sweep.server, models={"m": Model("m", "newer")})))) == 4
+    sweep.server.models["m"] = Model("m", "newer")
+    assert len(results_of(sweep)) == 4
     assert len(results_of(sweep_of("It repairs, in other words.", unchecked))) == 5
 
 
