@@ -56,10 +56,12 @@ _OMITTED = (
     r"|(?:don't|do not|doesn't|does not) (?:say|give|send|pass)(?: \w+)?)|unless (?:given|specified|told otherwise)"
     r"|(?:si|cuando) (?:\w+ ){0,2}(?:no (?:se |l[oa] )?(?:indica|envia|da|trae|viene|llega)|se omite)|de no \w+se)"
 )
+_TRAILING_DEFAULT = rf"(?:by default|por defecto|\((?:the )?default\)|is assumed|{_OMITTED})"
 _DEFAULT = (
     rf"(?:defaults?(?:ing)? (?:to|is|of)|default:?|por (?:defecto|omision),?(?: es| vale)?"
     rf"|{_OMITTED},? (?:it is|it's|it becomes|use|assume|es|vale|sera)) {_VALUE}"
-    rf"|{_VALUE},? (?:by default|por defecto|\((?:the )?default\)|is assumed|{_OMITTED})"
+    # In "and if omitted it is 3", the word before is no value.
+    rf"|(?<!\w)(?!(?:and|but|or|y|pero|o)\b){_VALUE},? {_TRAILING_DEFAULT}"
 )
 _INITIAL = (
     rf"(?:(?:starts?|begins?|starting)(?: out| off)? (?:as|at)|initially|inicialmente"

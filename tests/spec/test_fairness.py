@@ -122,3 +122,11 @@ def test_both_means_the_fields_only_where_there_are_two(names, required):
     spec = Spec.parse(f"{NOTES}A note has {' and '.join(names)}. Both are required, or the answer is a 400.")
     (record,) = read_application(spec, {"POST /notes": {"sent": dict.fromkeys(names, "hi")}}).records
     assert sum("required" in field.rules for field in record.fields) == required
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ['The text is short, and if omitted it is "hi".', 'El text es corto, y si no se indica es "hi".'],
+)
+def test_a_default_after_a_conjunction(sentence):
+    assert application(sentence).records[0].field("text").default == "hi"
