@@ -31,11 +31,14 @@ def is_settled(samples: Sequence[Sample], later_units: int = 0, seconds_left: fl
 
 
 def next_round(units: Sequence[Unit], samples: Mapping[str, Sequence[Sample]], slots: int, each: int) -> list[Unit]:
-    """A unit for each slot. Later units get `each` samples ahead, and the first gets the slots that are left."""
-    first, *later = units
-    needed = [first] * max(1, each - len(samples.get(first.name, [])))
-    ahead = [unit for unit in later for _ in range(each - len(samples.get(unit.name, [])))]
-    return [*needed, *ahead, *[first] * (slots if each > 1 else 0)][:slots]
+    """A unit for each slot. Later units get `each` samples ahead, and the first gets the slots that are left.
+
+    First samples go before second ones, whose prompts the server will then have read already.
+    """
+    first = units[0]
+    taken = {unit.name: len(samples.get(unit.name, [])) + (unit == first) for unit in units}
+    owed = [unit for turn in range(each) for unit in units if turn >= taken[unit.name]]
+    return [first, *owed, *[first] * (slots if each > 1 else 0)][:slots]
 
 
 def best_sample(samples: Sequence[Sample]) -> Sample | None:

@@ -28,8 +28,8 @@ AHEAD = Sample(code="b", is_tried=False)
     ("samples", "facts", "kind", "names"),
     [
         ({}, {"parallel": 1}, "sample", "a"),
-        ({}, {}, "sample", "aabb"),
-        ({}, {"parallel": 8}, "sample", "aabbccaa"),
+        ({}, {}, "sample", "abca"),
+        ({}, {"parallel": 8}, "sample", "abcabcaa"),
         ({}, {"max_iterations": 0}, "sample", "abc"),
         ({"a": [SOUND], "b": [AHEAD, AHEAD]}, {}, "sample", "acca"),
         ({"a": [SOUND, AHEAD]}, {}, "try", "a"),
