@@ -4,11 +4,12 @@ import hashlib
 import time
 from collections.abc import Collection, Iterable
 
+from codeteam.check import is_test
 from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.search.second_opinion import failure_of
-from codeteam.store.journal import Checked, Mended, Wrote
+from codeteam.store.journal import Checked, Event, Mended, Wrote
 from codeteam.store.workspace import changed_paths
 from codeteam.team import earlier_specs
 
@@ -30,11 +31,22 @@ def check(run: Run, plan: Plan | None) -> Report:
             report.behaviour = hashlib.sha256(
                 ascii([failure, *(it.title for it in report.errors)]).encode()
             ).hexdigest()
-            report.votes = 1 + sum(it.report.behaviour == report.behaviour for it in run.journal.all(Checked))
+            report.votes = count_votes(run.journal.events, report.behaviour)
     seconds, toolchain_seconds = time.monotonic() - began, run.checker.toolchain_seconds - waited
     files = {} if before else run.workspace.snapshot(run.journal.store)
     run.journal.record(Checked(report=report, seconds=seconds, toolchain_seconds=toolchain_seconds, files=files))
     return report
+
+
+def count_votes(events: list[Event], behaviour: str) -> int:
+    """The edits that behave as the latest one does, with that one. An edit that is checked again votes once."""
+    edits, voters = 0, set()
+    for event in events:
+        if isinstance(event, Wrote) and not is_test(event.path):
+            edits += 1
+        elif isinstance(event, Checked) and event.report.behaviour == behaviour:
+            voters.add(edits)
+    return len(voters | {edits})
 
 
 def is_changed(run: Run) -> bool:

@@ -1,8 +1,9 @@
-"""An old test's number changes only where two different edits agree on it."""
+"""An old test's number changes, and the tester is outvoted, only where two edits agree."""
 
 import pytest
 
 from codeteam.report import Problem, Report
+from codeteam.search.checking import count_votes
 from codeteam.search.expected_values import count_versions
 from codeteam.store.journal import Called, Checked, Wrote
 
@@ -29,3 +30,12 @@ def edit(reply, path="fees.py"):
 )
 def test_versions_are_different_edits(events, versions):
     assert count_versions(events, PROBLEM) == versions
+
+
+def test_an_edit_votes_once_however_often_it_is_checked():
+    checked = Checked(report=Report(behaviour="same"), seconds=0, toolchain_seconds=0)
+    first = [*edit("80 * days"), checked, checked]
+    assert count_votes(first, "same") == 1
+    assert count_votes([*first, *edit("assert fee", "test_fees.py")], "same") == 1
+    assert count_votes([*first, *edit("days * 80")], "same") == 2
+    assert count_votes([*first, *edit("50 * days")], "other") == 1
