@@ -49,6 +49,11 @@ def test_a_run_is_listed_shown_and_pruned(team, command, ollama, tmp_path):
     assert command("runs", "--json").json == [] and (tmp_path / "out/main.py").exists()
 
 
+def test_doctor_gives_its_object_when_a_setting_is_bad(command):
+    result = command("doctor", "--profile", "absent", "--json")
+    assert (result.code, result.json) == (2, {"status": "error", "findings": []})
+
+
 def test_doctor_proves_the_sandbox_and_names_each_remedy(command, ollama):
     result = command("doctor", "--ollama-base", ollama.url, "--model", "absent", "--profile", "tiny", "--json")
     findings = result.json["findings"]

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from itertools import chain
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -10,9 +10,10 @@ from codeteam.cli import options
 from codeteam.cli.doctor.findings import Finding
 from codeteam.cli.doctor.machine import Machine
 from codeteam.cli.doctor.models import Models
+from codeteam.cli.endings import ending_of
 from codeteam.cli.shell import our_command
-from codeteam.cli.terminal import STYLES, plain, print_json, stdout
-from codeteam.report import EXIT_CODES
+from codeteam.cli.terminal import STYLES, plain, print_json, say, stdout
+from codeteam.report import EXIT_CODES, Status
 from codeteam.settings import load_settings
 
 
@@ -28,18 +29,22 @@ def doctor(
 ) -> None:
     """Examine the server, the models, memory, toolchains and Aider, and prove the sandbox on this machine."""
     flags = {"profile": profile, "model": model, "ollama_base": ollama_base, "api_base": api_base}
-    settings = load_settings(flags | {"yes": yes})
     given = [word for name, value in flags.items() if value for word in (f"--{name.replace('_', '-')}", value)]
     installing = our_command("codeteam", "doctor", *given, "--yes")
     findings = []
-    for finding in chain(Models(settings, installing).findings(), Machine(settings, installing).findings()):
-        findings.append(finding)
-        if not as_json:
-            _show(finding)
-    status: Literal["failed", "verified"] = "failed" if any(it.outcome == "failed" for it in findings) else "verified"
+    try:
+        settings = load_settings(flags | {"yes": yes})
+        for finding in chain(Models(settings, installing).findings(), Machine(settings, installing).findings()):
+            findings.append(finding)
+            if not as_json:
+                _show(finding)
+        status: Status = "failed" if any(it.outcome == "failed" for it in findings) else "verified"
+    except BaseException as error:
+        status, report = ending_of(error)
+        say(f"Error: {report.problems[0].message}" if report.problems else "Stopped.", STYLES[status])
     if as_json:
         print_json({"status": status, "findings": [asdict(finding) for finding in findings]})
-    else:
+    elif status in ("verified", "failed"):
         verdict = "Ready." if status == "verified" else "Not ready: mend what failed above."
         stdout.print(plain(f"\n{verdict}", f"bold {STYLES[status]}"))
     raise typer.Exit(EXIT_CODES[status])
