@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from codeteam.spec import Example, Spec
@@ -51,6 +51,11 @@ def words(command: str) -> list[str]:
         return list(lexer)
     except ValueError:
         return command.split()
+
+
+def joined(parts: Iterable[str]) -> str:
+    """The reverse of `words`."""
+    return " ".join(word if re.fullmatch(r"[|&;<>]+", word) else shlex.quote(word) for word in parts)
 
 
 def is_request(command: str) -> bool:

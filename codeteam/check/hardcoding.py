@@ -93,7 +93,7 @@ def _vary_command(context: Context, command: str, way: int, inputs: dict[str, st
     changed = [_vary(word, way) if is_data else word for word, is_data in marked]
     if "|" in changed and changed[0] in ("echo", "printf") and way == 2:  # it may count lines
         changed[changed.index("|") - 1] += "\n5\n"
-    return " ".join(word if re.fullmatch(r"[|&;<>]+", word) else shlex.quote(word) for word in changed)
+    return commands.joined(changed)
 
 
 def _vary(text: str, way: int) -> str:

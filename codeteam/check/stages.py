@@ -13,6 +13,7 @@ from codeteam.check.hardcoding import find_hardcoding
 from codeteam.check.pages import try_page
 from codeteam.check.proposed import try_proposed
 from codeteam.check.start import serve, smoke
+from codeteam.check.variations import try_other_input
 from codeteam.check.verdict import doubts
 from codeteam.report import Check, Problem, Report
 from codeteam.sandbox import SandboxUnavailable
@@ -177,6 +178,8 @@ class Stages:
             result.observation for result in results if result.example.output or result.problem
         ]
         self._points += sum(_POINTS[result.verdict] + _nearness(result) for result in results)
+        if faults := list(try_other_input(self.context, results, terminal.inputs)):
+            self._note(faults[0].check, faults)
         shown = [result.example.command for result in results if result.verdict == "passed" and result.ran_project]
         if shown and not shown[0].startswith("curl"):
             self.report.commands["start"] = shown[0]

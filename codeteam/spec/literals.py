@@ -54,8 +54,21 @@ def printed_patterns(command: Operation, application: Application) -> list[str]:
     lines = ["".join(r"\S.*" if index % 2 else re.escape(it) for index, it in enumerate(parts)) for parts in shown]
     patterns = [r"\S", *(f"^{line}$" for line in dict.fromkeys(lines))]
     if places := _DECIMALS.search(text):
-        patterns.append(rf"\d\.\d{{{_DIGITS.get(places[1].lower(), places[1])}}}\b")
+        patterns.append(rf"\d\.\d{{{_count(places[1])}}}\b")
     return patterns
+
+
+def printed_decimals(prose: str) -> range:
+    """How many decimals a result may have. "With two" is exactly two, and "to two" at most two. Empty if not told."""
+    for part in filter(_PRINTS.search, _parts(prose)):
+        if stated := re.search(rf"\b(?:(with|con)|to|a) (?:exactly |exactamente )?{_DECIMALS.pattern}", part, re.I):
+            is_exact = stated[1] and not re.search(r"\b[zc]ero(?:e?s)\b", prose)  # as in "no trailing zeros"
+            return range(_count(stated[2]) if is_exact else 0, _count(stated[2]) + 1)
+    return range(0)
+
+
+def _count(word: str) -> int:
+    return int(_DIGITS.get(word.lower(), word))
 
 
 def refusal_of(command: Operation) -> tuple[list[str], int | None]:
