@@ -1,8 +1,6 @@
 """One sitting of a run, from the options to its status."""
 
-import resource
 import shlex
-import sys
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -13,6 +11,7 @@ from codeteam.cli.display import show_event
 from codeteam.cli.endings import ending_of
 from codeteam.cli.inputs import claim_output, free_names, get_description, is_occupied
 from codeteam.cli.job import Job
+from codeteam.cli.memory import peak_memory_mb
 from codeteam.cli.runs import resume_command
 from codeteam.cli.summary import show_summary
 from codeteam.cli.terminal import STYLES, consent, notify, print_json, say, set_activity
@@ -168,7 +167,6 @@ def _refuse_too_long(description: str, settings: Settings, window: int) -> None:
 
 def _finished(run: Run | None, status: Status, report: Report, seconds: float) -> Finished:
     calls = run.journal.all(Called) if run else []
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return Finished(
         status=status,
         files=Workspace(run.output, foreign=run.journal.started.change).files() if run else [],
@@ -176,5 +174,5 @@ def _finished(run: Run | None, status: Status, report: Report, seconds: float) -
         evidence=report.evidence,
         tokens=sum(call.prompt_tokens + call.output_tokens for call in calls),
         seconds=round(seconds, 2),
-        peak_memory_mb=round(peak),
+        peak_memory_mb=peak_memory_mb(),
     )
