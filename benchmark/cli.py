@@ -35,7 +35,7 @@ def _several(name: str, text: str) -> object:
 @app.command()
 def run(
     suites: Annotated[
-        list[str] | None, _several("--suite", "small (default), apps, classic, changes or a TOML file.")
+        list[str] | None, _several("--suite", "small (default), apps, web, classic, changes or a TOML file.")
     ] = None,
     names: Annotated[list[str] | None, _several("--case", "Only this case.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N cases.")] = None,
