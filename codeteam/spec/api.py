@@ -11,8 +11,10 @@ from codeteam.spec.clauses import Clause, mentions, singular, unaccented
 from codeteam.spec.endpoints import find_endpoints
 from codeteam.spec.form import Answers, fields_of
 from codeteam.spec.records import link_record, record_of, settle_record
+from codeteam.spec.route_rules import read_effects, read_order, read_repeat, speaks_of_order
 from codeteam.spec.routes import json_literals, query_names, redirects
-from codeteam.spec.rules import kind_of, read_effects, read_order, read_repeat, read_rules, speaks_of_order
+from codeteam.spec.rules import read_rules
+from codeteam.spec.stated_values import kind_of
 from codeteam.spec.topics import with_topics
 
 _DEMAND = re.compile(r"\b(?:must|cannot|can't|may not|only|never|debe|tiene que|no (?:se )?puede|solo|nunca)", re.I)

@@ -9,7 +9,8 @@ from typing import Any
 from codeteam.spec.application import Application, Field, Operation, Record, Source
 from codeteam.spec.clauses import Clause, mentions, split_name
 from codeteam.spec.form import Answers, Form, Question, Use, fields_of, tame
-from codeteam.spec.rules import kind_of, literal, read_rules
+from codeteam.spec.rules import read_rules
+from codeteam.spec.stated_values import kind_of, literal
 
 _PROGRAM, _ITEM = "the program", "a stored item"
 

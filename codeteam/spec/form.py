@@ -7,7 +7,7 @@ from typing import Any, Literal, cast
 
 from codeteam.spec.application import Field, Kind
 from codeteam.spec.clauses import split_name
-from codeteam.spec.rules import kind_of
+from codeteam.spec.stated_values import kind_of
 
 Answers = Mapping[str, Mapping[str, Any]]
 """The tester's JSON for each question's subject."""

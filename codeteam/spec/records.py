@@ -9,7 +9,7 @@ from codeteam.spec.application import Application, Field, Operation, Record
 from codeteam.spec.clauses import Clause, mentions, singular, split_name, unaccented
 from codeteam.spec.form import Answers, fields_of
 from codeteam.spec.routes import find_listing, listed_fields
-from codeteam.spec.rules import starting_value
+from codeteam.spec.stated_values import starting_value
 
 _EMPTY: dict[str, JsonValue] = {"boolean": False, "list": [], "object": {}}
 _CLOCK = re.compile(r"created|creado|creada|creacion|timestamp")

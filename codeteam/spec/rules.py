@@ -1,10 +1,9 @@
-"""Reads the rules that have a set form, in English and Spanish: required, unique, a default, a range, a choice.
+"""Reads a field's rules that have a set form, in English and Spanish: required, unique, a default, a range, a choice.
 
 A 2B model put only half of such sentences in the right class, and made up bounds. So a program reads them, and takes
 each value from the sentence itself. What it cannot read is left to a unit, and named as not tried.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,16 +11,11 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from codeteam.spec.application import Effect, Field, Order, Rule, RuleKind
+from codeteam.spec.application import Field, Rule, RuleKind
 from codeteam.spec.clauses import Clause, find_statuses, mentions, unaccented
+from codeteam.spec.stated_values import QUOTED, VALUE, fits, literal
 
 _NUMBER = r"(-?\d+(?:\.\d+)?|zero|cero)(?![\w-])"
-_QUOTED = r"\"[^\"]*\"|(?<!\w)'[^']*'(?!\w)"
-_VALUE = rf"({_QUOTED}|-?\d+(?:\.\d+)?|\[\]|[a-z_]+)"
-_WORDS: dict[str, JsonValue] = {
-    **{"true": True, "verdadero": True, "false": False, "falso": False},
-    **{"zero": 0, "cero": 0, "empty": "", "vacio": "", "vacia": ""},
-}
 _BOUNDS: dict[RuleKind, str] = {
     "minimum": rf"(?:at least|minimum(?: of| is)?|al menos|como minimo|minimo(?: de)?"
     rf"|mayor o igual (?:que|a)|>=) ?{_NUMBER}|{_NUMBER} (?:or (?:more|greater|above|higher)|o mas)",
@@ -37,7 +31,7 @@ _RANGE = (
     rf"(?:between|entre|from|de|del|\() ?{_NUMBER} (?:and|y|to|through|a|al|hasta) {_NUMBER}"
     r"|(?<![\w-])(\d+) ?(?:-|–|to|\.\.) ?(\d+)(?![\w-])"
 )
-_NEGATION = r"\b(?:not|no|non|never|cannot|nunca|ni)\b|n't"
+NEGATION = r"\b(?:not|no|non|never|cannot|nunca|ni)\b|n't"
 _DEMAND = r"\b(?:must|should|has to|have to|needs? to|may|can|cannot|debe\w*|tienen? que|han? de|pueden?)\b"
 _CONDITION = r"\b(?:if|when|si|cuando)\b"
 _OTHERWISE = r"\b(?:otherwise|else|or (?:a |it |you )?\D{0,12}4\d\d|si no[,;]|de lo contrario|en otro caso|o 4\d\d)"
@@ -59,30 +53,22 @@ _OMITTED = (
 _TRAILING_DEFAULT = rf"(?:by default|por defecto|\((?:the )?default\)|is assumed|{_OMITTED})"
 _DEFAULT = (
     rf"(?:defaults?(?:ing)? (?:to|is|of)|default:?|por (?:defecto|omision),?(?: es| vale)?"
-    rf"|{_OMITTED},? (?:it is|it's|it becomes|use|assume|es|vale|sera)) {_VALUE}"
+    rf"|{_OMITTED},? (?:it is|it's|it becomes|use|assume|es|vale|sera)) {VALUE}"
     # In "and if omitted it is 3", the word before is no value.
-    rf"|(?<!\w)(?!(?:and|but|or|y|pero|o)\b){_VALUE},? {_TRAILING_DEFAULT}"
+    rf"|(?<!\w)(?!(?:and|but|or|y|pero|o)\b){VALUE},? {_TRAILING_DEFAULT}"
 )
 _INITIAL = (
     rf"(?:(?:starts?|begins?|starting)(?: out| off)? (?:as|at)|initially|inicialmente"
-    rf"|(?:empiezan?|comienzan?|nacen?) (?:en|como|a|siendo|valiendo)) {_VALUE}"
-    rf"|{_VALUE} (?:to (?:begin|start) with|at first|initially|at the start|al (?:principio|crear\w*|inicio))"
+    rf"|(?:empiezan?|comienzan?|nacen?) (?:en|como|a|siendo|valiendo)) {VALUE}"
+    rf"|{VALUE} (?:to (?:begin|start) with|at first|initially|at the start|al (?:principio|crear\w*|inicio))"
 )
 _WHOLE = r"\b(?:whole numbers?|integers?|int|enter[oa]s?)\b"
 _LENGTH = r" ?(?:char|carac|letter|letra)"
 _FORMATS = {"date": r"\b(?:YYYY|AAAA)-MM-DD\b", "email": r"(?:contain|include|have|contener|tener|llevar)\D{0,12}@"}
-_ORDER = (
-    r"\b(?:sorted|ordered|(?<!creation )(?<!insertion )order|ordenad[oa]s?|orden(?! de (?:alta|llegada|creaci))"
-    r"|(?<!at )first|primero|alphabetical\w*)\b"
-)
-_DESCENDING = r"\b(?:desc\w*|highest|largest|biggest|most|latest|newest|reverse|de mayor|mas (?:alt|recient|nuev)\w+)\b"
-_RECENCY = r"\b(?:newest|most recent|latest|mas (?:recientes?|nuev[oa]s?))\b"
-_COUNTS = r"\b(?:by (?:one|1)|(?:adds?|plus) (?:one|1)|increments?|en (?:uno|1)|suma (?:uno?|una|1)|incrementa)\b"
-_REPEAT = r"\b(?:already|twice|ya)\b"
 
 
 @dataclass
-class _Reading:
+class Reading:
     """One clause, beside the fields that it may speak of."""
 
     clause: Clause
@@ -93,7 +79,7 @@ class _Reading:
         self.fields.setdefault("id", Field(name="id", kind="integer", source="computed"))
         self.original = self.clause.with_values_quoted
         self.text = unaccented(self.original)
-        blanked = re.sub(_QUOTED, lambda it: it[0] if it[0][1:-1] in self.fields else " " * len(it[0]), self.text)
+        blanked = re.sub(QUOTED, lambda it: it[0] if it[0][1:-1] in self.fields else " " * len(it[0]), self.text)
         self.named = mentions(blanked, self.fields)
 
     def find(self, pattern: str) -> Iterator[re.Match[str]]:
@@ -169,7 +155,7 @@ class _Reading:
     def tells_fault(self, match: re.Match[str]) -> bool:
         """Whether the words describe the values to refuse, as in "a negative price is a 400"."""
         part = re.split("[;:]", self.text[: match.start()])[-1]
-        negated = re.search(_NEGATION, re.split(r",| and | y ", part)[-1], re.I)
+        negated = re.search(NEGATION, re.split(r",| and | y ", part)[-1], re.I)
         is_demand = re.search(_DEMAND, part, re.I) or re.search(_OTHERWISE, self.text[match.end() :], re.I)
         is_condition = re.search(_CONDITION, part, re.I) or (
             self.clause.errors and not re.search("[;)]", self.text[match.end() :])
@@ -179,89 +165,13 @@ class _Reading:
 
 def read_rules(clause: Clause, fields: list[Field]) -> bool:
     """Adds what the clause says to the fields. Whether it said anything."""
-    reading = _Reading(clause, {field.name: field for field in fields})
+    reading = Reading(clause, {field.name: field for field in fields})
     readers = (_read_choices, _read_defaults, _read_bounds, _read_presence, _read_shapes)
     return any([found for reader in readers for found in reader(reading)])  # noqa: C419  every reader must run
 
 
-def starting_value(words: str, field: Field) -> JsonValue:
-    """From what is said of a new record, such as `status "open"` or `hits at 0`."""
-    stated = re.search(
-        rf"\b{re.escape(field.name)},? (?:at |of |as |a |en )?({_QUOTED}|\d+|true|false)(?! ?[-.]?\d| \w+ \d)", words
-    )
-    return value if stated and (value := literal(stated[1])) == field.example and fits(value, field) else None
-
-
-def read_order(clause: Clause, fields: list[Field]) -> Order | None:
-    reading = _Reading(clause, {field.name: field for field in fields if field.kind not in ("list", "object")})
-    for match in reading.find(_ORDER):
-        near = [(abs(start - match.start()), name) for start, _, name in reading.named]
-        if near and min(near)[0] < 35:
-            return Order(field=min(near)[1], descending=any(reading.find(_DESCENDING)), quote=clause.text)
-        if any(reading.find(_RECENCY)):
-            return Order(field="id", descending=True, quote=clause.text)
-    return None
-
-
-def speaks_of_order(clause: Clause) -> bool:
-    return bool(re.search(_ORDER, unaccented(clause.words), re.I))
-
-
-def read_effects(clause: Clause, fields: list[Field]) -> list[Effect]:
-    reading = _Reading(clause, {field.name: field for field in fields})
-    effects: dict[str, Effect] = {}
-    condition = next(reading.find(r"\b(?:but|if|unless|pero|si)\b"), None)
-    for start, end, name in reading.named:
-        if condition and start > condition.start():
-            break
-        field = reading.fields[name]
-        if (
-            not clause.names_route
-            and any(other != name for at, _, other in reading.named if at < start)
-            and not effects
-        ):
-            break  # it depends on that other field
-        stated = re.match(rf"\"? ?(?:to|as|becomes|=|:|a|en|como|pasa a(?: ser)?) {_VALUE}", reading.original[end:])
-        if stated and fits(value := literal(stated[1]), field):
-            effects[name] = Effect(field=name, value=value)
-        elif field.kind == "boolean" and re.search(r"\b(?:ma[rk]k?[ec]?\w*|deja\w*) .{0,25}$", reading.text[:start]):
-            effects[name] = Effect(field=name, value=not re.search(_NEGATION, reading.text[:start][-8:]))
-        elif field.kind in ("integer", "number") and re.search(_COUNTS, _phrase_at(reading.text, start), re.I):
-            effects[name] = Effect(field=name, counts=True)
-    return list(effects.values())
-
-
-def read_repeat(clause: Clause) -> int | None:
-    """The status for doing again what has been done."""
-    match = re.search(_REPEAT, clause.words, re.I)
-    later = [status for at, status in find_statuses(clause.words) if match and at > match.start() - 30]
-    return next((status for status in later if status >= 400 and status != 404), None)
-
-
-def literal(word: str) -> JsonValue:
-    """None for a bare word that is no value."""
-    if word[:1] in "\"'":
-        return word[1:-1]
-    try:
-        return _WORDS[plain] if (plain := unaccented(word).lower()) in _WORDS else json.loads(word)
-    except ValueError:
-        return None
-
-
-def kind_of(value: JsonValue) -> str | None:
-    return {bool: "boolean", int: "number", float: "number", str: "text", list: "list", dict: "object"}.get(type(value))
-
-
-def fits(value: JsonValue, field: Field) -> bool:
-    return kind_of(value) == field.kind.replace("integer", "number")
-
-
-def _phrase_at(text: str, position: int) -> str:
-    return re.split("[,;]", text[:position])[-1] + re.split("[,;]", text[position:])[0]
-
-
-def _read_choices(reading: _Reading) -> Iterator[bool]:
-    quoted = rf"(?:(?:{_QUOTED}),? )+(?:or|o|u|and|y) (?:{_QUOTED})|(?:(?:{_QUOTED}), )+(?:{_QUOTED})"
+def _read_choices(reading: Reading) -> Iterator[bool]:
+    quoted = rf"(?:(?:{QUOTED}),? )+(?:or|o|u|and|y) (?:{QUOTED})|(?:(?:{QUOTED}), )+(?:{QUOTED})"
     opening = r"(?:one of|either|un[oa] de|\(|\bbe|\bis|\bser|\bes|\bnam\w+):? ?"
     bare = (
         opening
@@ -269,7 +179,7 @@ def _read_choices(reading: _Reading) -> Iterator[bool]:
     )
     for match in reading.find(f"{quoted}|{bare}"):
         words = reading.original[match.start(match.lastindex or 0) : match.end()]
-        values = [it[1:-1] for it in re.findall(_QUOTED, words)] or re.split(r",? (?:or|o|u) |, ", words)
+        values = [it[1:-1] for it in re.findall(QUOTED, words)] or re.split(r",? (?:or|o|u) |, ", words)
         is_other = set(values) & set(reading.fields) or re.search(f"{_REQUIRED}|://|true|false", words)
         field = reading.subject(match, "text")
         # Bare words may be any prose, unless the tester's example is among them.
@@ -277,7 +187,7 @@ def _read_choices(reading: _Reading) -> Iterator[bool]:
             yield reading.add(field, "choices", match, list(values))
 
 
-def _read_defaults(reading: _Reading) -> Iterator[bool]:
+def _read_defaults(reading: Reading) -> Iterator[bool]:
     for pattern in (_DEFAULT, _INITIAL):
         for match in reading.find(pattern):
             value, word = reading.value(match), match[match.lastindex or 0]
@@ -294,7 +204,7 @@ def _read_defaults(reading: _Reading) -> Iterator[bool]:
                 yield True
 
 
-def _read_bounds(reading: _Reading) -> Iterator[bool]:
+def _read_bounds(reading: Reading) -> Iterator[bool]:
     bounds: list[tuple[RuleKind, JsonValue, re.Match[str]]] = []
     for match in reading.find(_RANGE):
         low, high = (literal(group) for group in match.groups() if group)
@@ -325,7 +235,7 @@ def _leaves_room(field: Field, kind: RuleKind, value: Any) -> bool:
     return low is None or high is None or bool(low < high)
 
 
-def _read_presence(reading: _Reading) -> Iterator[bool]:
+def _read_presence(reading: Reading) -> Iterator[bool]:
     optional = [field for match in reading.find(_OPTIONAL) for field in reading.subjects(match)]
     for field in optional:
         field.required = False
@@ -343,7 +253,7 @@ def _read_presence(reading: _Reading) -> Iterator[bool]:
                     yield reading.add(field, "required", match)
 
 
-def _read_shapes(reading: _Reading) -> Iterator[bool]:
+def _read_shapes(reading: Reading) -> Iterator[bool]:
     for match in reading.find(_UNIQUE):
         near = [(abs(start - match.start()), name) for start, _, name in reading.named]
         # The same two values together, as a room on a date, is another rule.
