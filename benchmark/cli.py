@@ -17,7 +17,7 @@ from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
 
 from . import hidden
-from .case import references, select
+from .case import SUITES, references, select
 from .mutants import score, summary
 from .report import print_tables, write_report
 from .results import HarnessError
@@ -35,7 +35,7 @@ def _several(name: str, text: str) -> object:
 @app.command()
 def run(
     suites: Annotated[
-        list[str] | None, _several("--suite", "small (default), apps, web, classic, changes or a TOML file.")
+        list[str] | None, _several("--suite", f"{', '.join(SUITES)} or a TOML file; small by default.")
     ] = None,
     names: Annotated[list[str] | None, _several("--case", "Only this case.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N cases.")] = None,
