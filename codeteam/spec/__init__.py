@@ -67,6 +67,13 @@ _NO_PACKAGES = re.compile(
 
 
 @dataclass(frozen=True)
+class Route:
+    method: str
+    path: str  # such as "/items/{id}"
+    query: str = ""  # such as "name=Ana"
+
+
+@dataclass(frozen=True)
 class Spec:
     text: str = ""
     prose: str = ""  # without the examples, and without what asks for nothing
@@ -85,6 +92,15 @@ class Spec:
     application: Application | None = field(default=None, hash=False)  # once the tester has filled in its form
     acceptance: Acceptance = field(default_factory=Acceptance, hash=False)
     change: ChangeReading = field(default_factory=ChangeReading, hash=False)  # where it is a request for one
+
+    kind: str = ""  # "api", "page", "command", "watcher", "library" or "sam"; empty where no model has read it
+    framework: str = ""
+    packages: dict[str, str] = field(default_factory=dict, hash=False)  # that it names, each with a version or ""
+    start: str = ""  # the command that it gives for starting the project
+
+    @property
+    def routes(self) -> list[Route]:
+        return [Route(method, it.path) for it in self.endpoints for method in it.methods or ["GET"]]
 
     @classmethod
     def parse(cls, description: str) -> "Spec":
@@ -162,7 +178,7 @@ class Spec:
 
     @property
     def wants_server(self) -> bool:
-        return self.behaviour.serves and not self.sam
+        return (self.kind == "api" or self.behaviour.serves) and not self.sam and self.kind != "sam"
 
     def runs(self, path: str) -> bool:
         """Whether the description starts the project with this file."""

@@ -17,7 +17,8 @@ SOUND = {name: it for file in sorted(PROJECTS.glob("*.toml")) for name, it in to
 
 def checker_for(description="", **options):
     """One Checker installs once, so share it between the cases of a module. Its `spec` may be replaced."""
-    return Checker(Spec.parse(dedent(description)), Toolbox(lambda question: True), **options)
+    spec = description if isinstance(description, Spec) else Spec.parse(dedent(description))
+    return Checker(spec, Toolbox(lambda question: True), **options)
 
 
 def workspace_with(folder, files, base=None):
