@@ -1,147 +1,132 @@
 #!/usr/bin/env python3
-"""A LangGraph team. Every node returns to a supervisor in plain Python, and every step is checkpointed.
+"""A LangGraph team. A supervisor in plain Python routes the work, and every step is checkpointed.
 
-            +--> tester        reads the description into the spec
-            +--> architect --> (the user accepts, comments or edits)
-supervisor -+--> coder         one sample of a unit, or one file, a step
-            +==> sampler x N   with --parallel, a sample each, and then `gather`
-            +--> check         mend, run, keep the best state
-            +--> reviewer  <-- (the user gives feedback)
+            +--> tester      reads the description into a spec, and writes a scenario for each sentence
+            +--> architect   plans the files
+supervisor -+==> coder       writes or repairs one file; several at once where the server has slots
+            +--> check       mends, runs, and keeps the best state
+            +--> reviewer    settles disputes, and reads the code for what no scenario could try
+            +--> user        an interrupt: assumptions, the plan, feedback, a dispute
             +--> end
 """
 
 from collections.abc import Callable
-from functools import partial
-from threading import Lock
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
 from codeteam.backends.checkpoints import open_saver
 from codeteam.backends.langgraph import switch_off_tracing
-from codeteam.cli.human import consult
 from codeteam.cli.launch import Pipeline, launch
 from codeteam.errors import SetupError
-from codeteam.plan import Plan, Unit
-from codeteam.run import Run
-from codeteam.search.policy import Step
-from codeteam.search.rounds import Round
-from codeteam.search.state import STATE_VERSION, Sample, State
-from codeteam.search.steps import Steps
-from codeteam.search.worker import Worker
+from codeteam.team import questions
+from codeteam.team.state import STATE_VERSION, State, migrated
+from codeteam.team.supervisor import Step
+from codeteam.team.team import Team
 
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
     from langgraph.checkpoint.sqlite import SqliteSaver
     from langgraph.graph.state import CompiledStateGraph
-    from langgraph.types import Send
+    from langgraph.types import Command
 
-END = "__end__"
-# Stored threads name the node that comes next, so a released name stays.
-NODES = {
-    "read": "tester",
-    "plan": "architect",
-    "approve": "approve_plan",
-    **dict.fromkeys(["sample", "try", "keep", "draft", "repair", "revise"], "coder"),
-    "check": "check",
-    "feedback": "feedback",
-    "review": "reviewer",
-    "end": END,
-}
-# A channel for each field of the state, which is stored as JSON. The files are on disk, and the disk is the truth.
-# Samplers add to one more, which None empties.
-_CHANNELS = dict.fromkeys(State.model_fields, Any) | {
-    "arrivals": Annotated[list[Any], lambda held, new: [] if new is None else held + new]
-}
-Channels = TypedDict("Channels", _CHANNELS, total=False)  # type: ignore[misc]
 Values = dict[str, Any]
 
+ROLES = {
+    **{"read": "tester", "scenarios": "tester", "plan": "architect", "write": "coder", "check": "check"},
+    **{"settle": "reviewer", "review": "reviewer", "ask": "user", "end": "__end__"},
+}
+# A channel for each field of the state, as JSON. The files are on disk, and the disk is the truth.
+# Coders that work at once may each add to `given_up`.
+_CHANNELS = dict.fromkeys([*State.model_fields, "step"], Any) | {
+    "given_up": Annotated[list[str], lambda held, new: sorted({*held, *new}) if new else []]
+}
+Channels = TypedDict("Channels", _CHANNELS, total=False)  # type: ignore[misc]
 
-class Team:
-    def __init__(self, run: Run) -> None:
-        self.steps = Steps(Worker(run))
-        self._round: Round | None = None
-        self._lock = Lock()
 
-    def route(self, values: Values) -> "str | list[Send]":
-        """The supervisor."""
-        from langgraph.types import Send
+def supervisor(team: Team, values: Values) -> "Command[Any]":
+    from langgraph.types import Command, Send
 
-        step = self.steps.next(State.model_validate(values))
-        if len(step.units) <= 1:
-            return NODES[step.kind]
-        units = [unit.model_dump() for unit in step.units]
-        return [Send("sampler", {"state": values, "units": units, "job": job}) for job in range(len(units))]
+    step = team.next(State.model_validate(values))
+    if step.kind != "write":
+        return Command(goto=ROLES[step.kind], update={"step": step.model_dump(mode="json")})
+    jobs = [Step(kind="write", tasks=(task,)) for task in step.tasks]
+    if step.sentences:  # the tester needs no code, so it works while the code is written
+        jobs.insert(1, Step(kind="scenarios", sentences=step.sentences))
+    sends = [Send(ROLES[job.kind], values | {"step": job.model_dump(mode="json")}) for job in jobs]
+    return Command(goto=sends[: team.run.parallel])
 
-    def sampler(self, task: Values) -> Values:
-        """Each sample is stored as it arrives, so a kill loses only those that are under way."""
-        step = Step("sample", units=tuple(map(Unit.model_validate, task["units"])))
-        with self._lock:
-            self._round = race = self._round or self.steps.round(step, State.model_validate(task["state"]))
-        sample = race.take(task["job"])
-        return {"arrivals": [[step.units[task["job"]].name, sample.model_dump()]] if sample else []}
 
-    def gather(self, values: Values) -> Values:
-        self._round = None
-        taken = [(name, Sample.model_validate(sample)) for name, sample in values["arrivals"]]
-        return self.steps.with_samples(State.model_validate(values), taken).model_dump(mode="json") | {"arrivals": None}
+def tester(team: Team, state: State, step: Step) -> State:
+    return team.read(state) if step.kind == "read" else team.write_scenarios(state, step.sentences)
 
-    def node(self, name: str, values: Values) -> Values:
-        state = State.model_validate(values)
-        step = self.steps.next(state)
-        if NODES[step.kind] != name:
-            return {}  # a resumed step, whose work had reached the disk before the checkpoint
-        take: Callable[[Step, State], State] = (
-            self.steps.take if name not in ("approve_plan", "feedback") else self._ask
-        )
-        return take(step, state).but(version=STATE_VERSION).model_dump(mode="json")
 
-    def _ask(self, step: Step, state: State) -> State:
-        from langgraph.types import interrupt
+def architect(team: Team, state: State, step: Step) -> State:
+    return team.plan(state)
 
-        if step.kind == "feedback":
-            return self.steps.with_feedback(state, interrupt({"report": state.report.model_dump()})["comment"])
-        answer = interrupt({"plan": (state.plan or Plan()).model_dump()})
-        state = state.but(acceptance=answer.get("acceptance", state.acceptance))
-        if "plan" in answer:
-            return self.steps.adopt(state, Plan.model_validate(answer["plan"]), accepted=True)
-        return state.but(plan_accepted=True, comment=answer["comment"])
+
+def coder(team: Team, state: State, step: Step) -> State:
+    return team.write(state, step.tasks[0])
+
+
+def check(team: Team, state: State, step: Step) -> State:
+    return team.check(state)
+
+
+def reviewer(team: Team, state: State, step: Step) -> State:
+    return team.settle(state) if step.kind == "settle" else team.review(state, step.sentences)
+
+
+def user(team: Team, state: State, step: Step) -> State:
+    from langgraph.types import interrupt
+
+    answer = interrupt(questions.question(state, step.question))["answer"]
+    return questions.answered(team, state, step.question, answer)
 
 
 def build_graph(team: Team, saver: "SqliteSaver") -> "CompiledStateGraph[Any]":
     from langgraph.graph import START, StateGraph
 
+    def node(role: Callable[[Team, State, Step], State]) -> Callable[[Values], Values]:
+        """It updates only the channels that its role has changed."""
+
+        def work(values: Values) -> Values:
+            before = team.use(State.model_validate(values))
+            after = role(team, before, Step.model_validate(values["step"]))
+            return after.model_dump(mode="json", include={name for name, it in after if it != getattr(before, name)})
+
+        return work
+
     graph: Any = StateGraph(Channels)
-    graph.add_node("supervisor", lambda values: {})
+    graph.add_node("supervisor", lambda values: supervisor(team, values), destinations=tuple(set(ROLES.values())))
     graph.add_edge(START, "supervisor")
-    for name in dict.fromkeys(NODES.values()).keys() - {END}:
-        graph.add_node(name, partial(team.node, name))
-        graph.add_edge(name, "supervisor")
-    graph.add_node("sampler", lambda task: team.sampler(task))
-    graph.add_node("gather", lambda values: team.gather(values))
-    graph.add_edge("sampler", "gather")
-    graph.add_edge("gather", "supervisor")
-    graph.add_conditional_edges("supervisor", lambda values: team.route(values), sorted({*NODES.values(), "sampler"}))
+    for role in (tester, architect, coder, check, reviewer, user):
+        graph.add_node(role.__name__, node(role), input_schema=Channels)
+        graph.add_edge(role.__name__, "supervisor")
     return graph.compile(checkpointer=saver)  # type: ignore[no-any-return]
 
 
-def work(run: Run) -> None:
+def work(team: Team) -> None:
     switch_off_tracing()
     from langgraph.types import Command
 
+    from codeteam.backends.langchain import use_langchain
+
+    run = team.run
+    use_langchain(run.server)
     with open_saver(run.journal.started) as saver:
-        graph = build_graph(Team(run), saver)
-        # Checkpoints are written by the same pool of threads, and must not wait for a sampler.
+        graph = build_graph(team, saver)
+        # Checkpoints are written by the same pool of threads, and must not wait for a model.
         config: RunnableConfig = {"configurable": {"thread_id": run.id}, "max_concurrency": 2 * run.parallel + 2}
-        thread = graph.get_state(config)
-        step: Any = None  # goes on where the thread stopped
-        if not thread.values:
-            step = State().model_dump(mode="json")
-        elif thread.values["version"] > STATE_VERSION:
+        stored = (saver.get(config) or {}).get("channel_values", {})
+        start: Any = None  # goes on where the thread stopped
+        if stored.get("version", 0) > STATE_VERSION:
             raise SetupError(f"Thread {run.id} was stored by a later release. Upgrade to resume it.")
-        elif not thread.next:
-            step = {"checked": ""}  # it had ended, but the limits or the tools may be others now
+        if stored.get("version") != STATE_VERSION:
+            start = migrated(stored).model_dump(mode="json")
+        elif not graph.get_state(config).next:
+            start = {"spec_digest": "stale", "tries": []}  # it had ended, but the limits or the tools may be others now
         # Only "sync" has a step on disk before the next begins.
-        while pauses := graph.invoke(step, config, durability="sync").get("__interrupt__"):
-            step = Command(resume=consult(run, pauses[0].value))
+        while pauses := graph.invoke(start, config, durability="sync").get("__interrupt__"):
+            start = Command(resume={"answer": run.consult(pauses[0].value)})
 
 
 def main() -> None:

@@ -5,24 +5,23 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from codeteam.scenario import Action, Ruling
+
 Status = Literal["verified", "failed", "error", "unverified", "interrupted"]
 EXIT_CODES: dict[Status, int] = {"verified": 0, "failed": 1, "error": 2, "unverified": 3, "interrupted": 130}
 Outcome = Literal["passed", "failed", "not tried"]
-_CRASH = re.compile(r"fails: \W*(?:(?!Assertion)\w+Error\b|Cannot read|\S+ is not (?:a function|defined))")
 
 
 class Problem(BaseModel, frozen=True):
     check: str
-    # Only an error is a cause for repair. "unverified" is the reason why something could not be run.
+    # "unverified" is the reason why something could not be run, or is not known to be right.
     severity: Literal["error", "warning", "unverified"] = "error"
     file: str | None = None
     line: int | None = None
     message: str
     # Other files that may be at fault, likeliest first: a wrong output does not say which file computed it.
     suspects: list[str] = []
-    # What an example should have printed, and what it did.
-    expected: str | None = None
-    actual: str | None = None
+    is_repairable: bool = False  # the coder is asked to fix it, as for an error, though it fails nothing
 
     def __hash__(self) -> int:
         return hash((self.check, self.file, self.line, self.message))
@@ -58,33 +57,43 @@ class Mend(BaseModel, frozen=True):
     description: str
 
 
+class Dispute(BaseModel, frozen=True):
+    """A step of the tester's at which the code gave another answer."""
+
+    scenario: str  # its name
+    step: int
+    quote: str
+    before: list[str]  # what had been done to the project, with its answers
+    sent: str
+    # The two answers, in the same form, so that neither shows whose it is.
+    expected: str
+    given: str
+    as_given: Action  # the step, had it expected what the code gave
+    ruling: Ruling | None = None
+
+
 class Report(BaseModel):
     checks: list[Check] = []
     problems: list[Problem] = []
     evidence: list[Evidence] = []
+    disputes: list[Dispute] = []
+    passed: list[str] = []  # the names of scenarios
     # The commands that ran well, as a user would type them, under "install", "build", "test" and "start".
     commands: dict[str, str] = {}
+    exchanges: list[str] = []  # one that went well for each route or command, as at a terminal
+    data_files: list[str] = []  # that the project made as it ran
     screenshot: str = ""  # the file that shows the page
-    # How many stages the project got through before the one that stopped it.
-    progress: int = 0
+    progress: int = 0  # how many stages the project got through, and how much then passed
     was_run: bool = True  # or else a stage before that stopped the check
-    # Of the architect's own examples: "none" of several hold, or "enough" do, with different outputs.
-    # In a change, whether the tester's own test passes.
-    agreement: Literal["none", "unclear", "enough"] = "unclear"
-    # Of a change: a digest of how the tests went, and how many of its versions have given the same.
-    behaviour: str = ""
-    votes: int = 0
 
     @property
     def errors(self) -> list[Problem]:
         return [problem for problem in self.problems if problem.severity == "error"]
 
     @property
-    def fails_only_assertions(self) -> bool:
-        """Of the project's tests, which may expect what a change does away with."""
-        is_crash = any(_CRASH.search(it.title) for it in self.errors)
-        in_tests = all(it.check == "tests" and it.line is None for it in self.errors)
-        return 0 < len(self.errors) <= 3 and in_tests and not is_crash
+    def faults(self) -> list[Problem]:
+        """What the coder is asked to fix."""
+        return [problem for problem in self.problems if problem.severity == "error" or problem.is_repairable]
 
     @property
     def status(self) -> Status:
@@ -95,4 +104,7 @@ class Report(BaseModel):
     @property
     def rank(self) -> tuple[int, int, int]:
         """Higher is better. One syntax error that hides everything else ranks below three wrong answers."""
-        return (["failed", "unverified", "verified"].index(self.status), self.progress, -len(self.errors))
+        return (not self.errors, self.progress, -len(self.faults))
+
+    def with_problems(self, problems: list[Problem]) -> "Report":
+        return self.model_copy(update={"problems": [*self.problems, *problems]})

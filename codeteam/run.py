@@ -3,15 +3,16 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from codeteam.check import Checker
 from codeteam.errors import TimeUp
 from codeteam.models import Model, Server
 from codeteam.settings import Role, Settings
 from codeteam.spec import Spec
-from codeteam.store.journal import Called, Journal, Noted, Planned, Wrote
+from codeteam.store.journal import Called, Journal, Mended, Noted, Wrote
 from codeteam.store.workspace import Snapshot, Workspace
 from codeteam.tools import Toolbox
 
@@ -30,6 +31,8 @@ class Run:
     toolbox: Toolbox
     deadline: float  # on the clock of time.monotonic()
     show_activity: Callable[[str], None] = lambda text: None
+    is_attended: bool = False  # somebody is at the terminal, and has not asked to be left alone
+    consult: Callable[[dict[str, Any]], dict[str, Any]] = lambda question: {}
     calls: Iterator[int] = field(init=False)  # numbers them, also when several are under way
 
     def __post_init__(self) -> None:
@@ -56,16 +59,12 @@ class Run:
 
     @property
     def written(self) -> list[str]:
-        """The files that a model has written under the present plan."""
-        events = takewhile(lambda event: not isinstance(event, Planned), reversed(self.journal.events))
-        return sorted({event.path for event in events if isinstance(event, Wrote)})
+        """The files that this run has written or mended, unlike any that the user added."""
+        paths = [event.path for event in self.journal.all(Wrote)]
+        return sorted({*paths, *(event.mend.file for event in self.journal.all(Mended))})
 
     def model(self, role: Role) -> Model:
         return self.server.models[self.settings.model_for(role)]
-
-    def is_native(self, role: Role) -> bool:
-        """Whether a framework may put the work to this role's model in its own way."""
-        return not self.model(role).is_small if self.settings.native is None else self.settings.native
 
     def window(self, role: Role) -> int:
         """One size per model for the whole run, since another would reload it."""
@@ -90,9 +89,9 @@ class Run:
     def note(self, text: str, *, warning: bool = False) -> None:
         self.journal.record(Noted(text=text, warning=warning))
 
-    def write(self, path: str, content: str, *, challenge: bool = False) -> None:
+    def write(self, path: str, content: str) -> None:
         # Recorded first: after a kill, a file that the journal does not know would pass for the user's.
-        self.journal.record(Wrote(path=path, lines=max(1, len(content.splitlines())), challenge=challenge))
+        self.journal.record(Wrote(path=path, lines=max(1, len(content.splitlines()))))
         self.workspace.write(path, content)
 
     def delete(self, path: str) -> None:

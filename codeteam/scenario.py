@@ -2,12 +2,25 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, JsonValue, field_validator, model_validator
 
 PROGRAM = "{{program}}"
 """In a step's command, whatever starts the project."""
+
+_AT_A_PAGE = ("open", "fill", "press", "reload", "explore")
+_KINDS = ("run", "request", "call", "restart", "start", *_AT_A_PAGE)
+_ONLY_WITH = {
+    **dict.fromkeys(("send", "status", "headers", "answer_headers"), ("request",)),
+    **dict.fromkeys(("stdin", "exit_code"), ("run", "call")),
+    "excused": ("request", "run", "call"),
+    "files": ("request", "run", "call", "start"),
+    "text": ("fill",),
+    "beside": ("fill", "press"),
+}
+_EXPECTATIONS = {"status", "exit_code", "answer_headers", "output", "contains", "lacks", "see", "in_order", "matches"}
+_EXPECTATIONS |= {"json", "holds", "absent", "rows", "keys", "unlike"}
 
 
 @dataclass(frozen=True)
@@ -17,10 +30,13 @@ class Example:
     command: str
     output: str  # empty where the description shows none
     other_reading: str = field(default="", compare=False)  # of the output, which passes too
+    # What the output is instead, if some of it is only a label or a remark. Only a model can tell.
+    perhaps: str | None = field(default=None, compare=False)
+    may_be_illustration: bool = field(default=True, compare=False)
 
 
-class Action(BaseModel, extra="forbid", frozen=True):
-    """One step: a shell command, an HTTP request, a call of a function, a restart, or an action at a page.
+class Action(BaseModel, extra="forbid", frozen=True, serialize_by_alias=True):
+    """One step: a shell command, an HTTP request, a call of a function, an action at a page, and so on.
 
     `{{name}}` stands for a value kept earlier. The order of the fields is part of a benchmark case's digest, so new
     ones go last.
@@ -59,6 +75,8 @@ class Action(BaseModel, extra="forbid", frozen=True):
     reload: bool = False
     explore: bool = False  # fill in and press whatever is there
     see: list[str] = []  # whole words in any case, and numbers by their value
+    start: str = ""  # a command that keeps running. What it prints is the answer, to this step and to `files`
+    files: dict[str, str] = {}  # written first, by their paths
 
     @field_validator("matches")
     @classmethod
@@ -70,17 +88,38 @@ class Action(BaseModel, extra="forbid", frozen=True):
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        kinds = [self.run, self.request, self.call, self.restart, self.open, self.fill, self.press, self.reload]
-        if sum(map(bool, [*kinds, self.explore])) != 1:
+        kinds = [kind for kind in _KINDS if getattr(self, kind)] or ["files"] * bool(self.files)
+        if len(kinds) != 1:
             raise ValueError(
-                "a check has either `run` or `request` (or `call`, `open`, `fill` or `press`), "
+                "a check has either `run` or `request` (or `call`, `start`, `files`, `open`, `fill` or `press`), "
                 "or is `restart = true` (or `reload`, or `explore`)"
             )
+        for key in sorted(self.given.keys() - set(kinds)):
+            if kinds[0] == "restart" or kinds[0] not in _ONLY_WITH.get(key, kinds):
+                raise ValueError(f"`{key}` does not apply to a step with `{kinds[0]}`")
+        if unsafe := [path for path in self.files if path.startswith(("/", "~")) or ".." in path.split("/")]:
+            raise ValueError(f"{unsafe[0]!r} is no path inside the project")
         return self
 
     @property
+    def given(self) -> dict[str, Any]:
+        """Its keys, as acceptance.toml has them."""
+        return self.model_dump(by_alias=True, exclude_defaults=True)
+
+    @property
     def is_on_a_page(self) -> bool:
-        return bool(self.open or self.fill or self.press or self.reload or self.explore)
+        return any(getattr(self, kind) for kind in _AT_A_PAGE)
+
+    @property
+    def asserts(self) -> bool:
+        """Whether it says more of the answer than that there is one."""
+        return any(value != "any" for key, value in self.given.items() if key in _EXPECTATIONS)
+
+    def expecting(self, **expectations: Any) -> "Action":
+        """The same step, with these in place of all that it expects."""
+        kept = {key: value for key, value in self.given.items() if key not in _EXPECTATIONS}
+        anything = {"status": "any"} if self.request else {"exit_code": "any"} if self.run or self.call else {}
+        return Action.model_validate(kept | anything | expectations)
 
     @property
     def statuses(self) -> list[int]:
@@ -92,7 +131,7 @@ class Action(BaseModel, extra="forbid", frozen=True):
 class Scenario(BaseModel, extra="forbid", frozen=True):
     name: str
     quote: str = ""  # the description's words that it shows
-    operations: list[str] = []  # those that it is about, and not those that only set it up
+    operations: list[str] = []  # a note of what it is about
     checks: list[Action] = Field(min_length=1)
     fresh: bool = True  # whether it needs a store with nothing in it
     # A "result", a "refusal" or a "change" can fail a project, though only the first shows that it does its work.
@@ -120,5 +159,18 @@ class Scenario(BaseModel, extra="forbid", frozen=True):
     def is_stated(self) -> bool:
         return self.shows not in ("guess", "probe")
 
-    def uses(self, kept: str) -> bool:
-        return any(f"{{{{{kept}}}}}" in f"{step.request} {step.send}" for step in self.checks)
+
+# The reviewer has sided with the scenario, with the code, or with neither; or the user has said what is right.
+Ruling = Literal["upheld", "overruled", "undecided", "user"]
+
+
+class Proposal(BaseModel, frozen=True):
+    """A scenario of the tester's, for the sentence that it quotes. Where the code disagrees, either may be wrong."""
+
+    scenario: Scenario
+    rulings: dict[int, Ruling] = {}  # by the step that was in dispute
+
+    @property
+    def is_evidence(self) -> bool:
+        """Code that was repaired to pass a scenario has seen it, and may pass nothing else."""
+        return "upheld" not in self.rulings.values() and any(step.asserts for step in self.scenario.checks)

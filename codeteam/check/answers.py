@@ -1,12 +1,18 @@
 """Whether an answer is the one that a scenario's step asks for."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from typing import Any
 
+import regex
+
+from codeteam.errors import SetupError
 from codeteam.sandbox import Outcome, Response
 from codeteam.scenario import Action
+
+_PATTERN_SECONDS = 2
 
 
 def mismatch(action: Action, text: str, outcome: Outcome | None = None, response: Response | None = None) -> str | None:
@@ -19,26 +25,26 @@ def mismatch(action: Action, text: str, outcome: Outcome | None = None, response
         return f"Expected {action.output!r}, got {clip(text)!r}"
     value = parsed(text)
     # A server may escape accents and slashes.
-    plain = text if value is None else f"{_shown(value)}\n{text}"
+    plain = text if value is None else f"{as_json(value)}\n{text}"
     if absent := [part for part in [*action.contains, *action.in_order] if part not in plain]:
         return f"Expected to find {absent[0]!r} in {clip(text)!r}"
-    if unseen := [part for part in action.see if not _is_seen(part, text)]:
+    if unseen := [part for part in action.see if not is_seen(part, text)]:
         return f"Expected to see {unseen[0]!r}, but it shows {clip(' '.join(text.split()))!r}"
     if present := [part for part in action.lacks if part in plain]:
         return f"Expected not to find {present[0]!r} in {clip(text)!r}"
     if action.in_order != sorted(action.in_order, key=plain.index):
         return f"Expected {', then '.join(map(repr, action.in_order))}, got {clip(text)!r}"
-    if unmatched := [pattern for pattern in action.matches if not re.search(pattern, text, re.M)]:
+    if unmatched := [pattern for pattern in action.matches if not _is_found(pattern, text)]:
         return f"Expected a line like {unmatched[0]!r} in {clip(text)!r}"
-    if action.json_ is not None and not _fits(value, action.json_):
-        return f"Expected JSON with {_shown(action.json_)}, got {clip(text)!r}"
-    if lacking := [it for it in action.holds if not any(_fits(inner, it) for inner in _objects(value))]:
-        return f"Expected JSON with {_shown(lacking[0])}, got {clip(text)!r}"
-    if unwanted := [it for it in action.absent if any(_fits(inner, it) for inner in _objects(value))]:
-        return f"Expected no {_shown(unwanted[0])}, got {clip(text)!r}"
-    listed = [inner for inner in _objects(value) if any(_fits(inner, row) for row in action.rows)]
-    if not _fits(listed, action.rows):
-        return f"Expected {_shown(action.rows)} in that order, got {clip(text)!r}"
+    if action.json_ is not None and not fits(value, action.json_):
+        return f"Expected JSON with {as_json(action.json_)}, got {clip(text)!r}"
+    if lacking := [it for it in action.holds if not any(fits(inner, it) for inner in objects_in(value))]:
+        return f"Expected JSON with {as_json(lacking[0])}, got {clip(text)!r}"
+    if unwanted := [it for it in action.absent if any(fits(inner, it) for inner in objects_in(value))]:
+        return f"Expected no {as_json(unwanted[0])}, got {clip(text)!r}"
+    listed = [inner for inner in objects_in(value) if any(fits(inner, row) for row in action.rows)]
+    if not fits(listed, action.rows):
+        return f"Expected {as_json(action.rows)} in that order, got {clip(text)!r}"
     if unset := [key for key in [*action.keys, *action.keep.values()] if key and find_value(value, key) is None]:
         return f"Expected JSON with the field {unset[0]!r}, got {clip(text)!r}"
     return None
@@ -53,7 +59,7 @@ def parsed(text: str) -> Any:
 
 def find_value(value: Any, key: str) -> Any:
     """The outermost one under this key, or under one of "a|b"."""
-    found = (inner.get(name) for inner in _objects(value) for name in key.split("|"))
+    found = (inner.get(name) for inner in objects_in(value) for name in key.split("|"))
     return next((it for it in found if it is not None), None)
 
 
@@ -66,17 +72,24 @@ def clip(text: str) -> str:
     return f"{head} […] {tail}"
 
 
-def _is_seen(wanted: str, text: str) -> bool:
+def _is_found(pattern: str, text: str) -> bool:
+    try:
+        return bool(regex.search(pattern, text, regex.M, timeout=_PATTERN_SECONDS))
+    except TimeoutError:
+        raise SetupError(f"The pattern {pattern!r} in `matches` takes too long. Write a simpler one.") from None
+
+
+def is_seen(wanted: str, text: str) -> bool:
     """A number may have further zeros, either decimal mark, and marks between its thousands."""
     if number := re.fullmatch(r"(-?\d+)(?:[.,](\d+))?", wanted):
         is_grouped = re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", wanted)  # or else it has three decimals
-        if is_grouped and _is_seen(re.sub("[.,]", "", wanted), text):
+        if is_grouped and is_seen(re.sub("[.,]", "", wanted), text):
             return True
         whole = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", lambda _: "[,. ]?", number[1])
         fraction = rf"[.,]{number[2]}0*" if number[2] else r"(?:[.,]0{1,2})?"
         return bool(re.search(rf"(?<!\d)(?<!\d[.,])(?<!(?<!\w)-){whole}{fraction}(?![.,]?\d)", text))
     if number := re.fullmatch(r"(-?\d{1,3}(?:([.,])\d{3})+)((?!\2)[.,]\d+)?", wanted):
-        return _is_seen(re.sub("[.,]", "", number[1]) + (number[3] or ""), text)
+        return is_seen(re.sub("[.,]", "", number[1]) + (number[3] or ""), text)
     # Text that runs on from one element to the next, such as a row and its button, has no space between.
     words = r"\s+".join(map(re.escape, wanted.split()))
     return bool(re.search(rf"(?<![a-zA-Z])(?i:{words})(?![a-z])|(?<=[a-z])(?=[A-Z]){words}(?![a-z])", text))
@@ -103,7 +116,7 @@ def _wrong_head(action: Action, response: Response) -> str | None:
     return None
 
 
-def _objects(value: Any) -> Iterator[dict[str, Any]]:
+def objects_in(value: Any) -> Iterator[dict[str, Any]]:
     waiting = [value]
     for item in waiting:
         if isinstance(item, dict):
@@ -111,16 +124,18 @@ def _objects(value: Any) -> Iterator[dict[str, Any]]:
         waiting += item.values() if isinstance(item, dict) else item if isinstance(item, list) else []
 
 
-def _fits(actual: object, expected: object) -> bool:
+def fits(actual: object, expected: object) -> bool:
     """An object may have further fields; all else is equal."""
     if isinstance(expected, dict):
-        return isinstance(actual, dict) and all(_fits(actual.get(key), value) for key, value in expected.items())
+        return isinstance(actual, dict) and all(fits(actual.get(key), value) for key, value in expected.items())
     if isinstance(expected, list):
-        return isinstance(actual, list) and len(actual) == len(expected) and all(map(_fits, actual, expected))
+        return isinstance(actual, list) and len(actual) == len(expected) and all(map(fits, actual, expected))
+    if isinstance(expected, float) and isinstance(actual, float):
+        return math.isclose(actual, expected, rel_tol=1e-9)
     return actual == expected and isinstance(actual, bool) == isinstance(expected, bool)
 
 
-def _shown(value: object) -> str:
+def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 

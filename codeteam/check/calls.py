@@ -4,8 +4,9 @@ import json
 import re
 import shlex
 
-from codeteam.spec.calls import A_METHOD
 from codeteam.stacks.project import Project, is_test
+
+A_METHOD = 77  # the exit code where the name is a method's, which cannot be called alone
 
 _PYTHON = """\
 import contextlib, importlib, json, sys
@@ -28,7 +29,7 @@ import(require("url").pathToFileURL(file)).then(async (loaded) => {
 
 def call_command(project: Project, call: str) -> str:
     name = re.escape(call.partition("(")[0])
-    defines = re.compile(rf"^(?:async )?def {name}\b|function\*? {name}\b|\b{name} *[=:]|^\s*{name}\(.*\{{$", re.M)
+    defines = re.compile(rf"^(?:async )?(?:def|class) {name}\b|function\*? {name}\b|\b{name} *[=:]|^\s*{name}\(.*\{{$", re.M)
     sources = project.sources(".py", ".js", ".mjs", ".cjs")
     found = [path for path, text in sources.items() if not is_test(path) and defines.search(text)]
     found.sort(key=lambda path: not re.search(rf"(?:def|function) {name}\b", sources[path]))

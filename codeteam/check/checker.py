@@ -1,31 +1,25 @@
 """Checks and mends the states of one project, and keeps what is installed from one to the next."""
 
 import hashlib
-import tempfile
 import threading
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from codeteam.check.context import Context
-from codeteam.check.field_names import in_projects_names
 from codeteam.check.mends import scaffold_gitignore, strip_fences
-from codeteam.check.scenarios import Played
 from codeteam.check.stages import Stages
 from codeteam.errors import SetupError, TimeUp
 from codeteam.plan import Plan
 from codeteam.report import Mend, Problem, Report
-from codeteam.sandbox import SandboxUnavailable
 from codeteam.spec import Spec
 from codeteam.stacks import all_stacks
 from codeteam.stacks.project import Mending, Project
 from codeteam.stacks.scratch import Scratch
-from codeteam.stacks.skeleton import build_skeleton
 from codeteam.stacks.stack import Stack
 from codeteam.store.workspace import Workspace
-from codeteam.tools import Toolbox, ToolMissing
+from codeteam.tools import Toolbox
 
 _LEFT_TO_THE_CHECK = (SetupError, TimeUp, OSError, KeyboardInterrupt)  # what may end a prefetch
 
@@ -68,25 +62,14 @@ class Checker:
             scaffold_gitignore(mending, stacks)
         return mending.mends
 
-    def check(self, workspace: Workspace, plan: Plan | None = None, *, needs_proof: bool = False) -> Report:
-        """With `needs_proof`, a project is verified only if something that was asked for ran and passed."""
-        stages = replace(self._stages(workspace, plan), needs_proof=needs_proof)
+    def check(self, workspace: Workspace, plan: Plan | None = None) -> Report:
+        stages = self._stages(workspace, plan)
         report = stages.run()
         if stages.screenshot and self.screenshots:
             file = self.screenshots / f"page-{hashlib.sha256(stages.screenshot).hexdigest()[:8]}.jpg"
             file.write_bytes(stages.screenshot)
             report.screenshot = str(file)
         return report
-
-    def try_operation(
-        self, workspace: Workspace, plan: Plan, name: str, unwritten: Collection[str]
-    ) -> tuple[list[Problem], list[Played]]:
-        """The errors that keep the project from running, or else how the operation's scenarios went."""
-        stages = self._stages(workspace, plan)
-        with suppress(SandboxUnavailable, ToolMissing):  # the project's own check will say so
-            played = stages.try_operation(name, unwritten)
-            return stages.report.errors, played
-        return [], []
 
     def try_tests(self, workspace: Workspace) -> list[Problem]:
         """What keeps the project's tests from running, or from passing."""
@@ -111,28 +94,15 @@ class Checker:
         self.await_prefetch()
         self._scratch.within(0)
         project = Project.read(workspace, self.spec, plan).with_links(workspace)
-        if (application := self.spec.application) and application.is_foreign:
-            project.spec = replace(self.spec, application=in_projects_names(application, self.spec.prose, project.code))
         self._scratch.mirror.sync(workspace, project.paths, project.links)
         self._scratch.reset()
         return Stages(Context(project, self._scratch, self._applying(project)))
 
     def _prefetch(self, plan: Plan) -> None:
-        project = self._foreseen(plan)
+        project = Project(self.spec, plan, [], {})
         for stack in self._applying(project):
             with suppress(*_LEFT_TO_THE_CHECK):  # the check will try again, and report
                 stack.prefetch(project)
-
-    def _foreseen(self, plan: Plan) -> Project:
-        """A skeleton needs packages that the description does not name, and its manifests tell which."""
-        with suppress(*_LEFT_TO_THE_CHECK), tempfile.TemporaryDirectory(prefix="codeteam-") as folder:
-            if plan.has_skeleton and (skeleton := build_skeleton(self.spec)):
-                copy = Workspace(Path(folder))
-                for path, text in skeleton.files.items():
-                    copy.write(path, text)
-                self.mend(copy, plan, scaffold=True)
-                return Project.read(copy, self.spec, plan)
-        return Project(self.spec, plan, [], {})
 
     def _applying(self, project: Project) -> list[Stack]:
         return [stack for stack in self._stacks if stack.applies(project)]

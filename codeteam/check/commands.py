@@ -86,7 +86,7 @@ def absent_program(spec: Spec, command: str, output: str) -> str | None:
     for name in re.findall(r"\b\d+: ([\w+.-]+): (?:command )?not found|sh: ([\w+.-]+): command not found", output):
         program = "".join(name)
         is_toolchain = any(program in it.commands for key, it in LANGUAGES.items() if key not in _INSTALL_THEIR_OWN)
-        is_called = spec.language == "shell" and spec.mentions(program) and program not in words(command)
+        is_called = spec.language == "shell" and program in re.findall(r"[\w+.-]*\w", spec.text) and program not in words(command)
         if is_toolchain or (is_called and not re.search("[_A-Z]", program)):
             return f"it needs {program}, which is not installed"
     return None
@@ -125,3 +125,10 @@ def shown_input(examples: Sequence[Example], index: int) -> str | None:
         return None
     used_later = any(shown[1] in it.command and runs_project(it.command) for it in examples[index + 1 :])
     return shown[1] if used_later or not any(map(runs_project, before)) else None
+
+
+def called_by_name(command: str, output: str) -> str | None:
+    """The program of a command that the shell did not find, where that may be the name of the project's own tool."""
+    programs = [it[0] for it in simple_commands(command) if re.fullmatch(r"(?:\./)?[\w-]+", it[0])]
+    missed = (it for it in programs if re.search(rf": {re.escape(it)}: (?:(?:command )?not found|No such file)", output))
+    return next((it for it in missed if all(it not in language.commands for language in LANGUAGES.values())), None)

@@ -7,27 +7,14 @@ from pathlib import PurePosixPath
 from codeteam.report import Problem
 from codeteam.spec import find_named
 from codeteam.spec.languages import LANGUAGES, language_of, main_language
-from codeteam.spec.text import affirms
 from codeteam.stacks import stack_of
 from codeteam.stacks.project import Project, is_test
-from codeteam.stacks.skeleton import dialect_of
-from codeteam.stacks.skeleton.units import is_open
 from codeteam.stacks.stack import Stack
 
 _MAY_BE_EMPTY = {"__init__.py", "conftest.py"}
 _OF_PAGES = (None, "javascript", "typescript")
 _SHORTEST_COPY = 60
-_UNFINISHED = re.compile(
-    r"(?:todo|fixme)\b\W*(?:implement|complet[ae]r?\b|fill in|write (?:the|this)|add (?:the )?(?:logic|implementation))"
-    r"|(?:add |put |insert |write )?(?:your|the actual) (?:\w+ ){0,3}(?:code|logic|implementation) (?:goes )?here"
-    r"|(?:\w+ ){0,3}(?:code|logic|implementation) (?:goes|would go|will go) here|implement (?:\w+ ){1,6}here"
-    r"|(?:\.\.\.|…) ?\(?(?:the )?(?:rest|existing|other|more|remaining|previous|same|resto)\b"
-    r"|(?:the )?rest of (?:the |your )?(?:code|file|implementation|routes|methods|functions)(?: \w+){0,3}\W*$"
-    r"|placeholder (?:for (?:the )?(?:actual|real|\w+ logic)|implementation|logic)|to be implemented"
-    r"|not (?:yet )?implemented(?: yet)?\W*$|tu código (?:va )?aquí|resto del código|(?:por|pendiente de) implementar"
-    r"|implementa\w* (?:\w+ ){0,6}aquí",
-    re.I,
-)
+_LEFT_OUT = re.compile(r"\.\.\.|…")  # a comment that opens so
 _REFUSAL = re.compile(
     r"(?:throw new \w*(?:Error|Exception)|panic!?)\(\s*[\"'`](?:todo|not (?:yet )?implemented|unimplemented)|\btodo!\(",
     re.I,
@@ -47,25 +34,21 @@ def missing_files(project: Project) -> Iterator[Problem]:
     spec = project.spec
     deleted = [file.path for file in project.plan.files if file.action == "delete"]
     planned = [path for path in project.plan.paths if path not in project.texts and path not in project.paths]
-    for name in dict.fromkeys([*spec.files, *spec.guessed_files]):
-        if find_named(name, [*project.paths, *planned, *deleted]):
-            continue
-        if name in spec.guessed_files:
-            message = "The description mentions this name, and the project has no such file."
-            yield Problem(check="files", severity="warning", file=name, message=message)
-        else:
+    for name in spec.files:
+        if not find_named(name, [*project.paths, *planned, *deleted]):
             yield Problem(check="files", file=name, message="The description asks for this file, but it is missing.")
+    names = {PurePosixPath(path).name for path in [*project.paths, *spec.files]}
+    mentioned = [] if spec.kind else re.findall(r"(?<![\w.])[a-z_][\w-]+\.\w+", spec.text)
+    for name in dict.fromkeys(it for it in mentioned if language_of(it) and it not in names):
+        message = "The description mentions this name, and the project has no such file."
+        yield Problem(check="files", severity="warning", file=name, message=message)
     for path in planned:
         yield Problem(check="files", file=path, message="The plan has this file, but it is missing.")
     if not project.paths and not spec.files and not planned:
         yield Problem(check="files", message="The project has no files.")
     written = main_language(project.paths)
-    if spec.language and written and not spec.files and spec.language not in map(language_of, project.paths):
-        allowed = affirms(spec.text, LANGUAGES[written].words) or (spec.language, written) == (
-            "javascript",
-            "typescript",
-        )
-        if not allowed:
+    if spec.language and written and not spec.files and spec.kind != "page" and spec.language not in map(language_of, project.paths):
+        if (spec.language, written) != ("javascript", "typescript"):
             message = f"The description asks for {LANGUAGES[spec.language].title}, not {LANGUAGES[written].title}."
             yield Problem(check="files", message=message)
 
@@ -78,10 +61,6 @@ def unreadable_files(project: Project) -> Iterator[Problem]:
 
 
 def placeholders(project: Project) -> Iterator[Problem]:
-    dialect = dialect_of(project.spec.language)
-    for unit in project.plan.units:
-        if dialect and is_open(dialect, project.texts.get(unit.path, ""), unit.name):
-            yield Problem(check="placeholders", file=unit.path, message=f"`{unit.name}` is not written yet. Write it.")
     called_for = {*project.plan.paths, *(find_named(name, project.paths) for name in project.spec.files)}
     for path in stacks_by_path(project, filter(language_of, project.texts)):
         text, opening = project.texts[path], _opening(path)
@@ -89,14 +68,14 @@ def placeholders(project: Project) -> Iterator[Problem]:
             yield Problem(check="placeholders", file=path, message="The file has no code. Write it in full.")
             continue
         for token in re.finditer(rf"{_REFUSAL.pattern}|{_STRING.pattern}|{_comment(opening)}", text, re.I):
-            comment = token[0].startswith((opening, "/*")) and _UNFINISHED.match(token[0].lstrip("#/*- \t\n"))
+            comment = token[0].startswith((opening, "/*")) and _LEFT_OUT.match(token[0].lstrip("#/*- \t\n"))
             if comment or (_REFUSAL.match(token[0]) and not is_test(path)):
                 line = text.count("\n", 0, token.start()) + 1
                 shown = text.split("\n")[line - 1].strip()[:100]
                 message = f"`{shown}` stands in for code that was never written. Write that code."
                 problem = Problem(check="placeholders", file=path, line=line, message=message)
-                # In code that nobody described to us, a comment is only a remark.
-                is_remark = comment and not project.spec.text and path not in called_for
+                # In code that we did not write, a comment is only a remark.
+                is_remark = comment and path not in project.plan.paths
                 yield problem.model_copy(update={"severity": "warning"}) if is_remark else problem
                 break
 

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from codeteam.check.evidence import Observation
 from codeteam.report import Problem
+from codeteam.spec import Route
 from codeteam.stacks import stack_of
 from codeteam.stacks.failures import excerpt, is_port_taken, obstacle, unverified
 from codeteam.stacks.project import Project, is_test
@@ -23,6 +24,10 @@ class Context:
     scratch: Scratch
     stacks: list[Stack]
     observations: list[Observation] = field(default_factory=list)
+    server_env: dict[str, str] = field(default_factory=dict)  # what it took to start the server
+    port: int | None = None  # that it listens on, left to itself
+    exchanges: dict[str, str] = field(default_factory=dict)  # for the README, by route or command
+    data_files: set[str] = field(default_factory=set)
 
     @cached_property
     def graph(self) -> dict[str, set[str]]:
@@ -30,11 +35,11 @@ class Context:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """Those in the description's language come first, and of those the servers, where it names endpoints."""
+        """Those in the description's language come first, and of those the servers, where it has routes."""
         spec = self.project.spec
         entries = [entry for stack in self.stacks for entry in stack.entries(self.project)]
         wanted = stack_of(spec.files[0]) if spec.files else None
-        return sorted(entries, key=lambda it: (bool(spec.endpoints) and not it.server, stack_of(it.file) != wanted))
+        return sorted(entries, key=lambda it: (bool(spec.routes) and not it.server, stack_of(it.file) != wanted))
 
     def reached(self, roots: Iterable[str]) -> list[str]:
         """The files that these use, directly or not, the nearest first."""
@@ -70,6 +75,14 @@ class Context:
     def suspects(self, program: str | None, blamed: str | None, first: Iterable[str] = ()) -> list[str]:
         others = dict.fromkeys([*first, *self.sources_of(program)])
         return [path for path in others if path != blamed and not is_test(path)][:MOST_SUSPECTS]
+
+    def holder_of(self, route: Route, program: str | None) -> str | None:
+        """The file that most likely has this route, or should have it."""
+        sources, word = self.sources_of(program), re.escape(route.last_word)
+        routes = {file: len(re.findall(r"[\"'`](?:[A-Z]+ )?/[\w{:<\"'`]", text)) for file, text in sources.items()}
+        named = [file for file in sources if routes[file] and word and re.search(word.removesuffix("s"), file)]
+        holders = [file for file, text in sources.items() if re.search(rf"(?<![\w.])(?:/[\w-]+)*/{word}\b", text)]
+        return next(iter(named + holders), max(routes, key=routes.__getitem__, default=program))
 
     def crash(self, output: str) -> Crash | None:
         return next((crash for stack in self.stacks if (crash := stack.crash(self.project, output))), None)

@@ -13,7 +13,7 @@ from codeteam.check import commands
 from codeteam.check.compare import matches, tidy
 from codeteam.check.context import Context
 from codeteam.check.evidence import Observation
-from codeteam.check.start import START_SECONDS, server_env, start_failure
+from codeteam.check.start import START_SECONDS, program_command, start_failure
 from codeteam.report import Problem
 from codeteam.sandbox import Outcome, Server
 from codeteam.spec import Example
@@ -42,7 +42,7 @@ class Result:
                 quote, "failed" if self.problem.severity == "error" else "not tried", self.problem.message
             )
         is_proof = self.ran_project or self.example.command.startswith("cat ")  # of a file that it wrote
-        return Observation(quote, "passed", excerpt(self.example.output, head=True), is_proof=is_proof)
+        return Observation(quote, "passed", excerpt(self.example.output, head=True), is_proof and bool(self.example.output))
 
 
 @dataclass
@@ -95,14 +95,19 @@ class Terminal:
             return self._judge(example, command, context.scratch.cleaned(outcome), [], later)
         absent = [path for path in commands.files_read(command) if not self._exists(path)]
         if not (name := commands.assigned(command)):
-            return self._judge(example, command, self._run(command), absent, later)
+            outcome = self._run(command)
+            tool = commands.called_by_name(command, outcome.stderr) if outcome.exit_code == 127 and not server else None
+            if tool and (program := program_command(context)):
+                command = re.sub(rf"(^|[|&;] *){re.escape(tool)}(?!\S)", lambda it: it[1] + program, command)
+                outcome = self._run(command)
+            return self._judge(example, command, outcome, absent, later)
         outcome = self._run(f'{command} && printf %s "${name}"')
         self._state += f"export {name}={shlex.quote(outcome.stdout.replace(chr(0), '')[:20000])}\n"
         return self._judge(example, command, outcome, absent, later)
 
     def _start(self, command: str) -> Server:
         scratch = self.context.scratch
-        self._server = self._background.enter_context(scratch.serve(self._state + command, server_env(self.context)))
+        self._server = self._background.enter_context(scratch.serve(self._state + command, self.context.server_env))
         self._server.wait_for_port(scratch.within(START_SECONDS))
         return self._server
 
@@ -118,7 +123,7 @@ class Terminal:
 
     def _run(self, command: str) -> Outcome:
         scratch = self.context.scratch
-        seconds = _WATCH_SECONDS if self.context.project.spec.behaviour.may_not_end else EXAMPLE_SECONDS
+        seconds = _WATCH_SECONDS if self.context.project.spec.keeps_running else EXAMPLE_SECONDS
         if commands.is_test_run(command) or commands.compiles(command):
             seconds *= 3
         argv = ["sh", "-c", self._state + command]
@@ -137,7 +142,7 @@ class Terminal:
         expected = "" if commands.is_test_run(command) or commands.is_build(command) else example.output
         served = context.scratch.clean(self._server.output) if self._server and commands.is_request(command) else ""
         crash = context.crash(outcome.output) if outcome.exit_code else None
-        if outcome.ended_by == "timeout" and context.project.spec.behaviour.may_not_end:
+        if outcome.ended_by == "timeout" and context.project.spec.keeps_running:
             # Its later lines depend on when it is stopped.
             outcome, expected = replace(outcome, ended_by="exit", exit_code=0), expected.split("\n")[0] + "\n..."
         if command.endswith("&"):
@@ -146,14 +151,21 @@ class Terminal:
             example, self._state + command, "passed", None, outcome.exit_code, commands.runs_project(command)
         )
         readings = filter(None, [expected, _CARGO_LOG.sub("", expected), example.other_reading])
-        right = any(matches(it, outcome.stdout, outcome.stderr) for it in readings)
+        given = command + "".join(self.inputs.values())
+        right = any(matches(it, outcome.stdout, outcome.stderr, given) for it in readings)
         right |= not expected and outcome.exit_code == 0
-        if right and not outcome.breach and not (crash and crash.bug):
+        if right and not outcome.breach and not (crash and crash.bug) and self._may_end_so(example, outcome):
             return result
-
+        if outcome.ok and (reason := self._other_meaning(example, outcome)):
+            is_meant = bool(context.project.spec.kind)  # the tester has read it so too
+            problem = unverified(self.check, what, reason)
+            problem = problem.model_copy(update={"severity": "warning"}) if is_meant else problem
+            return replace(result, verdict="not run", problem=problem)
+        if outcome.ended_by == "timeout" and not context.project.spec.kind and matches(f"{expected}\n...", outcome.output):
+            reason = "it did not end, and without a model nothing tells whether it should"
+            return replace(result, verdict="not run", problem=unverified(self.check, what, reason))
         if not (crash and crash.bug) and (reason := self._lack(command, outcome, expected, absent, later)):
             return replace(result, verdict="not run", problem=unverified(self.check, what, reason))
-        shown = {"expected": expected or None, "actual": excerpt(outcome.output, 20) if expected else None}
         if outcome.breach:
             problem = context.failure(self.check, what, outcome.breach, "", program)
         elif served and (context.crash(served) or obstacle(context.project.spec, served)):
@@ -171,7 +183,28 @@ class Terminal:
         else:
             actual = outcome.stdout if commands.is_request(command) else outcome.output
             return replace(result, verdict="wrong", problem=self._wrong(example, program, tidy(actual)))
-        return replace(result, verdict="crashed", problem=problem.model_copy(update=shown))
+        return replace(result, verdict="crashed", problem=problem)
+
+    def _may_end_so(self, example: Example, outcome: Outcome) -> bool:
+        """An example may show a complaint, which has words of its own, unlike an answer that ends in failure."""
+        spec = self.context.project.spec
+        if not outcome.exit_code or not outcome.stdout.strip():
+            return True
+        is_stated = any(re.search(rf"(?<![\w.]){outcome.exit_code}(?![\w]|\.\d)", it) for it in spec.sentences)
+        answers = _words(" ".join(it.output for it in spec.examples if it != example))
+        is_alone = all(it == example or not it.output for it in spec.examples)
+        return bool(_words(example.output) - answers) and (is_stated or outcome.exit_code in (1, 2) or not is_alone)
+
+    def _other_meaning(self, example: Example, outcome: Outcome) -> str | None:
+        """Why what stands under the command may not be its exact output."""
+        if example.perhaps == "" or (example.perhaps and matches(example.perhaps, outcome.stdout, outcome.stderr)):
+            return "some of what stands under it may be a label or a remark. Put the output alone there"
+        known = [*(it.command for it in self.context.project.spec.examples), *self.inputs.values()]
+        unknown = _words(example.output) - _words(" ".join([*known, *self.context.project.texts.values()]))
+        has_data = any(it.ran_project and not it.example.output for it in self.results)
+        if example.may_be_illustration and has_data and unknown and outcome.stdout.strip():
+            return f"its output shows {min(unknown)!r}, which no example has put there"
+        return None
 
     def _lack(
         self, command: str, outcome: Outcome, expected: str, absent: list[str], later: Sequence[Example]
@@ -181,7 +214,7 @@ class Terminal:
             return reason
         outputs = {word for it in later if it.command.startswith("cat ") for word in commands.words(it.command)}
         for path in absent if commands.runs_project(command) else []:
-            missed = outcome.exit_code or path in outcome.output or re.search(r"not found|no exist", outcome.output)
+            missed = outcome.exit_code or path in outcome.output
             if missed and not self._exists(path) and path not in outputs and path not in expected:
                 return f"it needs {path}, which the description does not give"
         prompt = outcome.stdout.strip()
@@ -201,9 +234,11 @@ class Terminal:
             message=f"`{example.command}` must print{f', from line {first + 1} on,' * bool(first)}"
             f"{_quoted(wanted[first:])}but printed{_quoted(given[first:])}".rstrip(),
             suspects=self.context.suspects(program, file),
-            expected=example.output,
-            actual=actual[:2000],
         )
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{2,}", text.lower()))
 
 
 def _quoted(lines: list[str]) -> str:

@@ -36,12 +36,7 @@ def strip_fences(mending: Mending) -> None:
 
 
 def scaffold_gitignore(mending: Mending, stacks: Sequence[Stack]) -> None:
-    """What the description says to ignore is added, and so is whatever an existing file lacks."""
-    said = " ".join(re.findall(r"\.gitignore\b((?:[^\n.]|\.(?=\S))*)", mending.project.spec.text))
-    asked = re.findall(r"(?<![\w/.*])(\*\.\w+|[\w.-]+/)(?![\w/])", said) if re.search(r"ignor|exclu", said) else []
-    sources = mending.project.expected
-    asked = [pattern for pattern in asked if not any(path.startswith(pattern) for path in sources)]
-    wanted = dict.fromkeys([*(line for stack in stacks for line in stack.ignores), *_ALWAYS_IGNORED, *asked])
+    wanted = dict.fromkeys([*(line for stack in stacks for line in stack.ignores), *_ALWAYS_IGNORED])
     lines = mending.project.texts.get(GITIGNORE, "").splitlines()
     present = {line.strip("/") for line in lines}
     if missing := [line for line in wanted if line.strip("/") not in present]:

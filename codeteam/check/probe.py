@@ -1,50 +1,46 @@
-"""Requests each endpoint of a running server, and tells a missing route from an absent record."""
+"""Requests each route of a server that has no data yet, and tells a missing route from an absent record."""
 
 import json
 import re
-from dataclasses import dataclass, field
-from urllib.parse import urlencode
+from dataclasses import dataclass, replace
 
-from codeteam.check.bodies import OpenApi, guess_body
+from pydantic import JsonValue
+
+from codeteam.check.answers import parsed
 from codeteam.check.context import Context
-from codeteam.check.evidence import Observation
-from codeteam.report import Outcome, Problem
+from codeteam.check.runner import Runner
+from codeteam.report import Problem
 from codeteam.sandbox import Response, Server
-from codeteam.spec import Endpoint
-from codeteam.spec.clauses import route_name
-from codeteam.spec.values import guess_value
+from codeteam.scenario import Action
+from codeteam.spec import Route
+from codeteam.spec.openapi import openapi_routes
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.stack import Entry, StageResult
 
-# Records are made first and deleted last, so that the requests between find one.
-_ORDER = ("POST", "GET", "PUT", "PATCH", "DELETE")
+# What a sound program may raise for the lack of input, though it would be a programming error with some.
+NOTHING_GIVEN = re.compile(r"NoneType|KeyError|(?:of|[Rr]eceived|as it is) (?:undefined|null)")
+_ORDER = ("GET", "DELETE", "PUT", "PATCH", "POST")  # so that most of them meet an empty store
 _NOWHERE = "/no-such-route-7f3a"
-_PREFIXES = ("/api", "/api/v1", "/v1")
-_PARAMETER = re.compile(r"\{([^{}]*)\}")
 _MOST_UNNAMED = 30
 
 
 def probe(context: Context, entry: Entry, server: Server) -> StageResult:
-    prober = _Prober(context, entry, server, OpenApi(_json(server.request("GET", "/openapi.json", timeout=3))))
-    named = context.project.spec.endpoints
-    own = [Endpoint(path, (method,)) for method, path in prober.api.operations][:_MOST_UNNAMED]
-    endpoints = sorted(named or own, key=lambda it: (_ORDER.index((*it.methods, "GET")[0]), "{" in it.path))
+    runner = Runner(lambda *_: server.run(["true"]), context.scratch.serve, context.scratch.within, server=server)
+    prober = _Prober(context, entry, server, runner)
+    routes = sorted(context.project.spec.routes or prober.own_routes(), key=lambda it: _ORDER.index(it.method))
     step = StageResult()
-    for endpoint in endpoints:
-        problem = prober.judge(endpoint)
-        step.passed += not problem or problem.severity == "warning"
+    for route in routes:
+        problem = prober.judge(route)
+        step.passed += not problem
         step.problems += [problem] if problem else []
-        if named:
-            context.observations.append(prober.observation(endpoint, problem))
         if not server.alive or prober.hung:
             break
-    if not endpoints and (response := prober.send("GET", "/", timeout=3)).status >= 500:
-        step.problems.append(prober.failure("GET /", response))
+    if not routes and (response := prober.send("GET", "/")).status >= 500:
+        step.problems.append(prober.failure(Route("GET", "/"), "GET /", response))
     if not step.problems and server.wait(0.05):
         output = context.scratch.clean(server.output)
         step.problems.append(context.failure("server", "The server", "stopped by itself", output, entry.file))
-    step.detail = f"{step.passed} of {len(endpoints)} endpoints" if endpoints else "listens and answers"
-    step.detail = step.detail if step.passed < len(endpoints) or not step.problems else ""
+    step.detail = f"{step.passed} of {len(routes)} routes" if routes else "listens and answers"
     return step
 
 
@@ -53,168 +49,89 @@ class _Prober:
     context: Context
     entry: Entry
     server: Server
-    api: OpenApi
+    runner: Runner
     hung: bool = False
-    _records: dict[str, dict[str, object]] = field(default_factory=dict)  # what a POST made, by its path
-    _read_up_to: int = 0
-    _last: tuple[str, int] = ("", 0)  # the request for the endpoint that was last judged, and its status
+    _logged: str = ""  # during the last request
 
-    def send(self, method: str, path: str, body: object = None, timeout: float = 10) -> Response:
-        self._read_up_to = len(self.server.output)
-        response = self.server.request(method, path, body, timeout=self.context.scratch.within(timeout))
-        self.context.scratch.within(0)
-        target = re.sub(r"^https?://[^/]+", "", response.headers.get("location", ""))
-        if response.status in (301, 307, 308) and target != path and _bare(target) == _bare(path):
-            return self.server.request(method, target, body)
-        return response
+    def send(self, method: str, path: str, body: JsonValue = None) -> Response:
+        exchange = self.runner.perform(Action(request=f"{method} {path}", send=body))
+        assert exchange.response
+        self._logged = self.context.scratch.clean(exchange.logged)
+        return exchange.response
 
-    def judge(self, endpoint: Endpoint) -> Problem | None:
-        doubt = False
-        for method in endpoint.methods or ("GET", "POST", "PUT", "DELETE"):
-            path, body, is_record = self._request(method, endpoint)
-            response = self.send(method, path, body)
-            self._last = f"{method} {path}", response.status
-            if response.status == 0 or (response.status >= 500 and not self._is_meant(endpoint, response)):
-                sent = f" with the body {json.dumps(body)[:200]}" if body is not None else ""
-                return self.failure(f"{method} {path}{sent}", response)
-            exists = self._exists(method, endpoint, path, response, is_record)
-            if exists and method == "POST" and response.status < 300:
-                self._remember(endpoint.path, response)
-            if exists:
+    def own_routes(self) -> list[Route]:
+        """Those that the server lists itself, and that need no body."""
+        document = parsed(self.send("GET", "/openapi.json").body)
+        listed = openapi_routes(json.dumps(document)) if isinstance(document, dict) else []
+        return [Route.of(*it) for it in listed if it[0] == "GET" and re.fullmatch(r"/\S*", it[1])][:_MOST_UNNAMED]
+
+    def judge(self, route: Route) -> Problem | None:
+        spec = self.context.project.spec
+        example = next((it.example for it in spec.interface if it.route == route), None)
+        body = (example if isinstance(example, dict | list) else {}) if route.method in _ORDER[2:] else None
+        query = re.sub(r"=(?:[<{:][^&]*|\.*(?=&|$))", "=1", route.query)
+        path = re.sub(r"\{[^{}]*\}", "1", route.path) + f"?{query}" * bool(query)
+        response = self.send(route.method, path, body)
+        if response.status == 0 or (response.status >= 500 and not self._is_stated(route, response.status)):
+            problem = self.failure(route, f"{route.method} {path}" + f" {json.dumps(body)}" * bool(body), response)
+            is_our_input = body == {} and (NOTHING_GIVEN.search(problem.message) or not problem.line)
+            return problem.model_copy(update={"severity": "warning"}) if is_our_input else problem
+        if self._exists(route, path, response):
+            return None
+        # Without a model, any path in the description may be the one that all its routes lie under.
+        bases = [] if spec.kind else re.findall(r"(?:/[\w.-]*\w)+", re.sub(r"//[^/\s]+", "", spec.text))
+        for base in list(dict.fromkeys(bases))[:8]:
+            moved = replace(route, path=base + route.path)
+            if base != route.path and self._exists(moved, base + path, self.send(route.method, base + path, body)):
                 return None
-            doubt |= exists is None
-        if doubt:
-            message = f"{endpoint} answers as an unknown path does. There was no record to ask for, so it may exist."
-            return Problem(check="endpoints", severity="warning", file=self._holder(endpoint.path), message=message)
-        return self._missing(endpoint, method, response)
+        return self._missing(route, response)
 
-    def observation(self, endpoint: Endpoint, problem: Problem | None) -> Observation:
-        (request, status), route = self._last, route_name(endpoint)
-        if problem:
-            return Observation(
-                "", "failed" if problem.severity == "error" else "not tried", problem.message, route=route
-            )
-        detail = f"The route is there: {request} -> {status}"
-        outcome: Outcome = "not tried" if status in (401, 403) else "passed"
-        return Observation("", outcome, detail, frozenset([status]), route, is_proof=status < 400)
-
-    def failure(self, request: str, response: Response) -> Problem:
-        self.server.wait(0.15)  # the traceback is logged after the answer
+    def failure(self, route: Route, request: str, response: Response) -> Problem:
         self.hung = "in time" in (response.error or "")
         if self.hung and (services := self.context.project.spec.services):
             return unverified("endpoints", request, f"it seems to wait for {' and '.join(services)}")
-        logged = self.context.scratch.clean(self.server.output[self._read_up_to :])
-        said = self.context.scratch.clean(re.sub(r"<[^<>]*>", " ", response.body))
+        said, logged = self.context.scratch.clean(re.sub(r"<[^<>]*>", " ", response.body)), self._logged
         output = logged if self.context.crash(logged) else f"{excerpt(logged, 3)}\n{excerpt(said, 3, head=True)}"
         how = f"answered {response.status}" if response.status else f"failed, as {response.error}"
-        problem = self.context.failure("endpoints", request, how, output, self.entry.file)
-        if problem.line or problem.severity != "error":
-            return problem
-        return self._problem(self._holder(request.split()[1]), problem.message)
+        holder = self.context.holder_of(route, self.entry.file)
+        problem = self.context.failure("endpoints", request, how, output, holder)
+        return problem.model_copy(update={"suspects": self.context.suspects(self.entry.file, problem.file)})
 
-    def _is_meant(self, endpoint: Endpoint, response: Response) -> bool:
-        """Whether a 5xx is no failure: the description promises it, or it stands for a 405 or, in Flask, a 400."""
-        status = response.status
-        if status == 501 or "BadRequestKeyError" in response.body:
-            return True
-        promise = rf"{re.escape(endpoint.path)}(?![\w/])(?:(?!\b(?:if|when|on|si|cuando)\b)[^/\n.])*\b{status}\b[.,]"
-        return bool(re.search(promise, self.context.project.spec.text.replace("\n", ".\n") + "."))
+    def _is_stated(self, route: Route, status: int) -> bool:
+        """A 500 is never taken to be meant, and a 501 stands for a 405."""
+        sentences = self.context.project.spec.sentences
+        return status == 501 or (status != 500 and any(route.last_word in it and str(status) in it for it in sentences))
 
-    def _request(self, method: str, endpoint: Endpoint) -> tuple[str, object, bool]:
-        """The path, the body, and whether the path names a record that exists."""
-        operation = self.api.find(method, endpoint.path)
-        record = self._records.get(endpoint.path.split("/{")[0], {})
-        samples = list(self.api.parameters(operation or {}, "path").values())
-        known: list[bool] = []
-
-        def value(parameter: re.Match[str]) -> str:
-            name = parameter[1]
-            made = record.get(name) or (record.get("id") or record.get("_id") if "id" in name.lower() else None)
-            known.append(bool(made) and not known)
-            return str(
-                made if known[-1] else samples[len(known) - 1] if len(known) <= len(samples) else guess_value(name)
-            )
-
-        path = _PARAMETER.sub(value, endpoint.path)
-        query = re.sub(r"(\w+)=(?:[<{:][^&]*|\.*(?=&|$))", lambda it: f"{it[1]}={guess_value(it[1])}", endpoint.query)
-        query = query or urlencode(self.api.parameters(operation or {}, "query"), doseq=True)
-        body = None
-        if operation is not None:
-            body = self.api.body(operation)
-        elif method in ("POST", "PUT", "PATCH"):
-            body = guess_body(self.context.project.spec, endpoint, self.context.sources_of(self.entry.file).values())
-        return f"{path}?{query}" if query else path, body, bool(known) and all(known)
-
-    def _exists(self, method: str, endpoint: Endpoint, path: str, response: Response, is_record: bool) -> bool | None:
-        """None where it cannot be told."""
+    def _exists(self, route: Route, path: str, response: Response) -> bool:
+        """True also where it cannot be told."""
         if response.status in (405, 501):
             return False
-        unknown = self.send(method, _NOWHERE, {} if method in ("POST", "PUT", "PATCH") else None)
+        unknown = self.send(route.method, _NOWHERE, {} if route.method in _ORDER[2:] else None)
         if _likeness(response, path) != _likeness(unknown, _NOWHERE):
             return True
-        is_written = endpoint.path == "/" or _last_word(endpoint.path) in self._code()
+        is_written = route.last_word in "\n".join(self.context.sources_of(self.entry.file).values())
         if response.status != 404:  # one answer for every path: a catch-all, or a login
             return is_written
-        if "{" not in endpoint.path and not re.search(r"/\d+(?:/|$)", endpoint.path):
+        if "{" not in route.path and not re.search(r"/\d+(?:/|$)", route.path):
             return False
-        if is_record or self.api.operations:
-            return not is_record and self.api.find(method, endpoint.path) is not None
         allowed = self.send("OPTIONS", path).headers.get("allow")
         if allowed and allowed != self.send("OPTIONS", _NOWHERE).headers.get("allow"):
-            return method in allowed
-        return None if is_written and not re.search(r"Cannot [A-Z]+ /|requested URL was not", response.body) else False
+            return route.method in allowed
+        return is_written and not re.search(r"Cannot [A-Z]+ /|requested URL was not", response.body)
 
-    def _remember(self, path: str, response: Response) -> None:
-        answer = _json(response)
-        if isinstance(answer, dict):
-            inner = [it for it in answer.values() if isinstance(it, dict) and "id" in it and "id" not in answer]
-            self._records[path] = inner[0] if inner else answer
-
-    def _missing(self, endpoint: Endpoint, method: str, response: Response) -> Problem:
-        message = f"{endpoint} is in the description, but the server has no such route (it answered {response.status})."
-        path = _PARAMETER.sub("1", endpoint.path)
-        unknown = _likeness(self.send("GET", _NOWHERE), _NOWHERE)
-        for prefix in (*_PREFIXES, "/" + path.split("/")[1]) if response.status == 404 else ():
-            if _likeness(self.send("GET", prefix + path), prefix + path) != unknown and prefix in _PREFIXES:
-                return self._problem(self._holder(prefix), f"{message} It is under {prefix}: remove that prefix.")
-            if self.api.find(method, prefix + path) is not None and "{" not in endpoint.path:
-                return self._problem(self._holder(prefix), f"{message} It is at {prefix}{endpoint.path}.")
-        return self._problem(self._holder(endpoint.path), message)
-
-    def _holder(self, path: str) -> str:
-        """The file that most likely has this route, or should have it."""
-        sources = self.context.sources_of(self.entry.file)
-        word = re.escape(_last_word(path))
-        routes = {file: len(re.findall(r"[\"'`](?:[A-Z]+ )?/[\w{:<\"'`]", text)) for file, text in sources.items()}
-        named = [file for file in sources if routes[file] and re.search(word.removesuffix("s"), file)]
-        holders = [file for file, text in sources.items() if re.search(rf"(?<![\w.])(?:/[\w-]+)*/{word}\b", text)]
-        return next(iter(named + holders), max(routes, key=routes.__getitem__, default=self.entry.file))
-
-    def _problem(self, file: str, message: str) -> Problem:
-        return Problem(
-            check="endpoints", file=file, message=message, suspects=self.context.suspects(self.entry.file, file)
-        )
-
-    def _code(self) -> str:
-        return "\n".join(self.context.sources_of(self.entry.file).values())
-
-
-def _bare(path: str) -> str:
-    return path.partition("?")[0].rstrip("/")
-
-
-def _last_word(path: str) -> str:
-    return next((part for part in reversed(_bare(path).split("/")) if re.fullmatch(r"[A-Za-z][\w.-]*", part)), "")
+    def _missing(self, route: Route, response: Response) -> Problem:
+        project = self.context.project
+        file = self.context.holder_of(route, self.entry.file)
+        message = f"{route} is asked for, but the server has no such route (it answered {response.status})."
+        if project.plan.files or (project.spec.kind and f"/{route.last_word}" in project.spec.text):
+            suspects = self.context.suspects(self.entry.file, file)
+            return Problem(check="endpoints", file=file, message=message, suspects=suspects)
+        doubt = "The description does not give that path" if project.spec.kind else "Only a model can tell if it must"
+        message = f"The server has no such route as {route} (it answered {response.status}). {doubt}."
+        return Problem(check="endpoints", severity="unverified", file=file, message=message)
 
 
 def _likeness(response: Response, path: str) -> tuple[int, str]:
     """Equal for two answers that differ only in echoing the path, or the time."""
-    body = response.body.replace(path, "").replace(_bare(path) or path, "")
+    body = response.body.replace(path, "").replace(path.partition("?")[0].rstrip("/") or path, "")
     return response.status, re.sub(r"[\d/]+", "", body)
-
-
-def _json(response: Response) -> object:
-    try:
-        return response.json() if 200 <= response.status < 300 else None
-    except (ValueError, RecursionError):
-        return None

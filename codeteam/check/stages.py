@@ -1,25 +1,21 @@
 """The order of a check: cheap stages first, and none that could show only the consequences of an earlier fault."""
 
-from collections.abc import Callable, Collection, Iterable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from enum import IntEnum
 
 from codeteam.check import completeness, own_ways, scenarios, usage
 from codeteam.check.context import Context
-from codeteam.check.evidence import Observation, find_evidence
+from codeteam.check.evidence import Observation, doubts, find_evidence
 from codeteam.check.examples import Result, Terminal
 from codeteam.check.hardcoding import find_hardcoding
+from codeteam.check.judging import Played
 from codeteam.check.pages import try_page
-from codeteam.check.proposed import try_proposed
-from codeteam.check.start import serve, smoke
-from codeteam.check.variations import try_other_input
-from codeteam.check.verdict import doubts
+from codeteam.check.start import serve, server_entry, smoke
 from codeteam.report import Check, Problem, Report
 from codeteam.sandbox import SandboxUnavailable
-from codeteam.scenario import Scenario
 from codeteam.spec.languages import LANGUAGES, language_of
-from codeteam.spec.secrets import secret_variables
 from codeteam.stacks import stack_of
 from codeteam.stacks.failures import obstacle, unverified
 from codeteam.stacks.project import is_test
@@ -28,8 +24,13 @@ from codeteam.tools import ToolMissing
 
 _MOST_PER_CHECK = 8
 _POINTS = {"passed": 100, "wrong": 10, "crashed": 0, "not run": 0}
-_NEAR = 0.8
 _POINTS_PER_STAGE = 100_000
+_MADE_UP_SECRET = "made-up-for-this-check-0123456789abcdef"
+_SECRET_WITH_NO_FALLBACK = re.compile(
+    r"(?:environ\[|environ\.get\(|[Gg]etenv\(|process\.env[.\[])[\"']?"
+    r"((?:[A-Z]+_)+(?:KEY|TOKEN)|(?:[A-Z]+_)*(?:SECRET|PASSWORD)(?:_[A-Z]+)*)\b[\"']?"
+    r"(?![\"']?[\])]? *(?:,|\|\||\?\?|or\b))"
+)
 
 
 class Stage(IntEnum):
@@ -44,7 +45,6 @@ class Stage(IntEnum):
 @dataclass
 class Stages:
     context: Context
-    needs_proof: bool = False  # that something which was asked for ran and passed
     report: Report = field(default_factory=Report)
     screenshot: bytes = b""
     _points: int = 0
@@ -58,23 +58,15 @@ class Stages:
                     self._execute()
             except (SandboxUnavailable, ToolMissing) as lack:
                 self._note("run", [Problem(check="run", severity="unverified", message=str(lack))])
-        self.report.problems.sort(key=lambda problem: ("error", "unverified", "warning").index(problem.severity))
-        self.report.was_run = stage == Stage.RUN
-        self.report.progress = stage * _POINTS_PER_STAGE + min(self._points, _POINTS_PER_STAGE - 1)
-        self.report.evidence = find_evidence(self.context.project.spec, self.context.observations, self.report)
-        return self.report
-
-    def try_operation(self, name: str, unwritten: Collection[str]) -> list[scenarios.Played]:
-        """The operation's own scenarios, in a project where other units are stubs still. The report has the rest."""
-
-        def is_wanted(scenario: Scenario) -> bool:
-            return name in scenario.operations and set(unwritten).isdisjoint(scenario.operations)
-
-        project = self.context.project
-        faults = [problem for stack in self.context.stacks for problem in stack.lint(project)]
-        if self._note("lint", [it for it in faults if it.check != "placeholders"]) and self._prepare() == Stage.RUN:
-            return scenarios.play(self.context, is_wanted)
-        return []
+        report, context, spec = self.report, self.context, self.context.project.spec
+        report.was_run = stage == Stage.RUN
+        report.progress = stage * _POINTS_PER_STAGE + min(self._points, _POINTS_PER_STAGE - 1)
+        report.evidence = find_evidence(spec, context.observations, report)
+        if spec.kind and report.was_run and not report.errors:
+            report.problems += doubts(spec, context.observations, report)
+        report.problems.sort(key=lambda problem: ("error", "unverified", "warning").index(problem.severity))
+        report.exchanges, report.data_files = list(context.exchanges.values()), sorted(context.data_files)
+        return report
 
     def try_tests(self) -> list[Problem]:
         try:
@@ -121,31 +113,36 @@ class Stages:
 
     def _supply_variables(self) -> None:
         project = self.context.project
-        secrets = secret_variables(project.spec.prose, project.code)
-        self.context.scratch.variables = secrets | project.spec.acceptance.variables
-        if secrets:
-            message = f"The check made up a value for {', '.join(secrets)}. Set your own before you start the project."
+        code, given = "\n".join(project.code), project.spec.variables
+        secrets = dict.fromkeys(_SECRET_WITH_NO_FALLBACK.findall(code), _MADE_UP_SECRET)
+        self.context.scratch.variables = secrets | given
+        if read := [name for name in secrets | given if name in code and name not in project.spec.acceptance.variables]:
+            message = f"The check made up a value for {', '.join(read)}. Set your own before you start the project."
             self.report.problems.append(Problem(check="variables", severity="warning", message=message))
 
     def _execute(self) -> None:
         context, project = self.context, self.context.project
         known = len(self.report.checks)
         self._tests()
-        results = self._examples()
         self._each("exercise", lambda stack: stack.exercise(project))
-        if not any(result.verdict == "crashed" for result in results):
-            self._start(results)
-        if all(it.check not in ("server", "start") for it in self.report.errors):
-            self._scenarios()
+        has_served = self._serve()
+        if all(it.check != "server" or "asks for" in it.message for it in self.report.errors):
+            results = self._examples()
+            played = list(scenarios.play(context)) if all(it.verdict != "crashed" for it in results) else []
+            self._scenarios("scenarios", played)
+            was_run = has_served or played or any(it.ran_project and it.verdict != "not run" for it in results)
+            if context.entries and not was_run:
+                self._step("start", smoke(context, context.entries[0]))
             self._page()
         executed = len(self.report.checks) > known or any(check.name == "build" for check in self.report.checks)
-        try_proposed(context, self.report)
-        self._note("unused", [*usage.unused_modules(context), *usage.dead_ends(context)])
-        if warnings := list(usage.unasked_dependencies(context)):
-            self._note("dependencies", warnings)
-        if not executed:
+        self._note("unused", usage.unused_modules(context))
+        if forbidden := list(usage.forbidden_packages(project)):
+            self._note("dependencies", forbidden)
+        if not context.entries and project.spec.kind in ("command", "watcher") and not project.spec.examples:
+            message = "The description asks for a command, but no file does anything when it is run."
+            self._note("start", [Problem(check="start", file=context.program_of(""), message=message)])
+        elif not executed:
             self._note("run", [unverified("run", "The project", "it has nothing to build, test or start")])
-        self._weigh()
 
     def _tests(self) -> None:
         project = self.context.project
@@ -161,10 +158,8 @@ class Stages:
         self.context.scratch.reset()
 
     def _examples(self) -> list[Result]:
+        self.context.scratch.reset()
         terminal = Terminal(self.context, "examples")
-        for unread in self.context.project.spec.unread_examples:
-            message = f"`{unread}` looks like an example, and was not run. Give a whole command after `$`."
-            self.report.problems.append(Problem(check="examples", severity="warning", message=message))
         if not (results := terminal.play(self.context.project.spec.examples)):
             return []
         passed = sum(result.verdict == "passed" for result in results)
@@ -177,51 +172,54 @@ class Stages:
         self.context.observations += [
             result.observation for result in results if result.example.output or result.problem
         ]
-        self._points += sum(_POINTS[result.verdict] + _nearness(result) for result in results)
-        if faults := list(try_other_input(self.context, results, terminal.inputs)):
-            self._note(faults[0].check, faults)
-        shown = [result.example.command for result in results if result.verdict == "passed" and result.ran_project]
+        self._points += sum(_POINTS[result.verdict] for result in results)
+        shown = [result.command.split("\n")[-1] for result in results if result.verdict == "passed" and result.ran_project]
         if shown and not shown[0].startswith("curl"):
-            self.report.commands["start"] = shown[0]
+            self.report.commands.setdefault("start", shown[0])
         return results
 
-    def _start(self, results: list[Result]) -> None:
+    def _serve(self) -> bool:
+        """Whether the project is a server. Without a model, only its code can tell."""
         context, spec = self.context, self.context.project.spec
-        entry = next(iter(context.entries), None)
-        was_run = any(result.ran_project and result.verdict != "not run" for result in results)
-        context.scratch.reset()
-        if entry and (spec.wants_server or (entry.server and not was_run)):
+        entry, is_sam = server_entry(context), any(stack.name == "sam" for stack in context.stacks)
+        is_server = any(it.server for it in context.entries[:1]) and spec.kind in ("", "page")
+        is_shown = not spec.routes and any(it.output for it in spec.examples) and not spec.kind
+        if entry and (spec.wants_server or (is_server and not is_shown)):
             self._step("start", step := serve(context, entry))
             self._points += step.passed * _POINTS["passed"]
-        elif entry and not was_run:
-            self._step("start", smoke(context, entry))
-        elif spec.wants_server and all(stack.name != "sam" for stack in context.stacks):
-            message = "The description names endpoints, but no file starts a server."
-            self._note("server", [Problem(check="server", file=context.program_of(""), message=message)])
+            return True
+        if (spec.wants_server or (spec.routes and not spec.kind)) and not is_sam:
+            message = "The description has routes, but no file starts a server."
+            problem = Problem(check="server", file=context.program_of(""), message=message)
+            self._note("server", [problem if spec.kind else problem.model_copy(update={"severity": "unverified"})])
+        return False
 
-    def _scenarios(self) -> None:
-        if not (played := scenarios.play(self.context)):
+    def _scenarios(self, name: str, played: list[Played]) -> None:
+        """A dispute that the code has won is over once the tester has written another scenario for that sentence."""
+        if not played:
             return
-        self.context.observations += [it.observation for it in played]
-        stated = [it for it in played if it.scenario.is_stated]
-        count = f"{sum(not it.problem for it in stated)} of {len(stated)} scenarios"
-        problems = [it.problem for it in played if it.problem]
-        is_sound = all(problem.severity == "warning" for problem in problems)
-        self._note("scenarios", problems, count if stated else "it does not crash" * is_sound)
-        self._points += _POINTS["passed"] * sum(not it.problem for it in played)
+        latest = {it.scenario.quote: it.scenario for it in self.context.project.spec.proposals}
+        standing = [
+            it
+            for it in played
+            if not (it.dispute and it.dispute.ruling == "overruled" and latest[it.scenario.quote] != it.scenario)
+        ]
+        stated = [it for it in standing if it.scenario.is_stated and not it.excuse]
+        count = f"{sum(it.has_passed for it in stated)} of {len(stated)}" if stated else "no crash"
+        self._note(name, [it.problem for it in standing if it.problem], count)
+        self.context.observations += [it.observation(self.context) for it in played]
+        self.report.disputes += [it.dispute for it in standing if it.dispute]
+        self.report.passed += [it.scenario.name for it in played if it.has_passed]
+        self._points += sum(_POINTS["passed"] if it.has_passed else it.dispute.step if it.dispute else 0 for it in played)
+        for command in (it.split("$ ")[-1].partition("\n")[0] for it in self.context.exchanges.values() if it[0] == "$"):
+            self.report.commands.setdefault("start", command)
 
     def _page(self) -> None:
-        if not (result := try_page(self.context)):
-            return
-        self._step("start", result.step)
-        self.context.observations += result.observations
-        self._points += _POINTS["passed"] * result.step.passed
-        self.screenshot = result.screenshot
-
-    def _weigh(self) -> None:
-        reasons = doubts(self.context, self.needs_proof)
-        if reasons and self.report.status == "verified":
-            self._note("answers", [Problem(check="answers", severity="unverified", message=it) for it in reasons])
+        if result := try_page(self.context):
+            self._scenarios("page", result.played)
+            self.screenshot = result.screenshot
+            if result.command and not self.report.errors:
+                self.report.commands.setdefault("start", result.command)
 
     def _each(self, name: str, stage: Callable[[Stack], StageResult | None]) -> bool:
         steps = [step for stack in self.context.stacks if (step := stage(stack))]
@@ -263,11 +261,3 @@ class Stages:
         if all(it.name != name or (it.outcome == "passed" and it != check) for it in self.report.checks):
             self.report.checks.append(check)
         return check.outcome == "passed"
-
-
-def _nearness(result: Result) -> int:
-    """Keeps a near miss, which a repair can finish, from being replaced by a wilder one."""
-    if result.verdict != "wrong" or not result.problem:
-        return 0
-    likeness = SequenceMatcher(None, result.example.output[:500], (result.problem.actual or "")[:500]).ratio()
-    return round(20 * likeness) if likeness >= _NEAR else 0

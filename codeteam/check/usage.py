@@ -1,11 +1,13 @@
 """Whether everything in a project is wired up, and whether anything came in unasked."""
 
+import re
 from collections.abc import Iterator
 
+from codeteam.check.answers import parsed
 from codeteam.check.context import Context
 from codeteam.report import Problem
 from codeteam.spec import find_named
-from codeteam.stacks.project import is_test
+from codeteam.stacks.project import Project, is_test
 
 
 def unused_modules(context: Context) -> Iterator[Problem]:
@@ -13,8 +15,9 @@ def unused_modules(context: Context) -> Iterator[Problem]:
     project = context.project
     started = [entry.file for entry in context.entries]
     started += [file for example in project.spec.examples for file in context.files_run_by(example.command)]
+    started += context.files_run_by(project.spec.start)
     roots = [*started, *(path for stack in context.stacks for path in stack.roots(project))]
-    if not roots:  # a library
+    if not roots or project.spec.kind == "library":
         return
     used = context.reached(roots)
     unused = {path for path in context.graph.keys() - set(used) if not is_test(path)}
@@ -22,7 +25,7 @@ def unused_modules(context: Context) -> Iterator[Problem]:
         other for path in unused for other in context.graph[path] if path not in context.graph.get(other, ())
     }
     called_for = {*project.plan.paths, *(find_named(name, project.paths) for name in project.spec.files)}
-    called_for -= _library_modules(context) | {file.path for file in project.plan.files if file.action == "modify"}
+    called_for -= {file.path for file in project.plan.files if file.action == "modify"}
     for path in sorted(unused - only_through_unused):
         if path not in called_for:
             yield Problem(check="unused", severity="warning", file=path, message="Nothing uses this file.")
@@ -35,37 +38,20 @@ def unused_modules(context: Context) -> Iterator[Problem]:
         yield Problem(check="unused", file=user, message=message, suspects=[path])
 
 
-def _library_modules(context: Context) -> set[str]:
-    """The tested modules of a library, which need not use each other though one of them runs a demonstration."""
-    spec = context.project.spec
-    if spec.examples or spec.endpoints or spec.behaviour.is_program:
-        return set()
-    tested = set(context.reached(filter(is_test, context.graph)))
-    return tested if context.entries and all(it.file in tested and not it.server for it in context.entries) else set()
-
-
-def dead_ends(context: Context) -> Iterator[Problem]:
-    """Where examples are given, they show the same and more."""
-    spec = context.project.spec
-    sources = [path for path in context.graph if not is_test(path)]
-    if spec.examples or spec.sam or not sources:
+def forbidden_packages(project: Project) -> Iterator[Problem]:
+    """Tools for building and testing do not count."""
+    spec, texts = project.spec, project.texts
+    if not spec.forbids_packages:
         return
-    if not context.entries and spec.behaviour.is_command:
-        message = "The description asks for a command, but no file does anything when it is run."
-        yield Problem(check="start", file=max(sources, key=lambda path: len(context.graph[path])), message=message)
-    elif (
-        context.entries
-        and spec.behaviour.reads_input
-        and not any(context.reads_input(it.file) for it in context.entries)
-    ):
-        message = "The program never reads the input that the description speaks of."
-        yield Problem(check="hard-coding", file=context.entries[0].file, message=message)
-
-
-def unasked_dependencies(context: Context) -> Iterator[Problem]:
-    spec = context.project.spec
-    for stack in context.stacks if spec.text else ():
-        for name, manifest in stack.dependencies(context.project).items():
-            if not spec.mentions(name):
-                message = f"The description does not ask for the package {name}."
-                yield Problem(check="dependencies", severity="warning", file=manifest, message=message)
+    package = parsed(texts.get("package.json", ""))
+    declared = {
+        "requirements.txt": re.findall(r"^(?!pytest|httpx|uvicorn)\w[\w.-]*", texts.get("requirements.txt", ""), re.M),
+        "package.json": list(package.get("dependencies") or []) if isinstance(package, dict) else [],
+        "go.mod": re.findall(r"^(?:require |\t)(\S+) v\S+$", texts.get("go.mod", ""), re.M),
+    }
+    for name in (it for names in declared.values() for it in names if it.lower() not in spec.text.lower()):
+        module = "[-_]".join(map(re.escape, name.split("-")))
+        imported = re.compile(rf"(?:import|from|require\(|^\t) ?[\"']?{module}\b", re.M | re.I)
+        if user := next((path for path, text in texts.items() if imported.search(text) and not is_test(path)), None):
+            message = f"The description does not allow the package {name}. Do without it."
+            yield Problem(check="dependencies", file=user, message=message)

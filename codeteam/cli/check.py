@@ -1,4 +1,4 @@
-"""`codeteam check`: the checker alone, on any project. A model is used only to read the description."""
+"""`codeteam check`: the checker alone, on any project. With a model, the tester and the reviewer join in."""
 
 import time
 from contextlib import ExitStack
@@ -12,22 +12,21 @@ from codeteam.check.evidence import held_strictly
 from codeteam.cli import options
 from codeteam.cli.endings import ending_of
 from codeteam.cli.inputs import try_lock
-from codeteam.cli.reading import read_with_model
+from codeteam.cli.inspection import inspect
 from codeteam.cli.terminal import (
     STYLES,
     consent,
     notify,
-    plain,
     print_json,
     say,
     set_activity,
-    show_count,
-    show_report,
     stdout,
 )
+from codeteam.cli.verdict import show_report
 from codeteam.errors import SetupError
+from codeteam.models import connect
 from codeteam.report import EXIT_CODES, Mend, Report, Status
-from codeteam.search.changes import refuse_too_large
+from codeteam.team.changes.folder import refuse_too_large
 from codeteam.settings import Settings, load_settings
 from codeteam.spec import Spec, read_description
 from codeteam.spec.acceptance import FILE, read_acceptance
@@ -35,7 +34,7 @@ from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
 
 _MEANINGS = {
-    "verified": "every check above ran and passed",
+    "verified": "every check that applies ran and passed",
     "failed": "problems remain",
     "unverified": "not everything could be run or checked",
 }
@@ -47,7 +46,7 @@ def check(
     fix: Annotated[bool, typer.Option("--fix", help="Mend, in DIR, what needs no model.")] = False,
     model: Annotated[
         str | None,
-        typer.Option("--model", metavar="NAME", help="A model that reads the description, for more scenarios."),
+        typer.Option("--model", metavar="NAME", help="A model that writes a scenario for each sentence."),
     ] = None,
     profile: options.Profile = None,
     ollama_base: options.OllamaBase = None,
@@ -60,6 +59,7 @@ def check(
     """Build, test and start a copy of a project, and hold it to its description and its acceptance.toml."""
     began = time.monotonic()
     mends: list[Mend] = []
+    spec = Spec()
     try:
         settings = load_settings(
             {
@@ -73,12 +73,9 @@ def check(
             }
         )
         workspace = _open(folder)
-        report = _examine(
-            workspace,
-            _spec(workspace, file, settings, bool(model or profile or api_base)),
-            settings,
-            mends if fix else None,
-        )
+        spec = spec if file is None else Spec.parse(read_description(file))
+        has_model = bool(file and (model or profile or api_base))
+        report = _examine(workspace, spec, settings, has_model, mends if fix else None)
         report = held_strictly(report) if settings.strict else report
         status: Status = report.status
     except BaseException as error:
@@ -98,9 +95,7 @@ def check(
             }
         )
     elif status in _MEANINGS:
-        show_report(report, stdout)
-        stdout.print(plain(f"\n{status}", f"bold {STYLES[status]}") + plain(f": {_MEANINGS[status]} ({seconds:.0f} s)"))
-        show_count(report, stdout)
+        show_report(report, spec, f"{_MEANINGS[status]} ({seconds:.0f} s)", stdout)
     raise typer.Exit(EXIT_CODES[status])
 
 
@@ -112,27 +107,16 @@ def _open(folder: str) -> Workspace:
     return Workspace(root, foreign=True)
 
 
-def _spec(workspace: Workspace, file: str | None, settings: Settings, has_model: bool) -> Spec:
-    spec = Spec() if file is None else Spec.parse(read_description(file))
-    if workspace.exists(FILE):
-        if (text := workspace.read(FILE)) is None:
-            raise SetupError(f"{FILE} cannot be read: it is too large, or is not UTF-8 text.")
-        spec = spec.accepting(read_acceptance(text))
-    if not has_model or file is None:
-        return spec
-    try:
-        return read_with_model(spec, settings, Toolbox(consent(settings.yes), notify))[0]
-    finally:
-        set_activity(None)
-
-
-def _examine(workspace: Workspace, spec: Spec, settings: Settings, mends: list[Mend] | None) -> Report:
+def _examine(workspace: Workspace, spec: Spec, settings: Settings, has_model: bool, mends: list[Mend] | None) -> Report:
     """Mends only where there is a list of `mends` to add to, which the caller still has if the check is cut short."""
+    if (acceptance := workspace.read(FILE) if workspace.exists(FILE) else "") is None:
+        raise SetupError(f"{FILE} cannot be read: it is too large, or is not UTF-8 text.")
+    spec, toolbox = spec.accepting(read_acceptance(acceptance)), Toolbox(consent(settings.yes), notify)
     with ExitStack() as stack:
         if mends is not None and not try_lock(workspace.root, stack):
             raise SetupError(f"A run is working on {workspace.root}. Wait for it, or leave out --fix.")
         stack.callback(set_activity, None)
-        checker = stack.enter_context(Checker(spec, Toolbox(consent(settings.yes), notify), settings.no_sandbox))
+        checker = stack.enter_context(Checker(spec, toolbox, settings.no_sandbox))
 
         def mend() -> bool:
             if mends is None:
@@ -144,6 +128,10 @@ def _examine(workspace: Workspace, spec: Spec, settings: Settings, mends: list[M
 
         set_activity("checking")
         mend()
-        report = checker.check(workspace)
-        # Some mends need what the check learnt, such as a version that does not exist.
-        return checker.check(workspace) if report.errors and mend() else report
+        # Some mends need what a check has learnt, such as a version that does not exist.
+        if mends is not None and checker.check(workspace).errors:
+            mend()
+        if not has_model:
+            return checker.check(workspace)
+        server = stack.enter_context(connect(settings, toolbox, notify))
+        return inspect(workspace, acceptance, checker, server, settings, toolbox)[0]

@@ -4,6 +4,7 @@ from rich.text import Text
 
 from codeteam.cli.terminal import STYLES, console, plain
 from codeteam.plan import PlannedFile
+from codeteam.spec import Reading
 from codeteam.store.journal import (
     Called,
     Checked,
@@ -13,6 +14,8 @@ from codeteam.store.journal import (
     Planned,
     Rejected,
     Reviewed,
+    Settled,
+    Specified,
     Started,
     Tried,
     Undone,
@@ -30,11 +33,13 @@ def describe(event: Event) -> Text | None:
         case Started():
             models = dict.fromkeys(model for name, model in event.settings.items() if name.endswith("_model") and model)
             return _line("run", f"{event.run_id} with {', '.join(models)}, seed {event.settings.get('seed')}")
+        case Specified():
+            return _line("spec", _specified(Reading.model_validate(event.reading)))
         case Planned(plan=plan):
-            entries = [_planned(file) for file in plan.files]
-            entries += [f"no longer holds: $ {command}" for command in plan.overrides]
-            entries += [f"the model's own example: $ {example.command}" for example in plan.examples]
-            return _line("plan", "\n".join(entries))
+            return _line("plan", "\n".join(map(_planned, plan.files)))
+        case Settled(dispute=it):
+            winner = {"upheld": "the tester", "overruled": "the code"}.get(it.ruling or "", "neither")
+            return _line("dispute", _first_line(f"for {winner}: {it.sent} gives {it.given}, not {it.expected}"))
         case Called():
             speed = f", {event.output_tokens / event.write_seconds:.0f} tokens/s" if event.write_seconds > 0 else ""
             seconds = event.read_seconds + event.write_seconds
@@ -59,6 +64,12 @@ def describe(event: Event) -> Text | None:
         case Undone():
             return _line("undone", "with `codeteam undo`")
     return None
+
+
+def _specified(reading: Reading) -> str:
+    stack = ", ".join(filter(None, [reading.kind, reading.language, reading.framework, reading.storage]))
+    lines = [stack, ", ".join(it.name for it in reading.interface), *(f"assumed: {it}" for it in reading.assumptions)]
+    return "\n".join(filter(None, lines))
 
 
 def _planned(file: PlannedFile) -> str:

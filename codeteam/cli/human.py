@@ -1,4 +1,4 @@
-"""The questions of --human-in-loop."""
+"""The questions of a run: its assumptions, an open dispute, and the pauses of --human-in-loop."""
 
 import time
 from typing import Any
@@ -6,44 +6,58 @@ from typing import Any
 from codeteam.cli.display import show_event
 from codeteam.cli.inputs import edit_text
 from codeteam.cli.summary import show_diff
-from codeteam.cli.terminal import ask, console, is_interactive, say
+from codeteam.cli.terminal import YES, ask, console, is_interactive, say
 from codeteam.errors import SetupError
 from codeteam.plan import Plan
 from codeteam.run import Run
-from codeteam.search.acceptance import acceptance_text
-from codeteam.search.goals import goal_of
 from codeteam.spec.acceptance import FILE, read_acceptance
-from codeteam.spec.scenarios import scenarios_of
-from codeteam.spec.summary import summarise
 from codeteam.store.journal import Noted, Planned, Started
 from codeteam.team.assignment import Complaint
+from codeteam.team.delivery import acceptance_text
 from codeteam.team.replies.plans import read_plan
 
 
 def consult(run: Run, question: dict[str, Any]) -> dict[str, Any]:
-    """The user's answer at a pause: a `comment`, which may be empty, and perhaps an edited `plan` or `acceptance`."""
-    if not run.settings.human_in_loop:
-        return {"comment": ""}
+    """The user's answer, as `team.questions` reads it."""
+    is_pause = question["about"] in ("plan", "feedback")
+    if not (run.settings.human_in_loop if is_pause else run.is_attended):
+        return {}
     if not is_interactive():
         say("Paused for your answer, which needs a terminal. To go on without, add --no-human-in-loop.")
         raise KeyboardInterrupt
     began = time.monotonic()
-    if "plan" in question:
-        answer = _about_plan(run, Plan.model_validate(question["plan"]))
-    else:
-        show_diff(run.journal, console)
-        say(f"The files are in {run.workspace.root}")
-        answer = {"comment": ask("Feedback for the coder (ENTER goes on to the review):")}
+    asker = {"assumptions": _assumptions, "plan": _plan, "feedback": _feedback, "dispute": _dispute}[question["about"]]
+    answer = asker(run, question)
     run.extend(time.monotonic() - began)
     return answer
 
 
-def _about_plan(run: Run, plan: Plan) -> dict[str, Any]:
+def _assumptions(run: Run, question: dict[str, Any]) -> dict[str, Any]:
+    say("\nThe description leaves some things open. This is what will be built:", "bold")
+    for line in [*run.spec.assumptions, *(it.name for it in run.spec.interface)]:
+        say(f"  {line}")
+    return _comment(ask("ENTER accepts, and anything else is added to the description:"))
+
+
+def _feedback(run: Run, question: dict[str, Any]) -> dict[str, Any]:
+    show_diff(run.journal, console)
+    say(f"The files are in {run.workspace.root}")
+    return {"comment": ask("Feedback for the coder (ENTER goes on to the review):")}
+
+
+def _dispute(run: Run, question: dict[str, Any]) -> dict[str, Any]:
+    dispute = question["dispute"]
+    say(f"\nThe code and a test disagree about: {dispute['quote']}", "bold")
+    for exchange in dispute["before"][-8:]:
+        say(f"  {exchange}", "dim")
+    say(f"  {dispute['sent']}\n  1. {dispute['given']}\n  2. {dispute['expected']}")
+    answer = ask("Which is right, 1 or 2? (ENTER leaves it open)")
+    return {"choice": {"1": "given", "2": "expected"}.get(answer, "")}
+
+
+def _plan(run: Run, question: dict[str, Any]) -> dict[str, Any]:
+    plan = Plan.model_validate(question["plan"])
     lines = "\n".join(f"{file.path} - {'delete' if file.action == 'delete' else file.purpose}" for file in plan.files)
-    if run.spec.application:
-        say("What was understood:\n" + "\n".join(summarise(run.spec.application)))
-    for scenario in (it for it in scenarios_of(run.spec) if it.is_on_a_page):
-        say(f"To be tried at the page: {scenario.name}")
     if isinstance(run.journal.events[-1], Started | Noted):  # a resumed run has not shown it
         show_event(Planned(plan=plan))
     comment = ask(
@@ -51,15 +65,22 @@ def _about_plan(run: Run, plan: Plan) -> dict[str, Any]:
         "anything else is a comment for the architect:"
     )
     if comment.lower() in ("scenarios", "acceptance", FILE):
-        return {"comment": "", "acceptance": _edited_scenarios(run)}
+        return {"acceptance": _edited_scenarios(run)}
     if comment.lower() not in ("e", "edit"):
-        return {"comment": "" if comment.lower() in ("y", "yes", "ok", "accept", "s", "si", "sí") else comment}
+        return _comment(comment)
     while True:
         lines = edit_text("One file a line, as `path - purpose`.", lines)
         try:
-            return {"comment": "", "plan": _edited(run, plan, lines).model_dump()}
+            files = read_plan(f"<files>\n{lines}\n</files>").files
         except Complaint as complaint:
             say(f"That plan cannot be used: {complaint}.", "red")
+        else:  # a file that stays keeps its dependencies
+            kept = [plan.file(it.path).model_copy(update={"purpose": it.purpose, "action": it.action}) for it in files]
+            return {"plan": Plan(files=kept).model_dump()}
+
+
+def _comment(answer: str) -> dict[str, Any]:
+    return {"comment": "" if answer.lower() in (*YES, "ok", "accept") else answer}
 
 
 def _edited_scenarios(run: Run) -> str:
@@ -72,13 +93,3 @@ def _edited_scenarios(run: Run) -> str:
             say(error, "red")
         else:
             return text or "version = 1"
-
-
-def _edited(run: Run, plan: Plan, lines: str) -> Plan:
-    """A file that stays keeps its exports and dependencies."""
-    files = [
-        plan.file(file.path).model_copy(update={"purpose": file.purpose, "action": file.action})
-        for file in read_plan(f"<files>\n{lines}\n</files>").files
-    ]
-    edited = plan.model_copy(update={"files": files, "has_skeleton": False, "units": []})
-    return goal_of(run).completed(edited)

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from codeteam.cli.job import Job
 from codeteam.cli.terminal import is_interactive, notify, say
 from codeteam.errors import SetupError
-from codeteam.search.changes import refuse_unchangeable
+from codeteam.team.changes.folder import refuse_unchangeable
 from codeteam.settings import data_home
 from codeteam.spec.text import read_description, validated
 from codeteam.store.workspace import Workspace

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from codeteam.report import Report
-from codeteam.run import Run
-from codeteam.search import delivery
+from codeteam.team.team import Team
 
 
 @dataclass(frozen=True)
@@ -14,9 +13,9 @@ class Pipeline:
     name: str
     summary: str
     default_output: str
-    work: Callable[[Run], None]
+    work: Callable[[Team], None]
     has_threads: bool = False
-    deliver: Callable[[Run], Report] = delivery.deliver
+    deliver: Callable[[Team], Report] = lambda team: team.deliver()
 
 
 @dataclass(frozen=True)

@@ -4,32 +4,34 @@ import shlex
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from codeteam.check import Checker
 from codeteam.cli.display import show_event
 from codeteam.cli.endings import ending_of
+from codeteam.cli.human import consult
 from codeteam.cli.inputs import claim_output, free_names, get_description, is_occupied
 from codeteam.cli.job import Job
 from codeteam.cli.memory import peak_memory_mb
 from codeteam.cli.runs import resume_command
 from codeteam.cli.summary import show_summary
-from codeteam.cli.terminal import STYLES, consent, notify, print_json, say, set_activity
+from codeteam.cli.terminal import STYLES, consent, is_interactive, notify, print_json, say, set_activity
 from codeteam.cli.threads import choose_thread, reopen
 from codeteam.errors import SetupError, TimeUp
 from codeteam.models import Server, connect
 from codeteam.report import Report, Status
 from codeteam.run import CHECK_GRACE_SECONDS, Run
-from codeteam.search.goals import goal_of
 from codeteam.settings import ROLES, Settings, load_settings
 from codeteam.spec import Spec
 from codeteam.store.journal import Called, Finished, Journal, Started, new_run_id, runs_folder
 from codeteam.store.workspace import Workspace
 from codeteam.team.assignment import prompt_room
 from codeteam.team.prompting import count_tokens
+from codeteam.team.team import Team
 from codeteam.tools import Toolbox
 
-_INSTRUCTION_TOKENS = 400
+_INSTRUCTION_TOKENS = 900
 # Consent is given for one sitting, never inherited.
 _NOT_SAVED = {"yes", "no_sandbox"}
 
@@ -99,7 +101,7 @@ def _tell(job: Job, run: Run | None, status: Status, report: Report) -> None:
         again = "Ask for the change again." if job.is_follow_up else anew or "Run the command again."
         say(f"Stopped. {f'Continue with: {resume}' if resume else again}", "yellow")
     elif run:
-        show_summary(run.journal, report, run.toolbox)
+        show_summary(run, report)
         if status != "verified" and anew:
             say(anew, "dim")
 
@@ -144,16 +146,18 @@ def _open(job: Job, stack: ExitStack, connection: Connection) -> Run:
     checker.screenshots = journal.folder
     journal.listener = show_event
     journal.record(started.model_copy(update={"at": time.time(), "settings": settings.model_dump(exclude=_NOT_SAVED)}))
-    return Run(settings, spec, workspace, journal, checker, server, toolbox, deadline, set_activity)
+    run = Run(settings, spec, workspace, journal, checker, server, toolbox, deadline, set_activity)
+    run.is_attended, run.consult = is_interactive() and not (settings.yes or job.as_json), partial(consult, run)
+    return run
 
 
 def _work(job: Job, run: Run) -> Report:
+    team = Team(run)
     try:
-        goal_of(run).begin()
-        job.pipeline.work(run)
+        job.pipeline.work(team)
     except TimeUp:
         run.note(f"The time limit of {run.settings.time_limit:g} s is reached", warning=True)
-    return job.pipeline.deliver(run)
+    return job.pipeline.deliver(team)
 
 
 def _refuse_too_long(description: str, settings: Settings, window: int) -> None:

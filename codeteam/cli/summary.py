@@ -9,9 +9,11 @@ from rich.tree import Tree
 
 from codeteam.cli.runs import resume_command
 from codeteam.cli.shell import is_on_path, our_command
-from codeteam.cli.terminal import STYLES, console, plain, say, show_count, show_report
+from codeteam.cli.terminal import console, plain, say
+from codeteam.cli.verdict import show_report
 from codeteam.report import Report
-from codeteam.search.changes import diff
+from codeteam.run import Run
+from codeteam.team.changes.folder import diff
 from codeteam.store.journal import Called, Finished, Journal, Saved
 from codeteam.tools import Toolbox
 
@@ -20,13 +22,14 @@ _TOOLCHAINS = {"npm": "node", "npx": "node", "node": "node", "go": "go", "make":
 _TOOLCHAINS |= {"rustc": "cargo", "java": "javac", "javac": "javac", "cmake": "cmake"}
 _TOOLCHAINS |= {name: name for name in ("cc", "c++", "ruby", "php", "lua", "perl", "kotlinc")}
 _MEANINGS = {
-    "verified": "every check above ran and passed",
+    "verified": "every stated behaviour was tried, and held",
     "failed": "problems remain; the best state is on disk",
-    "unverified": "written, but not everything could be run or checked",
+    "unverified": "written, but not all of it is shown to work",
 }
 
 
-def show_summary(journal: Journal, report: Report, toolbox: Toolbox) -> None:
+def show_summary(run: Run, report: Report) -> None:
+    journal, toolbox = run.journal, run.toolbox
     started, finished = journal.started, journal.all(Finished)[-1]
     output = Path(started.output)
     folder = str(output.relative_to(Path.cwd()) if output.is_relative_to(Path.cwd()) else output)
@@ -37,10 +40,9 @@ def show_summary(journal: Journal, report: Report, toolbox: Toolbox) -> None:
     elif not is_refused_change:
         show_diff(journal, console)
     say()
-    show_report(report)
     meaning = f"{folder} is left as it was" if is_refused_change else _MEANINGS[report.status]
-    verdict = plain(f"\n{report.status}", f"bold {STYLES[report.status]}")
-    console.print(verdict + plain(f": {meaning} ({finished.seconds:.0f} s, {finished.tokens} tokens)"))
+    show_report(report, run.spec, f"{meaning} ({finished.seconds:.0f} s, {finished.tokens} tokens)", console)
+    say()
     if "start" in report.commands and not is_refused_change:
         say(f"Start it:    {start_line(folder, report, toolbox)}")
     if report.screenshot:
@@ -52,7 +54,6 @@ def show_summary(journal: Journal, report: Report, toolbox: Toolbox) -> None:
         say("More rounds are unlikely to help. Try a larger --coder-model, or give an example with its output.")
     elif report.status == "failed" and (resume := resume_command(journal)):
         say(f"Try further: {resume} --max-iterations {started.settings['max_iterations'] + 20}")
-    show_count(report)
 
 
 def start_line(folder: str, report: Report, toolbox: Toolbox) -> str:

@@ -7,17 +7,15 @@ import select
 import signal
 import sys
 import termios
-from collections import Counter
 from collections.abc import Callable
-from textwrap import shorten
-from typing import Any, get_args
+from typing import Any
 
 from rich.console import Console
 from rich.status import Status
 from rich.text import Text
 
 from codeteam.errors import SetupError, interrupted
-from codeteam.report import EXIT_CODES, Outcome, Problem, Report
+from codeteam.report import EXIT_CODES, Problem
 from codeteam.tools import Consent
 
 # Markup is off, since most of what we print was written by a user or a model.
@@ -25,6 +23,7 @@ console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_
 stdout = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 _activity = Status("", console=console, spinner="line", refresh_per_second=4)
 
+YES = ("y", "yes", "s", "si", "sí")
 STYLES = {
     **dict.fromkeys(("verified", "passed"), "green"),
     **dict.fromkeys(("failed", "error"), "red"),
@@ -62,7 +61,7 @@ def print_json(value: Any) -> None:
 
 def is_interactive() -> bool:
     # Not sys.stderr, which Rich replaces while it shows an activity.
-    return sys.stdin is not None and sys.stdin.isatty() and os.isatty(2)
+    return sys.stdin is not None and not sys.stdin.closed and sys.stdin.isatty() and os.isatty(2)
 
 
 def ask(question: str) -> str:
@@ -80,7 +79,7 @@ def ask(question: str) -> str:
 
 def consent(yes: bool) -> Consent:
     def agrees(question: str) -> bool:
-        return yes or (is_interactive() and ask(f"{question} [y/N]").lower() in ("y", "yes", "s", "si", "sí"))
+        return yes or (is_interactive() and ask(f"{question} [y/N]").lower() in YES)
 
     return agrees
 
@@ -88,26 +87,6 @@ def consent(yes: bool) -> Consent:
 def show_problem(problem: Problem, to: Console = console) -> None:
     label = plain(f"  {problem.severity} ({problem.check}) ", STYLES[problem.severity])
     to.print(label + plain(str(problem).replace("\n", "\n      ")))
-
-
-def show_report(report: Report, to: Console = console) -> None:
-    for check in report.checks:
-        detail = f": {check.detail}" if check.detail else ""
-        to.print(plain(f"  {check.outcome:8}", STYLES[check.outcome]) + plain(check.name + detail))
-    for problem in report.problems:
-        show_problem(problem, to)
-    if report.evidence:
-        say("\nWhat was asked:", "bold", to)
-    for it in report.evidence:
-        to.print(plain(f"  {it.outcome:10}", STYLES[it.outcome]) + plain(shorten(it.quote, 300, placeholder="...")))
-        if it.detail and it.outcome != "failed":  # a failure is among the problems above
-            say(f"            {shorten(it.detail, 160, placeholder='...')}", "dim", to)
-
-
-def show_count(report: Report, to: Console = console) -> None:
-    counts = Counter(it.outcome for it in report.evidence)
-    if counts:
-        say(f"Requirements: {', '.join(f'{counts[outcome]} {outcome}' for outcome in get_args(Outcome))}", to=to)
 
 
 def guarded(command: Callable[[], object]) -> None:

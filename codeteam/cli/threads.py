@@ -10,7 +10,7 @@ from codeteam.cli.runs import headline, status_of
 from codeteam.cli.shell import our_command
 from codeteam.cli.terminal import ask, is_interactive, say
 from codeteam.errors import SetupError
-from codeteam.search.changes import is_half_applied
+from codeteam.team.changes.folder import is_half_applied
 from codeteam.store.journal import Journal, Undone, Wrote, all_runs
 
 _RECENT = 5

@@ -12,7 +12,7 @@ from codeteam.errors import SetupError
 from codeteam.scenario import Action, Example, Scenario
 
 FILE = "acceptance.toml"
-VERSION = 1
+VERSION = 2  # which adds the steps `start` and `files`
 MAX_BYTES = 1024 * 1024
 
 _HEADING = "What this project was asked to do. Each table is a scenario; `codeteam check .` runs them all."
@@ -34,7 +34,6 @@ class Acceptance(BaseModel, extra="forbid"):
     not_tried: list[str] = []
     examples: list[_Shown] = []
     scenarios: list[Scenario] = []
-    is_all: bool = False  # the user has edited it at the plan's pause, so nothing is added
 
     @classmethod
     def showing(cls, examples: Sequence[Example], **fields: Any) -> "Acceptance":
@@ -48,7 +47,7 @@ class Acceptance(BaseModel, extra="forbid"):
 
 def write_acceptance(acceptance: Acceptance) -> str:
     document = tomlkit.document().add(tomlkit.comment(_HEADING))
-    top = acceptance.model_dump(exclude_defaults=True, exclude={"scenarios", "is_all"})
+    top = acceptance.model_dump(exclude_defaults=True, exclude={"scenarios"})
     for key, value in ({"version": VERSION} | top).items():
         document[key] = _inline(value).multiline(True) if isinstance(value, list) else _inline(value)
     for scenario in (it for it in acceptance.scenarios if not _lists_null(it.model_dump())):
@@ -87,7 +86,7 @@ def read_acceptance(text: str) -> Acceptance:
             place = (name,)
             scenarios.append(Scenario.model_validate(table | {"name": name}))
         place = ()
-        acceptance = Acceptance.model_validate(top | {"is_all": False})  # which may have [[scenarios]] too
+        acceptance = Acceptance.model_validate(top)  # which may have [[scenarios]] too
         return acceptance.model_copy(update={"scenarios": [*acceptance.scenarios, *scenarios]})
     except ValidationError as error:
         first = error.errors()[0]

@@ -12,28 +12,23 @@ import yaml
 _START = re.compile(r"^([ \t]*)(?:openapi|swagger|paths):|\{\s*\"(?:openapi|swagger)\"", re.M)
 
 
-def split_openapi(prose: str) -> tuple[str, list[tuple[str, str]], str]:
-    """The prose round the document, its methods and paths, and the path that they all lie under."""
+def openapi_routes(prose: str) -> list[tuple[str, str]]:
+    """Methods and whole paths."""
     if not (start := _START.search(prose)):
-        return prose, [], ""
+        return []
     rest = prose[start.start() :]
     try:
         if start[1] is None:
-            document, length = json.JSONDecoder().raw_decode(rest)
+            document, _ = json.JSONDecoder().raw_decode(rest)
         else:
             belongs = re.compile(rf"$|{start[1]}(?:[\s#-]|[a-z][\w-]*:)")
             block = "\n".join(takewhile(belongs.match, rest.split("\n")))
-            document, length = yaml.safe_load(textwrap.dedent(block)), len(block)
+            document = yaml.safe_load(textwrap.dedent(block))
         routes = [(str(key).upper(), str(path)) for path, item in document["paths"].items() for key in item]
         base = _base(document)
     except (ValueError, yaml.YAMLError, RecursionError, LookupError, TypeError, AttributeError):
-        return prose, [], ""  # its paths are then read like any others
-    routes = [
-        route
-        for route in routes
-        if route[0] in ("GET", "POST", "PUT", "PATCH", "DELETE") and re.fullmatch(r"/\S*", route[1])
-    ]
-    return prose[: start.start()] + rest[length:], routes, base
+        return []
+    return [(method, base + path) for method, path in routes]
 
 
 def _base(document: dict[str, Any]) -> str:

@@ -20,13 +20,6 @@ _ESCAPES = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:
 # All that steer a terminal or the direction of text, but for tabs and the ends of lines.
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069]")
 _STRAIGHT = str.maketrans(dict.fromkeys("‘’‚", "'") | dict.fromkeys("“”„«»", '"') | {"…": "..."})
-_NEGATION = re.compile(
-    r"\b(?:no|not|don't|never|neither|nor|without|avoid|instead of|sin|ni|nunca|evita|en (?:vez|lugar) de)"
-    r"(?: (?:use|using|add|create|write|include|need|needs|for|any|a|an|the|unit|external|separate"
-    r"|uses|usar|utilices|incluyas|crees|escribas|añadas|hace|hacen|falta|necesita|un|una|el|la|de|ningún|ninguna))*"
-    r"(?: [\w.`-]+(?:,? (?:or|nor|o)))? [`\"']?$",
-    re.I,
-)
 
 
 def read_description(source: str) -> str:
@@ -63,16 +56,6 @@ def normalise(text: str) -> str:
 
 def straighten(text: str) -> str:
     return text.translate(_STRAIGHT)
-
-
-def is_negated(text: str, position: int) -> bool:
-    return bool(_NEGATION.search(text[max(0, position - 60) : position].replace("\n", " ")))
-
-
-def affirms(text: str, pattern: str) -> bool:
-    """Whether the words occur other than to be ruled out, as in "no tests" or "sin Redis"."""
-    matches = re.finditer(rf"(?<![\w-])(?:{pattern})(?!\w)", text, re.I)
-    return any(not is_negated(text, match.start()) for match in matches)
 
 
 def _refuse_oversize(size: int, name: str) -> None:

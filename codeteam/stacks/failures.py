@@ -8,17 +8,12 @@ from codeteam.spec import Spec
 _NO_SERVICE = re.compile(
     r"ECONNREFUSED|connection refused|could not connect|can't connect|error \d+ connecting|ServerSelection"
     r"|buffering timed out|credentials|region (?:is missing|must)|specify a region|environment variable"
-    r"|variable de entorno|api[ _-]?key|(?-i:[A-Z_]+_(?:KEY|TOKEN|SECRET|URL|URI|PASSWORD|HOST))",
+    r"|api[ _-]?key|(?-i:[A-Z_]+_(?:KEY|TOKEN|SECRET|URL|URI|PASSWORD|HOST))",
     re.I,
 )
 _NO_NETWORK = re.compile(
     r"ENOTFOUND|EAI_AGAIN|ENETUNREACH|fetch failed|name resolution|NameResolution|nodename nor servname"
     r"|name or service not known|network is unreachable|no such host|dial (?:tcp|udp)|could not resolve host",
-    re.I,
-)
-_USES_NETWORK = re.compile(
-    r"https?://(?!localhost|127\.)|\b(?:urls?|download\w*|descarg\w+|fetch\w*|scrap\w+|internet|web ?(?:site|page)s?"
-    r"|(?:external|public|remote) api|api (?:externa|pública)|from the [\w -]{1,30}api)\b",
     re.I,
 )
 _NO_DISPLAY = re.compile(r"no display name|couldn't connect to display|No module named '_?tkinter'|No available video")
@@ -37,8 +32,10 @@ def obstacle(spec: Spec, output: str) -> str | None:
     """What a failure shows to be lacking in the sandbox rather than in the project."""
     if spec.services and (_NO_SERVICE.search(output) or _NO_NETWORK.search(output)):
         return f"it needs {' and '.join(spec.services)}, which a check cannot give it"
-    if _NO_NETWORK.search(output) and (not spec.text or _USES_NETWORK.search(spec.text)):
+    if not spec.kind and _NO_NETWORK.search(output):
         return "it needs the internet, which checked code cannot reach"
+    if not spec.kind and re.search(r"ECONNREFUSED|connection refused|ServerSelection", output, re.I):
+        return "it needs a database or another service, which a check cannot give it"
     if _NO_DISPLAY.search(output) or _NO_TERMINAL.search(output):
         return "it needs a screen or a terminal, which a check cannot give it"
     return None

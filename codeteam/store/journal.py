@@ -13,12 +13,12 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from codeteam.errors import SetupError
 from codeteam.plan import Plan
-from codeteam.report import Evidence, Mend, Problem, Report, Status
+from codeteam.report import Dispute, Evidence, Mend, Problem, Report, Status
 from codeteam.settings import Role, data_home
 from codeteam.store.workspace import Snapshot
 
-# Version 2 adds the tester's calls, a plan's units, their tries and the evidence, so version 1 reads as it is.
-FORMAT_VERSION = 2
+# Each version only adds events and fields, so an earlier one reads as it is.
+FORMAT_VERSION = 3
 
 
 class _Event(BaseModel):
@@ -37,6 +37,11 @@ class Started(_Event):
     directory: str  # the working directory, which holds the run's thread
     change: bool = False
     settings: dict[str, Any] = {}
+
+
+class Specified(_Event):
+    kind: Literal["specified"] = "specified"
+    reading: dict[str, Any]  # the tester's
 
 
 class Planned(_Event):
@@ -69,7 +74,6 @@ class Wrote(_Event):
     kind: Literal["wrote"] = "wrote"
     path: str
     lines: int  # 0 for a file that was deleted
-    challenge: bool = False  # a rival to a version that passes its checks
 
 
 class Mended(_Event):
@@ -78,7 +82,7 @@ class Mended(_Event):
 
 
 class Tried(_Event):
-    """One sample of a unit."""
+    """One sample of a single function. Only version 2 has these."""
 
     kind: Literal["tried"] = "tried"
     unit: str
@@ -106,6 +110,11 @@ class Saved(_Event):
     label: Literal["before", "draft", "mended", "best", "edited", "after"]
     files: Snapshot
     report: Report | None = None
+
+
+class Settled(_Event):
+    kind: Literal["settled"] = "settled"
+    dispute: Dispute
 
 
 class Reviewed(_Event):
@@ -137,6 +146,7 @@ class Undone(_Event):
 
 Event = (
     Started
+    | Specified
     | Planned
     | Called
     | Rejected
@@ -145,6 +155,7 @@ Event = (
     | Tried
     | Checked
     | Saved
+    | Settled
     | Reviewed
     | Noted
     | Finished

@@ -28,8 +28,6 @@ class Prompt:
     schema: dict[str, Any] | None = None
     temperature: float = 0.2
     max_tokens: int | None = None  # the setting, where None
-    # An answer that a program writes, but for its blanks. Each is a stop string, and the text that comes after.
-    blanks: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -71,6 +69,7 @@ _UNFINISHED = {
 class Assignment(ABC, Generic[T]):
     role: Role
     tries = 3
+    may_think = False
 
     def __init__(self, run: Run, subject: str) -> None:
         self.run = run
@@ -97,9 +96,13 @@ class Assignment(ABC, Generic[T]):
         return ""
 
     @property
+    def complaint(self) -> str:
+        return self.complaints[-1] if self.complaints else ""
+
+    @property
     def thinks(self) -> bool:
-        """Thinking pays for a plan. After a failure it is the likeliest thing to have used up the tokens."""
-        is_wanted = self.role == "architect" and not self.complaints and self.run.settings.thinking_tokens > 0
+        """After a failure, thinking is the likeliest thing to have used up the tokens."""
+        is_wanted = self.may_think and not self.complaints and self.run.settings.thinking_tokens > 0
         return is_wanted and self.run.model(self.role).thinks
 
     @property
@@ -114,7 +117,7 @@ class Assignment(ABC, Generic[T]):
     def request(self) -> Request:
         run, model = self.run, self.run.model(self.role)
         self._prompt = prompt = self.prompt()
-        size = count_tokens(prompt.text + prompt.prefill + "".join(text for _, text in prompt.blanks))
+        size = count_tokens(prompt.text + prompt.prefill)
         if size > self.room or self._overflows > 1:
             raise SetupError(
                 f"The request for {self.subject} does not fit the window of {model.name} "

@@ -1,184 +1,163 @@
-"""The coder: one file per call, written against the real interfaces of what it depends on."""
+"""The coder: one file a call, written against what that file has to agree with."""
 
 import re
-from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel
 
 from codeteam.check import interface, is_test, syntax_problem
-from codeteam.errors import SetupError
 from codeteam.plan import Plan
-from codeteam.report import Problem, Report
+from codeteam.report import Problem
 from codeteam.run import Run
 from codeteam.spec.languages import language_of
-from codeteam.stacks.files import sources
-from codeteam.store.journal import Called
+from codeteam.stacks.files import find_entry, sources
+from codeteam.stacks.starter import starter_for
 from codeteam.team.assignment import Assignment, Complaint, Prompt
-from codeteam.team.edits import check_tests_are_kept, kept_faithful
-from codeteam.team.excerpts import original_text
-from codeteam.team.openings import Outline, opening_for
-from codeteam.team.openings.outline import BLANK
-from codeteam.team.openings.page import page_hints
 from codeteam.team.prompting import count_tokens, fence_name, render
 from codeteam.team.replies.files import find_elision, read_file
 from codeteam.team.replies.patches import apply_patch, is_patch
-from codeteam.team.tasks import Task
 
-_MOST_PROBLEMS = 5
-_MOST_INTERFACES = 12
+_MOST_PROBLEMS = 4
+_WHOLE_TOKENS = 1500  # of other files; past that, only their interfaces are shown
+_TEST = re.compile(r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\()", re.M)
 
 
-class Coder(Assignment[str | None]):
-    """The result is the file's content, or None where no reply could be used."""
+class Task(BaseModel, frozen=True):
+    path: str
+    # `repair` and `rethink` show the file and its faults, the second to the architect's model. `fresh` starts again.
+    mode: Literal["draft", "repair", "fresh", "rethink"] = "draft"
+    problems: tuple[Problem, ...] = ()
+    alternatives: tuple[str, ...] = ()  # files that may be at fault instead
 
-    role = "coder"
 
-    def __init__(self, run: Run, plan: Plan, task: Task, report: Report | None = None) -> None:
+class Written(NamedTuple):
+    path: str
+    content: str
+
+
+class Coder(Assignment[Written | None]):
+    """The result is None where no reply could be used."""
+
+    def __init__(self, run: Run, plan: Plan, task: Task) -> None:
         super().__init__(run, task.path)
         self.task = task
+        self.role = "architect" if task.mode == "rethink" else "coder"
+        self.may_think = task.mode == "rethink"
         self.tries = 3 if task.mode == "draft" else 2
         self._plan = plan
-        self._file = plan.file(task.path)
-        self._problems = problems_of(task.path, report) if report and task.mode == "repair" else []
-        self._on_disk = run.workspace.read(task.path)
-        self._original = original_text(run, task.path)
-        # A file of the user's is never written blind: a fresh try starts again from their version.
-        self._shown = self._on_disk if task.mode in ("repair", "revise") else self._original
-        self._outline = Outline.of(run, plan, task.path)
-        self._page = run.spec.page if task.path in plan.page else None
-        # Without its skeleton we cannot tell how a page's files find each other.
-        is_free = run.spec.page and not self._page and not task.path.endswith((".py", ".go"))
-        self._opening = None if is_free else opening_for(task.path, self._page)
-        self._uses_opening = False
-        self._unparsed: str | None = None
+        self._shown = run.workspace.read(task.path) if task.mode in ("repair", "rethink") else None
+        self._unparsed: Written | None = None
 
     def prompt(self) -> Prompt:
-        model = self.run.model(self.role)
-        text = self._fitted_text()
-        versions = sum(call.subject == self.subject for call in self.run.journal.all(Called))
-        is_fresh = self.task.mode in ("fresh", "challenge")
-        # Samples of a short file come out alike, so each strays further.
-        temperature = min(1.0, 0.6 + versions / 10) if is_fresh else 0.7 if self.complaints else 0.2
-        if not self.may_prefill or not self._opening or (self.complaints and not model.is_small):
-            return Prompt(text, temperature=temperature)
-        # An opening is a small model's usual start, and for a larger one a way out of a rut. Either may be misled.
-        turn = versions % 4 != 3 or bool(self._page) if model.is_small else is_fresh and versions % 2 == 0
-        self._uses_opening = turn and self._shown is None
-        opening = self._opening.opening(self._outline) if self._uses_opening else ""
-        stop = ("\n```\n", *(self._opening.stop(self._outline) if self._uses_opening else ()))
-        opening, *rest = opening.split(BLANK)
-        prefill = f"```{fence_name(self.subject)}" + (f"\n{opening}" if opening else "")
-        blanks = tuple(zip(rest[::2], rest[1::2], strict=True))
-        return Prompt(text, prefill=prefill, stop=stop, temperature=temperature, blanks=blanks)
+        temperature = 0.7 if self.complaints or self.task.mode == "fresh" else 0.2
+        if not self.may_prefill or self.subject.endswith(".md"):
+            return Prompt(self._fitted_text(), temperature=temperature)
+        return Prompt(self._fitted_text(), f"```{fence_name(self.subject)}", ("\n```\n",), temperature=temperature)
 
     def watch(self, text: str, prompt: Prompt) -> str:
         """Where a file is shown, the reply may be a patch, in which such comments do no harm."""
         blocks = (prompt.prefill + text).split("```")
         return "elision" if self._shown is None and len(blocks) == 2 and find_elision(blocks[1]) else ""
 
-    def read(self, text: str, prompt: Prompt) -> str:
+    def read(self, text: str, prompt: Prompt) -> Written:
         if self._shown is not None and is_patch(text.replace("```", "", 1), self.subject, self._shown):
-            return self.judge(apply_patch(text, self._shown))
-        content = read_file(text + "\n```" * bool(prompt.blanks), self.subject, prompt.prefill)
-        if self._opening and self._uses_opening:
-            content = self._opening.finish(self._outline, content)
-        return self.judge(content)
+            return self.judge(self.subject, apply_patch(text, self._shown))
+        opening = re.search(r"(?:\A\s*|```\w*\n)(?:#|//|<!--|/\*) *(\S+)", text)
+        path = opening[1] if opening and opening[1] in self.task.alternatives else self.subject
+        return self.judge(path, read_file(text, path, prompt.prefill))
 
-    def judge(self, content: str) -> str:
-        """The content as it should be stored. Raises Complaint."""
-        path = self.subject
-        if is_patch(content, path, self._on_disk or ""):
+    def judge(self, path: str, content: str) -> Written:
+        """Raises Complaint."""
+        old = self.run.workspace.read(path) or ""
+        if is_patch(content, path, old):
             raise Complaint("it is a patch; give the whole file")
-        if elision := find_elision(content, self._original or ""):
+        if elision := find_elision(content, old):
             raise Complaint(f"part of the file is left out ({elision})")
         if problem := syntax_problem(path, content):
-            self._unparsed = content
+            self._unparsed = Written(path, content)
             raise Complaint(f"it has a syntax error: {problem}")
-        if self._on_disk and is_test(path) and self._original is None:
-            check_tests_are_kept(self._on_disk, content)
-        if self._original is None:
-            return content
-        return kept_faithful(self._original, content, self.run.spec.text)
+        if is_test(path) and len(_TEST.findall(content)) < len(_TEST.findall(old)):
+            raise Complaint(f"it drops tests; keep all {len(_TEST.findall(old))}")
+        return Written(path, content)
 
-    def fallback(self) -> str | None:
+    def fallback(self) -> Written | None:
         """A draft with a syntax error is still something to repair."""
-        return self._unparsed if self._on_disk is None else None
+        return None if self.run.workspace.exists(self.subject) else self._unparsed
 
-    def store(self, content: str | None) -> bool:
+    def store(self, written: Written | None) -> bool:
         """Whether the disk changed."""
-        if content is None or content == self._on_disk:
-            self.run.note(f"No {'usable reply for' if content is None else 'change to'} {self.subject}")
+        if written is None or written.content == self.run.workspace.read(written.path):
+            self.run.note(f"No {'usable reply for' if written is None else 'change to'} {self.subject}")
             return False
-        self.run.write(self.subject, content, challenge=self.task.mode == "challenge")
+        self.run.write(*written)
         return True
 
     def _fitted_text(self) -> str:
         """Gives up whole parts, the least needed first, until the prompt fits. Nothing is cut in the middle."""
-        listing = [file for file in self._plan.files if file.action != "delete"]
-        listing = [file for file in listing if file.path not in self._plan.boilerplate]
-        interfaces = self.interfaces()
+        listing, others = [file for file in self._plan.files if file.action != "delete"], self._others()
+        starter = starter_for(self.run.spec, self.subject) if self._shown is None else {}
         while True:
             text = render(
                 "file",
-                description=self.run.spec.text,
-                listing=listing if len(listing) > 1 or self.run.original else [],
-                interfaces=interfaces,
-                file=self._file,
+                spec=self.run.spec,
+                listing=listing if len(listing) > 1 else [],
+                starter=starter,
+                others=others,
+                file=self._plan.file(self.subject),
                 current=self._shown,
-                problems=[with_its_line(problem, self.subject, self._shown) for problem in self._problems],
+                problems=[with_its_line(it, self.subject, self._shown) for it in self.task.problems[:_MOST_PROBLEMS]],
+                alternatives=[it for it in self.task.alternatives if others.get(it) == self.run.workspace.read(it)],
                 hints=self._hints(),
-                complaint=self.complaints[-1] if self.complaints else "",
+                complaint=self.complaint,
             )
             # The reply to a file that is shown is about as long as that file.
             fits_reply = count_tokens(text + (self._shown or "")) <= self.run.window(self.role)
             if count_tokens(text) + 200 <= self.room and fits_reply:
                 return text
-            if len(listing) > 1:
-                left_out, listing = "the list of files", [self._file]
-            elif interfaces:
-                left_out = f"the interface of {interfaces.popitem()[0]}"
-            elif self._shown is not None and self._original is None:
-                left_out, self._shown = "its earlier version", None
+            if starter:
+                left_out, starter = "the starter", {}
+            elif others:
+                left_out = others.popitem()[0]
+            elif len(listing) > 1:
+                left_out, listing = "the list of files", []
             elif self._shown is not None:
-                remedy = self.run.way_to_more_room(self.role)
-                raise SetupError(f"{self.subject} is too long for the model's window. {remedy}.")
+                left_out, self._shown = "its earlier version", None
             else:
                 return text
             self.run.note(f"The prompt for {self.subject} leaves out {left_out}, to fit the window")
 
-    def interfaces(self) -> dict[str, str]:
-        """Of the written files that this one depends on."""
-        paths = self._file.depends_on
-        if not paths and not self._page and (self.run.original or not any(file.exports for file in self._plan.files)):
-            # A bare manifest says nothing of dependencies, so any earlier file may be one.
-            order = self._plan.paths
-            paths = sources(order[: order.index(self.subject)] if self.subject in order else order)
-        if not language_of(self.subject) and PurePosixPath(self.subject).suffix not in (".yaml", ".yml", ".css"):
-            return {}
-        if self.subject.endswith(".js"):  # the page that loads it
-            pages = (it for it in self.run.workspace.files() if it.endswith(".html") and it not in paths)
-            name = PurePosixPath(self.subject).name
-            paths = [*paths, *(it for it in pages if name in (self.run.workspace.read(it) or ""))]
-        texts = {path: self.run.workspace.read(path) for path in paths[-_MOST_INTERFACES:]}
-        return {path: shown for path, text in texts.items() if text and (shown := interface(path, text).strip())}
+    def _others(self) -> dict[str, str]:
+        """What the file imports or may share a fault with, whole while that is short, and the interfaces of the rest."""
+        near = [*self.task.alternatives, *self._plan.file(self.subject).depends_on]
+        is_code = bool(language_of(self.subject))
+        paths = [it for it in dict.fromkeys([*near, *sources(self._plan.paths) * is_code]) if it != self.subject]
+        others, room = {}, _WHOLE_TOKENS * (1 + bool(self.task.alternatives)) * (is_code or self.subject.endswith("css"))
+        for path in paths:
+            text = self.run.workspace.read(path) or ""
+            is_whole = path in near and count_tokens(text) <= room
+            room -= count_tokens(text) * is_whole
+            if shown := text if is_whole else interface(path, text).strip():
+                others[path] = shown
+        return dict(sorted(others.items(), key=lambda it: [*self._plan.paths, it[0]].index(it[0])))
 
     def _hints(self) -> list[str]:
-        is_small = self.run.model(self.role).is_small
-        if self.task.note:
-            return [f"Make this change, and keep the rest as it is: {self.task.note}"]
+        spec, plan, path = self.run.spec, self._plan, self.subject
         if self._shown is not None:
-            return [] if self._problems else ["Make the change that was asked for, and keep the rest as it is."]
-        if self._page:
-            return page_hints(self.run.spec, self._page, self.subject) + ["Keep it short, with no comments."] * is_small
-        return self._outline.hints(is_small)
-
-
-def problems_of(path: str, report: Report) -> list[Problem]:
-    concerning = [problem for problem in report.errors if problem.file == path or path in problem.suspects]
-    return (concerning or report.errors)[:_MOST_PROBLEMS]
+            return ["Fix the cause, for any input, and keep the rest as it is."]
+        entry, purpose = find_entry(spec, plan.paths), plan.file(path).purpose
+        hints = [f"{path}: {purpose}"] if purpose and len(plan.files) > 1 else []
+        if is_test(path):
+            return [*hints, "Write a few tests of what the description asks for. Each must pass alone, and again."]
+        if path in sources(plan.paths) and entry and path != entry and spec.kind != "page":
+            hints.append(f"Write only this file's part. The program is started by {entry}, which is written later.")
+        if path == entry and spec.wants_server and spec.port:
+            hints.append(f"It listens on the port in PORT, or else on {spec.port}.")
+        return hints
 
 
 def with_its_line(problem: Problem, path: str, source: str | None) -> str:
     """Models cannot count lines."""
     lines = re.split(r"\r?\n", source or "")
-    if problem.file != path or not problem.line or problem.line > len(lines):
-        return str(problem)
+    if problem.file != path or not problem.line or problem.line > len(lines) or source is None:
+        return problem.message if problem.file == path else str(problem)
     return f"In `{lines[problem.line - 1].strip()[:200]}`: {problem.message}"

@@ -1,11 +1,13 @@
 """Prompt templates, and an estimate of their size."""
 
+import json
 import re
 from functools import cache
 from pathlib import PurePosixPath
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from codeteam.spec import Operation
 from codeteam.spec.languages import language_of
 
 # One system message, and the description first, for every role: Ollama reads a shared start only once.
@@ -35,6 +37,23 @@ def fenced(content: str, path: str) -> str:
     return f"{fence}{fence_name(path)}\n{content.rstrip()}\n{fence}"
 
 
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def as_line(operation: Operation) -> str:
+    if not operation.route:
+        return operation.name + f", for example: {operation.example}" * bool(operation.example)
+    parts = [operation.name, as_json(operation.example) if operation.example else ""]
+    parts += [f"-> {operation.status}" if operation.status else "", "(with a token)" * operation.needs_token]
+    return " ".join(filter(None, parts))
+
+
+def as_text(words: str) -> str:
+    """For Markdown, where they must become no markup, link or image."""
+    return re.sub(r"([<\[\\])", r"\\\1", " ".join(words.split()))
+
+
 @cache
 def _templates() -> Environment:
     templates = Environment(
@@ -42,6 +61,7 @@ def _templates() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
-    templates.filters["fenced"] = fenced
+    templates.filters |= {it.__name__: it for it in (fenced, as_json, as_line, as_text)}
     return templates

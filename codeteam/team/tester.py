@@ -1,117 +1,196 @@
-"""The tester: answers short questions about the description, mostly with examples."""
+"""The tester reads the description into the spec. What it says the description names must really stand there."""
 
-import json
 import re
-from typing import Any
-from urllib.parse import parse_qsl
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import Any, get_args
 
+from pydantic import ValidationError
+
+from codeteam.errors import SetupError
 from codeteam.run import Run
-from codeteam.spec.form import Call, Choice, Form, Question, Use, Visit, fields_of
+from codeteam.spec import Operation, Reading, Route, Spec
+from codeteam.spec.languages import LANGUAGES, language_of, main_language
+from codeteam.spec.reading import Kind, Work
+from codeteam.stacks.starter import frameworks, usual_framework
+from codeteam.store.workspace import is_safe_path
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
-from codeteam.team.page_tester import PageTester
 from codeteam.team.prompting import render
-from codeteam.team.replies import json_object, without_reasoning
+from codeteam.team.replies import json_object, strings_in, without_reasoning
+from codeteam.team.replies.plans import clean_path, is_file_name
 
-_MOST_TOKENS = 450
-_ANY_OBJECT = {"type": "object"}
+_KINDS = [kind for kind in get_args(Kind) if kind]
+_STORAGES = ["memory", "file", "sqlite", "browser"]
+_METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
+_OUTPUTS = ["exact", "with a label", "illustration"]
+# A name with one of these is what the program reads or writes, unless it is a manifest's.
+_DATA_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".txt", ".log", ".db", ".sqlite", ".sqlite3", ".env")
+_MANIFEST = re.compile(r"package\.json|[tj]sconfig[\w.]*\.json|requirements[\w-]*\.txt|CMakeLists\.txt")
 
 
-def tester_for(run: Run, question: Question) -> Assignment[dict[str, Any]]:
-    """Its result is empty where no reply could be used. The run then goes on with what a program could read."""
-    if isinstance(question, Visit):
-        return PageTester(run, question)
-    return FormTester(run, question) if isinstance(question, Form) else LineTester(run, question)
-
-
-class LineTester(Assignment[dict[str, Any]]):
-    """For an answer of one line, which a model gives best as it would write it anyway."""
+class SpecReader(Assignment[Reading]):
+    """With `is_new`, the project is yet to be written, so what the description leaves open is decided."""
 
     role = "tester"
-    tries = 1
+    tries = 2
+    may_think = True
 
-    def __init__(self, run: Run, question: Call | Use | Choice) -> None:
-        super().__init__(run, question.subject)
-        self._question = question
+    def __init__(self, run: Run, spec: Spec, *, is_new: bool) -> None:
+        super().__init__(run, "the spec")
+        self._spec = spec
+        self._is_new = is_new
+        # Only these can be anything but exact.
+        has_data = any(not it.output for it in spec.examples)
+        self._examples = {
+            number: it for number, it in enumerate(spec.examples, 1) if it.output and (has_data or it.perhaps is not None)
+        }
 
     def prompt(self) -> Prompt:
-        question = self._question
-        text = render(type(question).__name__.lower(), description=self.run.spec.text, question=question)
-        if not self.may_prefill:
-            return Prompt(text, temperature=0, max_tokens=150)
-        match question:
-            case Call(route):
-                method, path = re.sub(r"\{\w+\}", "1", route).split()
-                opening, stop = f"```bash\ncurl -X {method} 'localhost{path}", ("\n\n", "```")
-            case Use(command, start):
-                opening, stop = f"```bash\n{start} {command}", ("\n", "```")
-            case Choice(_, routes):
-                opening, stop = routes[-1][0].split()[0], ("\n", ". ")
-        return Prompt(text, opening, stop, temperature=0, max_tokens=100)
+        text = render("read", spec=self._spec, examples=self._examples, is_new=self._is_new, complaint=self.complaint)
+        return Prompt(text, schema=self._schema(), temperature=0.5 if self.complaints else 0)
 
-    def read(self, text: str, prompt: Prompt) -> dict[str, Any]:
-        text = without_reasoning(text)
-        match self._question:
-            case Call(route) if route.startswith("GET"):
-                query = re.search(r"\?([^\s'\"]+)", text)
-                return {"query": dict(parse_qsl(query[1]))} if query else {}
-            case Call():
-                return {"sent": json_object(text) or {}}
-            case Use(command):
-                typed = re.search(
-                    rf"(?<![\w-]){re.escape(command)}\b[^\n`#]*(?=[\n`#]|$)", _in_code(prompt.prefill + text)
+    def read(self, text: str, prompt: Prompt) -> Reading:
+        fields = json_object(without_reasoning(text)) or {}
+        if fields.get("kind") == "nothing":
+            raise SetupError("The description asks for no program. Say what to build, as in the files in prompts/.")
+        if fields.get("kind") not in _KINDS:
+            raise Complaint(f'"kind" must be one of {", ".join(_KINDS)}')
+        reading = Reading(**self._stack(fields), **self._requirements(fields), interface=self._interface(fields))
+        if self._is_new and reading.kind == "api" and not any(it.route for it in reading.interface):
+            raise Complaint('"interface" must list its routes')
+        return self._decided(reading) if self._is_new else reading
+
+    def fallback(self) -> Reading:
+        self.run.note("The tester's reading was of no use, so only examples and routes are checked", warning=True)
+        return Reading()
+
+    def _schema(self) -> schemas.Schema:
+        names, does = schemas.array(schemas.text(80), 40), schemas.one_of(get_args(Work))
+        route = {
+            "method": schemas.one_of(_METHODS),
+            "path": schemas.text(120),
+            "does": does,
+            "body": schemas.either({"type": "null"}, schemas.OBJECT),
+            "status": schemas.INTEGER,
+            "needs_token": schemas.BOOLEAN,
+        }
+        other = {"name": schemas.text(120), "does": does, "arguments": schemas.text(200)}
+        kinds = schemas.one_of(["behaviour", "set-up", "neither"])
+        fields = {
+            "summary": schemas.text(200),
+            "kind": schemas.one_of([*_KINDS, "nothing"]),
+            "language": schemas.one_of([*LANGUAGES, "any"]),
+            "framework": schemas.text(30),
+            "storage": schemas.one_of([*_STORAGES, "any"]),
+            "files": names,
+            "packages": names,
+            "packages_forbidden": schemas.BOOLEAN,
+            "tests": schemas.BOOLEAN,
+            "start": schemas.text(200),
+            "port": schemas.INTEGER,
+            "secrets": schemas.array(schemas.text(120), 6),
+            "services": schemas.array(schemas.text(40), 4),
+            "sentences": schemas.record({str(number): kinds for number in range(1, len(self._spec.sentences) + 1)}),
+        }
+        if self._examples:
+            fields["outputs"] = schemas.record({str(number): schemas.one_of(_OUTPUTS) for number in self._examples})
+        if self._is_new:
+            fields["assumptions"] = schemas.array(schemas.text(240), 8)
+        fields["interface"] = schemas.array(schemas.either(schemas.record(route), schemas.record(other)), 60)
+        return schemas.record(fields)
+
+    def _stack(self, fields: dict[str, Any]) -> dict[str, Any]:
+        paths = [clean_path(it) for it in strings_in(fields.get("files"))]
+        files = [it for it in paths if is_safe_path(it) and is_file_name(it) and self._is_own_file(it)]
+        framework = re.sub(r"\.?js$", "", str(fields.get("framework")).lower().partition(" ")[0])
+        known = [name for name in frameworks() if name != "http" and name in framework]
+        framework = next(iter(known), framework) if framework != "any" and self._is_named(framework) else ""
+        language = fields.get("language") if fields.get("language") in list(LANGUAGES) else None
+        if language not in map(language_of, files):
+            language = main_language(files) or language
+        packages = [re.match(r"(@?[\w./-]*)[@=<>~^ ]*(\d[\w.]*)?", it) for it in strings_in(fields.get("packages"))]
+        secrets = [it.partition("=") for it in strings_in(fields.get("secrets"))]
+        start, port = str(fields.get("start") or "").strip("`$ "), fields.get("port")
+        return {
+            "summary": " ".join(str(fields.get("summary") or "").split()),
+            "kind": fields["kind"],
+            "language": language,
+            "framework": framework,
+            "storage": fields["storage"] if fields.get("storage") in _STORAGES else "",
+            "files": tuple(dict.fromkeys(files)),
+            "packages": {
+                it[1].lower(): it[2] if self._is_named(it[2] or "") else ""
+                for it in packages
+                if it and self._is_named(it[1])
+            },
+            "forbids_packages": fields.get("packages_forbidden") is True,
+            "wants_tests": fields.get("tests") is True,
+            "start": start if all(self._is_named(" ".join(it.split()[:2])) for it in start.split(" && ")) else "",
+            "port": port if isinstance(port, int) and 0 < port < 65536 and self._is_named(str(port)) else None,
+            "variables": {
+                name: value
+                for name, _, value in secrets
+                if value and re.fullmatch(r"(?!PORT$|PATH$)[A-Z][A-Z\d_]+", name) and name in self._spec.text
+            },
+            "services": tuple(strings_in(fields.get("services"))),
+        }
+
+    def _requirements(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """A sentence that the tester passes over is a behaviour."""
+        kinds, outputs = (it if isinstance(it := fields.get(key), dict) else {} for key in ("sentences", "outputs"))
+        numbers = range(1, len(self._spec.sentences) + 1)
+        assumptions = [" ".join(it.split()) for it in strings_in(fields.get("assumptions"))] * self._is_new
+        return {
+            "set_up": tuple(number for number in numbers if kinds.get(str(number)) == "set-up"),
+            "asides": tuple(number for number in numbers if kinds.get(str(number)) == "neither"),
+            "outputs": {
+                number: outputs[str(number)] if outputs.get(str(number)) in _OUTPUTS else "exact"
+                for number in range(1, len(self._spec.examples) + 1)
+            },
+            "assumptions": tuple(it for it in assumptions if it not in self._spec.text),
+        }
+
+    def _interface(self, fields: dict[str, Any]) -> tuple[Operation, ...]:
+        operations: dict[str, Operation] = {}
+        entries = fields.get("interface")
+        for entry in entries if isinstance(entries, list) else ():
+            with suppress(ValidationError, AttributeError):
+                name = " ".join(str(entry.get("name") or f"{entry.get('method')} {entry.get('path')}").split())
+                operation = Operation(
+                    name=name,
+                    does=entry["does"] if entry.get("does") in get_args(Work) else "other",
+                    example=entry.get("arguments", entry.get("body")),
+                    status=entry.get("status"),
+                    needs_token=entry.get("needs_token") is True,
                 )
-                return {"uses": [typed[0].strip() if typed else command]}
-            case Choice(_, routes):
-                named = {path.rstrip(".").rpartition("/")[2] for path in re.findall(r"/[^\s,`*]+", text)}
-                return {"routes": [name for name, _ in routes if name.rpartition("/")[2] in named]}
+                if route := operation.route:
+                    body = operation.example if route.method not in ("GET", "DELETE") else None
+                    name = str(self._as_written(route)) + f"?{route.query}" * bool(route.query)
+                    operation = operation.model_copy(update={"name": name, "example": body})
+                if bool(route) == (fields["kind"] == "api") or fields["kind"] in ("page", "sam"):
+                    operations.setdefault(name, operation)
+        return tuple(operations.values())
 
-    def fallback(self) -> dict[str, Any]:
-        return {}
+    def _decided(self, reading: Reading) -> Reading:
+        """The stack, where the description leaves it open."""
+        has_server = reading.kind == "api" or (reading.kind == "page" and any(it.route for it in reading.interface))
+        usual = "typescript" if reading.kind == "sam" else "python" if has_server or reading.kind != "page" else None
+        language = self._spec.language or reading.language or [usual, *frameworks().get(reading.framework, [])][:2][-1]
+        language = language or "javascript"
+        is_open = has_server and reading.framework in ("", "net/http", "node", language)
+        framework = usual_framework(language, reading.forbids_packages) if is_open else reading.framework
+        return reading.model_copy(update={"language": language, "framework": framework})
 
+    def _as_written(self, route: Route) -> Route:
+        """With the description's own name for each parameter."""
+        same = (it for it in self._spec.written_routes if (it.method, it.shape) == (route.method, route.shape))
+        return next(same, route)
 
-class FormTester(Assignment[dict[str, Any]]):
-    role = "tester"
-    tries = 3
+    def _is_named(self, words: str) -> bool:
+        text = " ".join(self._spec.text.split())
+        return bool(words and re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text, re.I))
 
-    def __init__(self, run: Run, question: Form) -> None:
-        super().__init__(run, question.subject)
-        self._question = question
-        self._partial: dict[str, Any] = {}
-
-    def prompt(self) -> Prompt:
-        question = self._question
-        text = render("form", description=self.run.spec.text, question=question)
-        # Under a schema a model indents its answer, which doubles the tokens. So that is the second try.
-        if self.may_prefill and (self._partial or not self.complaints):
-            part = next(part for part in question.parts if part not in self._partial)
-            opening = json.dumps(self._partial, ensure_ascii=False)[:-1] + ", " * bool(self._partial)
-            opening += f'"{part}": ' + ('["' if part in ("input", "uses") else '{"')
-            opening += f'{question.names[0]}":' if part == "sent" and question.names else ""
-            return Prompt(text, prefill=opening, stop=("\n\n",), temperature=0, max_tokens=_MOST_TOKENS)
-        named = schemas.record(dict.fromkeys(question.names, schemas.text(40)))
-        shapes = {"query": named, "options": named, "input": schemas.array(schemas.text(100), 6, least=4)}
-        shapes |= {"sent": schemas.record({name: {} for name in question.names})} if question.names else {}
-        shapes["uses"] = schemas.array(schemas.text(100), 8, least=1)
-        schema = schemas.record({part: shapes.get(part, _ANY_OBJECT) for part in question.parts})
-        return Prompt(text, schema=schema, temperature=0.3 * max(0, len(self.complaints) - 1), max_tokens=_MOST_TOKENS)
-
-    def read(self, text: str, prompt: Prompt) -> dict[str, Any]:
-        for attempt in (prompt.prefill + text, without_reasoning(text)):
-            answer = json_object(attempt) or {}
-            sent = answer.get("sent")
-            if isinstance(sent, dict) and len(fields_of(sent, self.run.spec.text)) < len(sent.keys() - {"id"}) / 2:
-                raise Complaint("its fields are not those of the description")
-            if answer.keys() >= set(self._question.parts):
-                return answer
-            if self._question.parts[0] in answer:  # the next try goes on from here
-                self._partial = {part: answer[part] for part in self._question.parts if part in answer}
-                raise Complaint("it leaves out a part of the form")
-        raise Complaint("it is not the form that was asked for")
-
-    def fallback(self) -> dict[str, Any]:
-        return self._partial
-
-
-def _in_code(reply: str) -> str:
-    return reply.partition("`")[2] or reply
+    def _is_own_file(self, path: str) -> bool:
+        name = PurePosixPath(path).name
+        return self._is_named(name) and (not name.endswith(_DATA_SUFFIXES) or bool(_MANIFEST.fullmatch(name)))

@@ -39,6 +39,7 @@ class View(BaseModel):
     errors: list[PageError] = []
     missing: list[str] = []  # local files, by their paths in the address
     refused: list[str] = []  # the page's own requests, such as "POST /notes -> 404"
+    answered: list[str] = []  # and those that went well, such as "GET /notes"
     outside: list[str] = []  # scripts and data that it wanted from the internet
     obstacle: str = ""  # why the step could not be taken
     is_guess: bool = False  # a field or a button was taken for want of a better one

@@ -44,7 +44,7 @@ def likeness(wanted: str, name: str) -> float:
 def _stems(text: str) -> set[str]:
     plain = unicodedata.normalize("NFKD", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).replace("−", "-"))
     words = re.findall(r"[^\W_]+|[+%×-]", "".join(it for it in plain.lower() if not unicodedata.combining(it)))
-    return {word[:5].removesuffix("s") for word in words} - {"the", "of", "de", "el", "la", ""}
+    return {word[:5].removesuffix("s") for word in words} - {""}
 
 
 class Visit:
@@ -135,7 +135,7 @@ class Visit:
             plain = [it for it in buttons if it["kind"] not in ("checkbox", "radio", "", "a")]
             nearest = [it for it in plain if it["rowLength"] == min(other["rowLength"] or 0 for other in plain)]
             only = nearest if beside else plain
-            if name.lower() in ("enter", "intro"):
+            if name.lower() == "enter":
                 return self.page.keyboard.press("Enter")
             if len(only) != 1 or (beside and any(re.search(r"\w\w", it) for it in only[0]["names"])):
                 self.view["obstacle"] = f"The page has no {name} button" + f" beside {beside}" * bool(beside)
@@ -217,6 +217,8 @@ class Visit:
 
     def _heard(self, response: Response) -> None:
         request, path = response.request, unquote(urlsplit(response.url).path)
+        if response.status < 400 and request.resource_type in ("fetch", "xhr"):
+            self._add("answered", f"{request.method} {path}")
         if response.status < 400 or re.search(r"favicon|\.map$", path):
             return
         if request.resource_type in ("fetch", "xhr") or (self.is_open and request.is_navigation_request()):

@@ -30,5 +30,12 @@ def json_object(text: str) -> dict[str, Any] | None:
     return None
 
 
+def strings_in(value: Any) -> list[str]:
+    """The distinct texts of what should be a list of them."""
+    items = value if isinstance(value, list) else [value]
+    texts = (str(item).strip() for item in items if isinstance(item, str | int | float))
+    return list(dict.fromkeys(filter(None, texts)))
+
+
 def _escaped_twice(body: str) -> Any:
     return json.loads(json.loads(f'"{body}"', strict=False), strict=False)

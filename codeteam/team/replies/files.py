@@ -19,15 +19,7 @@ _TOOL_CALL = re.compile(
 _FILE_NAME = re.compile(r"[\w./-]*\w\.[A-Za-z]\w*|[\w./-]*(?:Makefile|Dockerfile)")
 _NOT_CODE = {"sh", "bash", "shell", "zsh", "console", "cmd", "powershell", "text", "txt", "plaintext", "output"}
 _ALIASES = {"py": "python", "python3": "python", "js": "javascript", "ts": "typescript", "golang": "go", "sh": "bash"}
-_ELISION = re.compile(
-    r"^\s*(?:#|//|/\*|<!--|\{/\*)\s*[(\[]?(?:\.\.\.|…)?\s*[(\[]?(?:"
-    r"(?:the )?(?:rest|remainder) of (?:the |your )?(?:\w+ )?(?:code|file|functions|methods|routes|implementation)\b"
-    r"|(?:el )?resto (?:del (?:c[oó]digo|archivo)|sigue|queda|igual)"
-    r"|(?:existing|previous|other|remaining) \w+(?: \w+)? ?(?:\.\.\.|…|here\b|unchanged|remains?\b|stays?\b)"
-    r"|c[oó]digo (?:existente|anterior)|same as (?:before|above)\W*$|igual que antes|(?:unchanged|sin cambios)\W*$)"
-    r"|^\s*(?:#|//)\s*(?:\.\.\.|…)\s*(?:\(?(?:existing|rest|other|previous|el resto)\b.*)?$",
-    re.I | re.M,
-)
+_ELISION = re.compile(r"^\s*(?:#|//|/\*|<!--|\{/\*)\s*[(\[]?(?:\.\.\.|…).*$", re.M)
 
 
 @dataclass(frozen=True)

@@ -4,17 +4,16 @@ import re
 from typing import Any
 
 from codeteam.plan import Plan, PlannedFile
-from codeteam.spec import Example
 from codeteam.store.workspace import is_safe_path, same_file_key
 from codeteam.team.assignment import Complaint
-from codeteam.team.replies import json_object, without_reasoning
+from codeteam.team.replies import json_object, strings_in, without_reasoning
 
 MAX_FILES = 200
 
 _MANIFEST = re.compile(r"<files>((?:(?!<files>).)*?)(?:</files>|\Z)", re.S | re.I)
 _LINE = re.compile(r"((?:\d+[.)]|[-+] |[*•│├└─\s])*)[`*\"']*([^\s`*\"',]+)[`*\"',]*(.*)")
 _EXTENSIONLESS = {"Makefile", "Dockerfile", "Procfile", "LICENSE", "Gemfile", "Rakefile"}
-_DELETION = re.compile(r"\W*(?:delete|remove|elimina|borra)\w*\W*$", re.I)
+_DELETION = re.compile(r"\W*delete\W*$", re.I)
 
 
 def read_plan(reply: str) -> Plan:
@@ -90,19 +89,13 @@ def _from_json(fields: dict[str, Any]) -> Plan:
             path=path,
             purpose=(purpose := " ".join(str(entry.get("purpose") or entry.get("change") or "").split())),
             parts={str(entry["part"]): purpose} if entry.get("part") else {},
-            exports=_strings(entry.get("exports")),
-            depends_on=[clean_path(name) for name in _strings(entry.get("depends_on") or entry.get("dependencies"))],
+            depends_on=[clean_path(name) for name in strings_in(entry.get("imports") or entry.get("depends_on"))],
             action="delete" if entry.get("action") == "delete" else "create",
         )
         for entry in entries
         if (path := clean_path(str(entry.get("path") or ""))) and not path.endswith("/")
     ]
-    examples = [
-        Example(entry["command"].removeprefix("$ "), entry["output"])
-        for entry in _entries(fields.get("examples"))
-        if isinstance(entry.get("command"), str) and isinstance(entry.get("output"), str)
-    ]
-    return Plan(files=files, examples=examples, overrides=_strings(fields.get("overrides")))
+    return Plan(files=files)
 
 
 def _entries(value: Any) -> list[dict[str, Any]]:
@@ -110,8 +103,3 @@ def _entries(value: Any) -> list[dict[str, Any]]:
         return [(entry if isinstance(entry, dict) else {"purpose": entry}) | {"path": p} for p, entry in value.items()]
     items = value if isinstance(value, list) else []
     return [item if isinstance(item, dict) else {"path": item} for item in items if isinstance(item, dict | str)]
-
-
-def _strings(value: Any) -> list[str]:
-    items = value if isinstance(value, list) else []
-    return list(dict.fromkeys(item.strip() for item in items if isinstance(item, str) and item.strip()))

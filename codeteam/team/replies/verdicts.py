@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from codeteam.team.assignment import Complaint
 from codeteam.team.replies import json_object, without_reasoning
 
-_VERDICT = re.compile(r"\b(NEEDS\\?[_ ]REVISION|(?i:not|cannot be|can't be) APPROVED|APPROVED)\b")
+_VERDICT = re.compile(r"\b(NEEDS\\?[_ ]REVISION|(?i:not) APPROVED|APPROVED)\b")
 
 
 class Verdict(BaseModel):
@@ -22,7 +22,7 @@ def read_verdict(reply: str) -> Verdict:
     if word := _VERDICT.search(str(fields.get("verdict", "")).upper()):
         notes = ": ".join(str(value) for key, value in fields.items() if key != "verdict" and value)
         return Verdict(approved=word[1] == "APPROVED", notes=notes)
-    opening = re.findall(rf"^\W*(?:(?:verdict|veredicto)\W+)?{_VERDICT.pattern}", text, re.M | re.I)
+    opening = re.findall(rf"^\W*(?:\w+\W*:\W+)?{_VERDICT.pattern}", text, re.M | re.I)
     if not (words := opening or _VERDICT.findall(text)):
         raise Complaint("it gives no verdict; answer APPROVED or NEEDS_REVISION")
     return Verdict(approved=words[-1].upper() == "APPROVED", notes=_VERDICT.sub("", text).strip(" \n:.*-"))

@@ -1,0 +1,123 @@
+"""What a scenario's exchanges mean. The user's scenario fails a project; the tester's only raises a dispute."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from codeteam.check.context import Context
+from codeteam.check.disputes import dispute_over, is_stated_in, summary_of
+from codeteam.check.evidence import Observation
+from codeteam.check.runner import Exchange
+from codeteam.report import Dispute, Outcome, Problem
+from codeteam.scenario import Proposal, Scenario
+from codeteam.spec import Route
+
+
+@dataclass(frozen=True)
+class Played:
+    scenario: Scenario
+    problem: Problem | None = None
+    exchanges: Sequence[Exchange] = ()
+    dispute: Dispute | None = None
+    excuse: str = ""  # why it shows nothing either way
+
+    @property
+    def has_passed(self) -> bool:
+        return not (self.problem or self.dispute or self.excuse)
+
+    def observation(self, context: Context) -> Observation:
+        scenario, proposal = self.scenario, proposal_of(context, self.scenario)
+        quote, is_proposed = scenario.quote, bool(proposal)
+        if not self.has_passed:
+            outcome: Outcome = "failed" if self.problem and self.problem.severity == "error" else "not tried"
+            detail = self.problem.message.partition("\n")[0] if self.problem else self.excuse
+            return Observation(quote, outcome, detail, is_proposed=is_proposed)
+        telling = [it for it in self.exchanges if it.action.asserts and not it.was_there]
+        shown = context.scratch.clean(summary_of([*self.exchanges, *telling][-1]))
+        if not (telling and scenario.is_stated):
+            return Observation(quote, "not tried", f"Nothing says what is right: {shown}", is_proposed=is_proposed)
+        if proposal and not proposal.is_evidence:
+            detail = "The code was repaired to pass its scenario, and no other has been tried."
+            return Observation(quote, "not tried", detail, is_proposed=True)
+        return Observation(quote, "passed", shown, scenario.shows == "result", is_proposed)
+
+
+def proposal_of(context: Context, scenario: Scenario) -> Proposal | None:
+    return next((it for it in context.project.spec.proposals if it.scenario == scenario), None)
+
+
+def judge(
+    context: Context, scenario: Scenario, exchanges: Sequence[Exchange], before: Sequence[Exchange], file: str | None
+) -> Played:
+    """`before` is what earlier scenarios did to the same copy, and `file` starts the project."""
+    proposal = proposal_of(context, scenario)
+    for place, exchange in enumerate(exchanges):
+        if exchange.is_blocked:
+            return Played(scenario, None, exchanges, excuse="An earlier step did not give a value that it needs.")
+        history = [*before, *exchanges[:place]]
+        if crash := _crash(context, exchange, file):
+            return Played(scenario, crash, exchanges)
+        if not (fault := exchange.fault) or scenario.shows == "probe":
+            continue
+        if exchange.is_excused:
+            return Played(scenario, None, exchanges, excuse=context.scratch.clean(summary_of(exchange)))
+        problem = _problem(context, scenario, exchange, history, fault, file)
+        if proposal:
+            return _disputed(context, proposal, exchanges, place, history, problem)
+        is_guess = scenario.shows == "guess" or any(it.view and it.view.is_guess for it in exchanges[: place + 1])
+        return Played(scenario, problem.model_copy(update={"severity": "warning"}) if is_guess else problem, exchanges)
+    return Played(scenario, None, exchanges)
+
+
+def _crash(context: Context, exchange: Exchange, file: str | None) -> Problem | None:
+    """No input excuses a programming error, or a server that breaks."""
+    ending, response = exchange.outcome or exchange.ending, exchange.response
+    output = context.scratch.clean(ending.output if ending else exchange.logged)
+    is_broken = response and not 0 < response.status < 500 and response.status not in (501, *exchange.action.statuses)
+    is_watched = not (exchange.outcome or response or exchange.view)
+    crash = context.crash(output) if is_broken or is_watched or (ending and ending.exit_code) else None
+    is_meant = exchange.action.call and exchange.action.exit_code != 0
+    if not (is_broken or (crash and (crash.bug or exchange.ending) and not is_meant)):
+        return None
+    how = "crashed"
+    if response and not crash:
+        how, output = f"answered {response.status or response.error}", f"{output}\n{response.body[:300]}"
+    problem = context.failure("scenarios", exchange.sent, how, output, _blamed(context, exchange, file))
+    return problem.model_copy(update={"suspects": context.suspects(file, problem.file, problem.suspects)})
+
+
+def _problem(
+    context: Context, scenario: Scenario, exchange: Exchange, history: list[Exchange], fault: str, file: str | None
+) -> Problem:
+    clean, blamed = context.scratch.clean, _blamed(context, exchange, file)
+    changes = [it for it in history if not it.action.request.startswith("GET ") and not it.action.open]
+    lines = [f"{exchange.sent}: {fault}", *(f"Before that: {summary_of(it)}" for it in changes[-4:])]
+    lines.append(f'The description says: "{scenario.quote[:400]}"' if scenario.quote else f"It must hold: {scenario.name}")
+    suspects = context.suspects(file, blamed)
+    return Problem(check="scenarios", file=blamed, message=clean("\n".join(lines)), suspects=suspects)
+
+
+def _disputed(
+    context: Context,
+    proposal: Proposal,
+    exchanges: Sequence[Exchange],
+    place: int,
+    history: list[Exchange],
+    problem: Problem,
+) -> Played:
+    """It fails the project only if the reviewer bears the tester out, and the description gives that very answer."""
+    scenario, ruling = proposal.scenario, proposal.rulings.get(place)
+    dispute = dispute_over(scenario, place, exchanges[place], history, context.scratch.clean, ruling)
+    if ruling == "upheld" and not is_stated_in(scenario.quote, exchanges[place]):
+        problem = problem.model_copy(update={"severity": "unverified", "is_repairable": True})
+    elif ruling not in ("upheld", "user"):
+        message = f"{dispute.sent} gives {dispute.given}, where the tester expects {dispute.expected}."
+        problem = Problem(check="dispute", severity="unverified", message=re.sub(r"\s+", " ", message))
+    return Played(scenario, problem, exchanges, dispute)
+
+
+def _blamed(context: Context, exchange: Exchange, file: str | None) -> str | None:
+    if not exchange.action.request:
+        return file
+    route = Route.of(*exchange.action.request.split())
+    return context.holder_of(next((it for it in context.project.spec.routes if it.serves(str(route))), route), file)

@@ -1,0 +1,161 @@
+"""Scenarios that follow from the interface alone: a record that was acknowledged is there, and a guard holds.
+
+A step that only sets up is `excused`, since the tester's example may be one that the project rightly refuses.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import JsonValue
+
+from codeteam.scenario import PROGRAM, Action, Scenario
+from codeteam.spec import Route, Spec
+
+_SUCCESS = [200, 201, 202, 204]
+_REFUSALS = [400, 403, 404, 409, 415, 422]
+_TOKEN_FIELDS = "token|access_token|accessToken|jwt"
+
+
+def derived_scenarios(spec: Spec) -> list[Scenario]:
+    """They run in order, on one copy."""
+    scenarios = _Api(spec).scenarios() if spec.wants_server else _of_commands(spec) if spec.kind == "command" else ()
+    return [it.model_copy(update={"fresh": not place}) for place, it in enumerate(scenarios)]
+
+
+def _of_commands(spec: Spec) -> Iterator[Scenario]:
+    uses = {it.does: f"{PROGRAM} {it.example}" for it in reversed(spec.interface) if isinstance(it.example, str)}
+    if spec.keeps_data and "create" in uses and "list" in uses:
+        steps = [
+            Action(run=uses["list"], exit_code="any", keep={"before": ""}),
+            Action(run=uses["create"], excused=[1, 2]),
+            Action(run=uses["list"], unlike="before", excused=[1, 2]),
+        ]
+        yield Scenario(name="what is added is there the next time", checks=steps)
+    for command in dict.fromkeys(it.example for it in spec.interface if isinstance(it.example, str)):
+        step = Action(run=f"{PROGRAM} {command}".strip(), exit_code="any")
+        yield Scenario(name=f"{command or 'it'} does not crash", shows="probe", checks=[step])
+
+
+class _Api:
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+        self.operations = {operation.route: operation for operation in spec.interface if operation.route}
+        self.log_in = self._find("log in", "POST")
+        self.ids: dict[str, str] = {}  # the name under which a record's id is kept, by the shape of its collection
+
+    def scenarios(self) -> Iterator[Scenario]:
+        sign_up = self._find("sign up", "POST")
+        if sign_up and self.log_in:
+            yield from self._accounts(sign_up, self.log_in)
+        collections = [route for route, it in self.operations.items() if (it.does, route.method) == ("create", "POST")]
+        made = [(route, it) for route in sorted(collections, key=_depth) if (it := self._creation(route))]
+        yield from (scenario for _, scenario in made)
+        for route, _ in made:
+            yield from self._change(route)
+        if self.spec.keeps_data and (looks := [step for route, _ in made for step in self._looks(route)]):
+            yield Scenario(name="records outlast a restart", checks=[Action(restart=True), *looks])
+        for route, _ in reversed(made):
+            yield from self._deletion(route)
+
+    def _accounts(self, sign_up: Route, log_in: Route) -> Iterator[Scenario]:
+        account, given = self.operations[sign_up].example, self.operations[log_in].example
+        if not (isinstance(account, dict) and isinstance(given, dict) and given):
+            return
+        given = {name: account.get(name, value) for name, value in given.items()}
+        entry = self._step(log_in, send=given, keep={"token": _TOKEN_FIELDS}, excused=_REFUSALS)
+        yield Scenario(name="a user signs up and logs in", checks=[self._step(sign_up, excused=_REFUSALS), entry])
+        secret = list(given)[-1]
+        wrong = Action(request=str(log_in), send=given | {secret: f"{given[secret]}x"}, status=[401, *_REFUSALS])
+        if len(given) > 1:
+            yield Scenario(name=f"a wrong {secret} is refused", shows="refusal", checks=[entry, wrong])
+
+    def _creation(self, route: Route) -> Scenario | None:
+        example, one = self.operations[route].example, self._member(route, "read", "GET")
+        if not isinstance(example, dict) or not (field := _telling_field(example)):
+            return None
+        name = self.ids[route.shape] = f"record{len(self.ids) + 1}"
+        parameter = re.findall(r"\{(\w+)\}", one.path)[-1:] if one else []
+        keep = {name: "|".join(dict.fromkeys([*parameter, "id", "_id"])), f"{name}_{field}": field}
+        steps = [self._step(route, keep=keep, excused=_REFUSALS)]
+        if listing := self._find("list", "GET", route.shape):  # which may rightly leave a new record out
+            steps.append(self._step(listing, keep={f"{name}_listed": field}, excused=_REFUSALS))
+        steps[1:1] = [self._step(one, holds=[{field: f"{{{{{name}_{field}}}}}"}])] if one else []
+        return Scenario(name=f"{route} makes a record that can be read", checks=steps)
+
+    def _change(self, collection: Route) -> Iterator[Scenario]:
+        route = self._member(collection, "change", "PUT") or self._member(collection, "change", "PATCH")
+        one = self._member(collection, "read", "GET")
+        example = self._varied(self.operations[route].example, "c") if route else None
+        if route and one and isinstance(example, dict) and (field := _telling_field(example)):
+            steps = [
+                self._step(route, send=example, keep={"changed": field}, excused=_REFUSALS),
+                self._step(one, holds=[{field: "{{changed}}"}]),
+            ]
+            yield Scenario(name=f"{route} changes the record", checks=steps)
+
+    def _looks(self, collection: Route) -> list[Action]:
+        if one := self._member(collection, "read", "GET"):
+            return [self._step(one)]
+        listing, example = self._find("list", "GET", collection.shape), self.operations[collection].example
+        kept = f"{{{{{self.ids[collection.shape]}_listed}}}}"
+        return [self._step(listing, holds=[{_telling_field(example): kept}])] if listing else []
+
+    def _deletion(self, collection: Route) -> Iterator[Scenario]:
+        route, one = self._member(collection, "delete", "DELETE"), self._member(collection, "read", "GET")
+        if not (route and one):
+            return
+        second = self._varied(self.operations[collection].example, "b")
+        keep = {"second": "|".join(dict.fromkeys([re.findall(r"\{(\w+)\}", one.path)[-1], "id", "_id"]))}
+        gone = self._step(one, last="second").model_copy(update={"status": [404, 410]})
+        steps = [
+            self._step(collection, send=second, keep=keep, excused=_REFUSALS),
+            self._step(route, last="second", excused=[403, 409]),
+            gone,
+            self._step(one),
+        ]
+        yield Scenario(name=f"{route} removes that record alone", checks=steps)
+        if self.log_in and self.operations[one].needs_token:
+            stranger = Action(request=self._step(one).request, status=[401, 403, 404, 422])
+            yield Scenario(name=f"{one} needs a token", shows="refusal", checks=[stranger])
+
+    def _step(self, route: Route, last: str = "", **fields: Any) -> Action:
+        """Each parameter is the id of a record of the collection before it, or for the last one, the kept `last`."""
+        operation, parts = self.operations[route], route.shape.split("{}")
+        names = [self.ids.get("{}".join(parts[: count + 1]).rstrip("/")) for count in range(len(parts) - 1)]
+        names[-1:] = [last] if last else names[-1:]
+        path = parts[0] + "".join((f"{{{{{it}}}}}" if it else "1") + part for it, part in zip(names, parts[1:], strict=True))
+        if operation.needs_token:
+            fields["headers"] = {"Authorization": "Bearer {{token}}"} if self.log_in else {}
+            fields["excused"] = [*fields.get("excused", []), *([] if self.log_in else [401])]
+        elif "excused" in fields:
+            fields["excused"] = [401, *fields["excused"]]
+        is_stated = any(str(route) in it and str(operation.status) in it for it in self.spec.sentences)
+        fields.setdefault("send", operation.example if route.method in ("POST", "PUT", "PATCH") else None)
+        status = operation.status if is_stated and operation.status in _SUCCESS and route.method != "GET" else None
+        return Action(request=f"{route.method} {path}", status=status or _SUCCESS, **fields)
+
+    def _find(self, does: str, method: str, shape: str = "") -> Route | None:
+        found = (route for route, it in self.operations.items() if (it.does, route.method) == (does, method))
+        return next((route for route in found if shape in ("", route.shape)), None)
+
+    def _member(self, collection: Route, does: str, method: str) -> Route | None:
+        return self._find(does, method, f"{collection.shape}/{{}}")
+
+    def _varied(self, example: JsonValue, letter: str) -> JsonValue:
+        """Other text in each field, but for values that the description gives, which may be the only ones allowed."""
+        if isinstance(example, dict):
+            return {name: self._varied(value, letter) for name, value in example.items()}
+        if not isinstance(example, str) or example in self.spec.text or re.fullmatch(r"[\d\W_TZ]+", example):
+            return example
+        return letter + example if "@" in example else example + letter
+
+
+def _telling_field(example: JsonValue) -> str:
+    """One whose value tells this record from others."""
+    fields = {name: it for name, it in example.items() if re.fullmatch(r"\w+", name)} if isinstance(example, dict) else {}
+    return next((name for name, value in fields.items() if isinstance(value, str)), next(iter(fields), ""))
+
+
+def _depth(route: Route) -> int:
+    return route.shape.count("{}")

@@ -1,0 +1,51 @@
+"""Starters: short, tested programs on an unrelated subject, whose habits the coder is to copy.
+
+Each is a folder, starters/LANGUAGE/NAME. Adding a folder is all the registration there is.
+"""
+
+from pathlib import Path, PurePosixPath
+
+from codeteam.spec import Spec
+from codeteam.spec.languages import language_of
+from codeteam.stacks.project import is_test
+from codeteam.store.workspace import Workspace
+
+FOLDER = Path(__file__).with_name("starters")
+_BY_KIND = ("command", "page", "sam")
+_USUAL_SERVER = {"python": "flask", "javascript": "express", "typescript": "express"}
+
+
+def frameworks() -> dict[str, list[str]]:
+    """Each with the languages that have a starter for it."""
+    found: dict[str, list[str]] = {}
+    for folder in sorted(FOLDER.glob("*/*")):
+        if folder.name not in _BY_KIND and not folder.name.endswith("-sqlite"):
+            found.setdefault(folder.name, []).append(folder.parent.name)
+    return found
+
+
+def usual_framework(language: str, forbids_packages: bool) -> str:
+    return "http" if forbids_packages else _USUAL_SERVER.get(language, "http")
+
+
+def starter_for(spec: Spec, path: str) -> dict[str, str]:
+    """The files to show to whoever writes this one. Often there are none."""
+    name = _name(spec, path)
+    language = "javascript" if name in ("page", "react") else spec.language
+    variants = [f"{name}-sqlite"] * (spec.storage == "sqlite") + [name]
+    folder = next((it for variant in variants if (it := FOLDER / str(language) / variant).is_dir()), None)
+    texts = Workspace(folder).texts() if folder and name else {}
+    if is_test(path):
+        return {file: text for file, text in texts.items() if is_test(file)}
+    if language_of(path) or path.endswith(".html"):
+        return {it: text for it, text in texts.items() if (language_of(it) or it.endswith(".html")) and not is_test(it)}
+    return {file: text for file, text in texts.items() if file == PurePosixPath(path).name}
+
+
+def _name(spec: Spec, path: str) -> str:
+    if spec.kind == "page" and spec.framework != "react":
+        is_served = path.endswith(".html") or {"static", "public"} & set(PurePosixPath(path).parts)
+        return "page" if is_served or not spec.routes else spec.framework
+    if spec.kind == "command":  # the starter has subcommands and a store, which would only mislead a simpler one
+        return "command" * (spec.storage == "file" and len(spec.interface) > 1)
+    return {"sam": "sam", "watcher": "", "library": ""}.get(spec.kind, spec.framework)

@@ -1,0 +1,1 @@
+"""A change to a project that exists: the same way through, starting from a folder."""

@@ -1,0 +1,42 @@
+"""Which file to repair next, and how: twice with its faults shown, then afresh, then by the architect's model."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from codeteam.check import is_test
+from codeteam.plan import Plan
+from codeteam.report import Report
+from codeteam.stacks.files import sources
+from codeteam.team.coder import Task
+
+_MODES = ("repair", "repair", "fresh", "rethink")
+# Where only the tester and the reviewer find fault, the code may be right after all.
+_MODES_IN_DOUBT = ("repair", "rethink")
+
+
+def next_repair(plan: Plan, report: Report, tries: Sequence[Task], scaffolded: Sequence[str]) -> Task | None:
+    """`tries` are the repairs since the last gain."""
+    faults = [it for it in report.faults if not it.is_repairable] or report.faults
+    is_in_doubt = all(it.is_repairable for it in faults)
+    if not (faults and plan.paths) or (is_in_doubt and len(tries) >= len(_MODES_IN_DOUBT)):
+        return None
+    # How many rounds each file waits for its turn.
+    waits: dict[str, float] = {}
+    for problem in faults:
+        for path in problem.suspects:
+            waits.setdefault(path, 0.5 if is_test(path) else 2.5 if problem.line else 1.5)
+        if problem.file:
+            waits[problem.file] = 3.5 if problem.file in scaffolded else 0
+    waits = {path: waits[path] for path in [*plan.paths, *scaffolded] if path in waits}
+    if all(path in scaffolded for path in waits):
+        waits = dict.fromkeys(reversed(sources(plan.paths) or plan.paths), 1.0) | waits
+    tried = Counter(task.path for task in tries)
+    path = min(waits, key=lambda path: tried[path] + waits[path])
+    own = [it for it in faults if path in (it.file, *it.suspects)] or faults
+    others = [other for it in own for other in (it.file, *it.suspects) if other in plan.paths and other != path]
+    return Task(
+        path=path,
+        mode=_MODES_IN_DOUBT[len(tries)] if is_in_doubt else _MODES[tried[path] % len(_MODES)],
+        problems=tuple(own),
+        alternatives=tuple(it for it in dict.fromkeys(others) if it)[:3],
+    )

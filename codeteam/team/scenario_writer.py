@@ -1,0 +1,162 @@
+"""The tester writes a scenario for each sentence. It never sees the code, so that agreement with it is evidence."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from codeteam.check.calls import A_METHOD
+from codeteam.run import Run
+from codeteam.scenario import PROGRAM, Action, Scenario
+from codeteam.spec import Spec
+from codeteam.team import schemas
+from codeteam.team.assignment import Assignment, Complaint, Prompt, Reply
+from codeteam.team.prompting import as_json, render
+from codeteam.team.replies import json_object, strings_in, without_reasoning
+
+MOST_SENTENCES = 14  # in one call
+_MOST_STEPS = 16
+_KEY_WORDS = 5  # of a sentence, which keep a model's mind on it better than its number does
+_TEXTS = schemas.array(schemas.STRING, 20)
+_SAID = {"contains": _TEXTS, "lacks": _TEXTS}
+_AS_THEY_ARE = ["request", "send", "status", "headers", "answer_headers", "keep", "restart", "run", "exit_code", "call"]
+_AS_THEY_ARE += ["fill", "text", "press", "beside", "reload"]
+
+
+class ScenarioWriter(Assignment[list[Scenario]]):
+    """The result leaves out the sentences that cannot be tried."""
+
+    role = "tester"
+    tries = 2
+    may_think = True
+
+    def __init__(self, run: Run, spec: Spec, sentences: Sequence[str]) -> None:
+        super().__init__(run, "the scenarios")
+        self._spec = spec
+        self._sentences = {spec.number_of(it): it for it in sentences}
+        self._keys = [" ".join([str(n), *re.findall(r"[\w/?=:-]+", it)[:_KEY_WORDS]]) for n, it in self._sentences.items()]
+        self._earlier = [it.scenario.quote for it in spec.proposals]
+
+    def prompt(self) -> Prompt:
+        is_again = any(it in self._earlier for it in self._sentences.values())
+        text = render("scenarios", spec=self._spec, keys=self._keys, is_again=is_again, complaint=self.complaint)
+        steps = schemas.array(schemas.either(*_step_schemas(self._spec)), _MOST_STEPS)
+        temperature = 0.6 if is_again or self.complaints else 0
+        return Prompt(text, schema=schemas.record(dict.fromkeys(self._keys, steps)), temperature=temperature)
+
+    def accept(self, reply: Reply) -> list[Scenario] | Complaint:
+        """Of a reply that was cut short, the lists that it finished are worth the minutes that they took."""
+        if reply.done_reason in ("length", "repetition"):
+            with suppress(ValueError, AttributeError):
+                finished = list(from_json(reply.text[reply.text.index("{") :], allow_partial=True).items())[:-1]
+                reply = Reply(as_json(dict(finished)), "stop") if finished else reply
+        return super().accept(reply)
+
+    def read(self, text: str, prompt: Prompt) -> list[Scenario]:
+        fields = json_object(without_reasoning(text)) or {}
+        lists = {int(it[1]): value for key, value in fields.items() if (it := re.match(r"\W*(\d{1,5})", key))}
+        if not any(isinstance(lists.get(number), list) for number in self._sentences):
+            raise Complaint("it has no list of steps under the keys that were given")
+        is_shared = self._spec.kind not in ("page", "watcher")
+        scenarios: list[Scenario] = []
+        kept: list[str] = []
+        for number, sentence in self._sentences.items():
+            entries = lists[number] if isinstance(lists.get(number), list) else []
+            with suppress(ValidationError):  # such as one with no steps
+                name = f"sentence {number}" + f", take {(take := self._earlier.count(sentence) + 1)}" * (take > 1)
+                steps = _opened(list(_steps(entries, kept if is_shared else [])))
+                scenarios.append(Scenario(name=name, quote=sentence, checks=steps, fresh=not (is_shared and scenarios)))
+        return scenarios
+
+    def fallback(self) -> list[Scenario]:
+        return []
+
+
+def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
+    def step(required: str, **fields: schemas.Schema) -> schemas.Schema:
+        return schemas.record(fields, optional=fields.keys() - set(required.split()))
+
+    names, lines = schemas.table(schemas.STRING), schemas.array(schemas.STRING, 60)
+    shell = step("run", run=schemas.STRING, prints=lines, **_SAID)
+    if spec.kind == "page":
+        seen = {"see": _TEXTS, "in_order": _TEXTS, "lacks": _TEXTS}
+        yield step("fill text", fill=schemas.STRING, text=schemas.STRING, beside=schemas.STRING, **seen)
+        yield step("press", press=schemas.STRING, beside=schemas.STRING, **seen)
+        yield step("reload", reload={"const": True}, **seen)
+    if spec.kind in ("api", "sam") or spec.routes:
+        body = schemas.either(schemas.OBJECT, {"type": "array"})
+        answer = {"status": schemas.INTEGER, "expect": body, **_SAID, "answer_headers": names, "keep": names}
+        # A grammar keeps this order only among required fields, and a body must come before its answer.
+        for sent in ({}, {"send": body}, {"headers": names}, {"headers": names, "send": body}):
+            yield step(f"request {' '.join(sent)} status", request=schemas.STRING, **sent, **answer)
+    if spec.kind == "api":
+        yield from (step("restart", restart={"const": True}), shell)
+    elif spec.kind == "watcher":
+        yield step("start", start=schemas.STRING, files=schemas.table(lines), **_SAID)
+        yield step("files", files=schemas.table(lines), **_SAID)
+    elif spec.kind == "library":
+        yield from (step("call", call=schemas.STRING, returns={}, raises=schemas.BOOLEAN), shell)
+    elif spec.kind == "command":
+        ending = schemas.either(schemas.INTEGER, {"const": "nonzero"})
+        given = {"arguments": schemas.STRING, "files": schemas.table(lines), "stdin": lines}
+        yield step("arguments", **given, prints=lines, **_SAID, exit_code=ending)
+
+
+def _steps(entries: list[Any], kept: list[str]) -> Iterator[Action]:
+    """Up to the first that makes no sense, since the rest would go on from it. `kept` gains the names that they keep."""
+    for entry in entries[:_MOST_STEPS]:
+        try:
+            step = Action.model_validate(_fields(_without_nulls(entry)))
+        except (ValidationError, AttributeError):
+            return
+        if set(re.findall(r"\{\{(\w+)\}\}", f"{step.request} {step.headers}")) - set(kept):
+            return
+        kept += step.keep
+        yield step
+
+
+def _fields(entry: dict[str, Any]) -> dict[str, Any]:
+    """As in acceptance.toml, without what cannot apply."""
+    fields = {key: entry[key] for key in _AS_THEY_ARE if key in entry}
+    fields |= {key: strings_in(entry[key]) for key in ("contains", "lacks", "see", "in_order") if key in entry}
+    fields |= {key: f"{PROGRAM} {entry[name]}".strip() for key, name in [("run", "arguments"), ("start", "start")] if name in entry}
+    fields |= {key: _lines(entry[name]) for key, name in [("stdin", "stdin"), ("output", "prints")] if name in entry}
+    if entry.get("files"):
+        fields["files"] = {path: _lines(lines) for path, lines in entry["files"].items()}
+    if "output" in fields:
+        fields["output"] = fields["output"].rstrip("\n")
+    if "request" in entry:
+        fields["request"] = re.sub(r"(?<=\S) (?!/)", "%20", " ".join(entry["request"].split()))
+        if entry["request"].startswith(("GET ", "DELETE ")):
+            fields.pop("send", None)
+        if (expected := entry.get("expect", {})) != {} and entry.get("status") not in (204, 301, 302, 303, 307, 308):
+            fields |= {"holds": [expected]} if isinstance(expected, dict) else {"json": expected}
+    if "call" in entry:
+        fields |= {"exit_code": "nonzero"} if entry.get("raises") else {"json": entry.get("returns")}
+        fields["excused"] = [A_METHOD]
+    return fields
+
+
+def _opened(steps: list[Action]) -> list[Action]:
+    """A page is opened first. A watcher finds the folders that files will come to."""
+    if steps and steps[0].start:
+        folders = {f"{folder}/": "" for it in steps for path in it.files if (folder := path.rpartition("/")[0])}
+        return [steps[0].model_copy(update={"files": folders | steps[0].files}), *steps[1:]]
+    opened: list[Action] = []
+    for step in steps:
+        opened += [Action(open="/")] * (step.is_on_a_page and not (opened and opened[-1].is_on_a_page)) + [step]
+    return opened
+
+
+def _lines(value: Any) -> str:
+    return "".join(f"{line}\n" for line in (value if isinstance(value, list) else str(value).splitlines()))
+
+
+def _without_nulls(value: Any) -> Any:
+    """TOML has none, and what is run must be what acceptance.toml can hold."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value if item is not None] if isinstance(value, list) else value
