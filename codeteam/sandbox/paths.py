@@ -6,8 +6,8 @@ from pathlib import Path
 _MAX_LINKS = 40
 # These have bin/ and lib/ like an installation, and the user's data or credentials beside them.
 _SHARED_PREFIXES = (".local", ".cargo", ".config", "go")
-_HOMEBREW_FOLDERS = ("bin", "Cellar", "opt", "lib", "libexec", "include", "share", "Frameworks")
-_HOMEBREW_SETTINGS = ("etc/openssl@3", "etc/ca-certificates")
+HOMEBREW_FOLDERS = ("bin", "Cellar", "opt", "lib", "libexec", "include", "share", "Frameworks")
+HOMEBREW_SETTINGS = ("etc/openssl@3", "etc/ca-certificates")
 
 
 def install_paths(*programs: Path) -> list[Path]:
@@ -24,7 +24,7 @@ def install_paths(*programs: Path) -> list[Path]:
 def _installation(program: Path) -> list[Path]:
     for folder in program.parents:
         if folder.name == "Cellar":  # a formula links against other formulae
-            return [folder.parent / name for name in (*_HOMEBREW_FOLDERS, *_HOMEBREW_SETTINGS)]
+            return [folder.parent / name for name in (*HOMEBREW_FOLDERS, *HOMEBREW_SETTINGS)]
     prefix = program.parent.parent
     shared = holds_home(prefix) or prefix in [real(Path.home() / name) for name in _SHARED_PREFIXES]
     if program.parent.name not in ("bin", "shims") or shared or (prefix / "Cellar").is_dir():

@@ -18,8 +18,9 @@ BASE_ENV = {
     "TERM": "dumb",
     "NO_COLOR": "1",
     "USER": "sandbox",
+    "GIT_CONFIG_NOSYSTEM": "1",  # git gives up on a settings file that it can see and not read
 }
-_SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin")
+SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin")
 
 
 class SandboxUnavailable(SetupError):
@@ -66,12 +67,12 @@ class Access:
 
 def grant(policy: Policy, temporary: Path) -> Access:
     home = policy.home or temporary / "home"
-    folders = [*policy.path, *(tool.parent for tool in policy.tools if str(tool.parent) not in _SYSTEM_PATH)]
+    folders = [*policy.path, *(tool.parent for tool in policy.tools if str(tool.parent) not in SYSTEM_PATH)]
     readable = [*policy.readable, *policy.path, *install_paths(*policy.tools)]
     env = BASE_ENV | {
         "HOME": str(home),
         "TMPDIR": str(temporary),
-        "PATH": os.pathsep.join(dict.fromkeys([*map(str, folders), *_SYSTEM_PATH])),
+        "PATH": os.pathsep.join(dict.fromkeys([*map(str, folders), *SYSTEM_PATH])),
     }
     if policy.phase == "fetch":
         settings, files = user_settings(os.environ, Path.home())

@@ -1,34 +1,36 @@
-"""Makes one port of the host's loopback appear, under the same number, in a private network."""
+"""Carries TCP connections between the host's loopback and a private network, in either direction."""
 
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+
+Connect = Callable[[], socket.socket]
 
 
 @contextmanager
-def forward(inside: socket.socket, port: int) -> Iterator[None]:
-    with inside:
-        inside.bind(("127.0.0.1", port))
-        inside.listen()
-        threading.Thread(target=_accept, args=(inside, port), daemon=True).start()
+def forward(listener: socket.socket, connect: Connect) -> Iterator[None]:
+    """Joins each client of a bound socket to a connection of its own."""
+    with listener:
+        listener.listen()
+        threading.Thread(target=_accept, args=(listener, connect), daemon=True).start()
         try:
             yield
         finally:
-            inside.shutdown(socket.SHUT_RDWR)  # wakes the thread that waits in accept()
+            listener.shutdown(socket.SHUT_RDWR)  # wakes the thread that waits in accept()
 
 
-def _accept(inside: socket.socket, port: int) -> None:
+def _accept(listener: socket.socket, connect: Connect) -> None:
     with suppress(OSError):
         while True:
-            threading.Thread(target=_connect, args=(inside.accept()[0], port), daemon=True).start()
+            threading.Thread(target=_join, args=(listener.accept()[0], connect), daemon=True).start()
 
 
-def _connect(client: socket.socket, port: int) -> None:
-    with client, suppress(OSError), socket.create_connection(("127.0.0.1", port)) as host:
-        replies = threading.Thread(target=_copy, args=(host, client), daemon=True)
+def _join(client: socket.socket, connect: Connect) -> None:
+    with client, suppress(OSError), connect() as server:
+        replies = threading.Thread(target=_copy, args=(server, client), daemon=True)
         replies.start()
-        _copy(client, host)
+        _copy(client, server)
         replies.join()
 
 

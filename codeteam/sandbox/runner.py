@@ -11,6 +11,7 @@ from codeteam.sandbox.job import Argv, Outcome
 from codeteam.sandbox.policy import Policy, SandboxUnavailable
 from codeteam.sandbox.server import Server
 from codeteam.sandbox.session import Backend, Session
+from codeteam.sandbox.shortage import Shortage
 from codeteam.tools import Toolbox, ToolMissing
 
 _WAY_OUT = "To run generated code unconfined instead, pass --no-sandbox."
@@ -21,7 +22,11 @@ _REMEDIES = {
 
 
 class Sandbox:
-    """Threads may share one. A command that the machine refuses memory raises MemoryShortage, and has no outcome."""
+    """Threads may share one.
+
+    Where the machine decides how a command goes, it has no outcome: `run`, or the end of the block of `serve`, raises
+    Shortage, PortTaken or ServerExposed. Each is a SandboxUnavailable, whose message names the cause.
+    """
 
     def __init__(self, backend: Backend, bwrap: Path | None = None) -> None:
         self.backend: Backend = backend
@@ -39,6 +44,8 @@ class Sandbox:
             trial = sandbox.run(["/bin/sh", "-c", ":"], Policy(), cwd=Path("/"))
             if not trial.ok:
                 raise SandboxUnavailable(trial.output.strip() or f"exit code {trial.exit_code}")
+        except Shortage:
+            raise
         except (SandboxUnavailable, OSError) as error:
             remedy = f"{apparmor.remedy()}\n" if apparmor.is_restricting() else f"{_REMEDIES[sandbox.backend]} "
             raise SandboxUnavailable(f"The sandbox does not work here ({error}). {remedy}{_WAY_OUT}") from None
@@ -54,7 +61,9 @@ class Sandbox:
     def serve(self, argv: Argv, policy: Policy, *, cwd: Path) -> Iterator[Server]:
         """The program ends with the block, or with the thread that entered it."""
         with self._session(policy) as session:
-            yield Server(session, argv, cwd)
+            yield (server := Server(session, argv, cwd))
+            if server.was_late:
+                session.raise_if_swapping()
 
     def close(self) -> None:
         """Ends what other threads are running, now or later. Their outcomes say "stopped"."""
@@ -70,7 +79,7 @@ class Sandbox:
             if self._closed:
                 session.close()
             yield session
-            session.raise_for_shortage()
+            session.raise_for_machine()
         finally:
             session.close()
             self._sessions.discard(session)

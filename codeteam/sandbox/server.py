@@ -5,14 +5,15 @@ import json
 import socket
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import closing, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from codeteam.sandbox.job import Argv, Outcome
+from codeteam.sandbox.relay import forward
 from codeteam.sandbox.session import Session
 
 _LARGEST_BODY = 2_000_000
@@ -36,8 +37,14 @@ class Server:
         self._cwd = cwd
         self._job = session.start(argv, cwd)
         self.port: int | None = None
-        self.has_own_loopback = False  # then no port can pass to one of the user's programs
+        self.has_own_loopback = session.has_own_loopback  # then no port can pass to one of the user's programs
         self._listeners: dict[int, str] = {}
+        self._is_late_to_listen = self._is_late_to_answer = False
+
+    @property
+    def was_late(self) -> bool:
+        """Whether a wait for its port, or for an answer, has run out."""
+        return self._is_late_to_listen or self._is_late_to_answer
 
     @property
     def alive(self) -> bool:
@@ -62,11 +69,44 @@ class Server:
         while not (ports := self.ports()) and self.alive and time.monotonic() < deadline:
             self._job.wait(0.02)
         self.port = ports[0] if ports else None
+        self._is_late_to_listen = not ports and self.alive
         return self.port
 
-    def run(self, argv: Argv, *, cwd: Path | None = None, stdin: str = "", timeout: float = 30) -> Outcome:
-        """Runs a command beside the server. What it leaves in the background lasts as long as the server does."""
-        return self._session.start(argv, cwd or self._cwd, stdin).finish(timeout)
+    def run(
+        self, argv: Argv, *, cwd: Path | None = None, stdin: str = "", timeout: float = 30, is_browser: bool = False
+    ) -> Outcome:
+        """Runs a command beside the server. What it leaves in the background lasts as long as the server does.
+
+        `is_browser` grants what Chromium needs on macOS, so it is never for a command of the project's.
+        """
+        return self._session.start(argv, cwd or self._cwd, stdin, is_browser).finish(timeout)
+
+    @contextmanager
+    def publish(self) -> Iterator[str]:
+        """Gives the URL at which the user's own browser reaches `port`, on loopback only, until the block ends."""
+        port = self.port
+        if port is None or port not in self.ports():
+            raise ConnectionError(_NOT_LISTENING)
+        address = self._listeners[port]
+        if not self._session.has_own_loopback:
+            yield f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+            return
+        try:
+            door = socket.create_server(("127.0.0.1", port))  # the same number, which its pages may name
+        except OSError:
+            door = socket.create_server(("127.0.0.1", 0))
+        with forward(door, lambda: self._connect(address, port, None)):
+            yield f"http://127.0.0.1:{door.getsockname()[1]}"
+
+    def _connect(self, address: str, port: int, timeout: float | None) -> socket.socket:
+        line = self._session.socket_inside(address)
+        try:
+            line.settimeout(timeout)
+            line.connect((address, port))
+        except BaseException:
+            line.close()
+            raise
+        return line
 
     def request(
         self,
@@ -94,15 +134,14 @@ class Server:
         target = quote(path, safe="/?&=%:@+,;$!*'()[]", errors="replace")
         try:
             with closing(http.client.HTTPConnection("localhost", port)) as connection:
-                connection.sock = self._session.socket_inside(owned[port])
-                connection.sock.settimeout(timeout)
-                connection.sock.connect((owned[port], port))
+                connection.sock = self._connect(owned[port], port, timeout)
                 connection.request(method.upper(), target, content, sent)
                 return _read_response(connection, timeout)
         except ConnectionRefusedError:
             self._listeners = {}
             return Response(0, error=_NOT_LISTENING)
         except TimeoutError:
+            self._is_late_to_answer = True
             return Response(0, error="no answer came in time")
         except (ConnectionResetError, BrokenPipeError):
             return Response(0, error="the connection was closed without an answer")

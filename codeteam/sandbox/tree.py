@@ -11,6 +11,8 @@ import psutil
 
 _GONE = (psutil.Error, OSError)
 _LISTEN = "0A"
+WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # each with the loopback address that reaches it
+Endpoint = tuple[str, int]
 
 
 class Tree:
@@ -68,20 +70,23 @@ def names(processes: list[psutil.Process]) -> list[str]:
     return found
 
 
-def listeners(processes: list[psutil.Process]) -> dict[int, str]:
-    """The TCP ports that these very processes listen on, each with the loopback address that reaches it."""
-    found: dict[int, str] = {}
+def listening(processes: list[psutil.Process]) -> set[Endpoint]:
+    """Where these very processes listen for TCP."""
+    found: set[Endpoint] = set()
     tables: dict[Path, list[str]] = {}  # by network; the kernel takes 10 ms for each, however short
     for process in processes:
         with suppress(*_GONE):
             for address, port in _listening(process, tables):
-                loopback = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address.removeprefix("::ffff:"))
-                if loopback == "::1" or loopback.startswith("127."):
-                    found.setdefault(port, loopback)
+                # Java holds an IPv4 address in an IPv6 socket, as in ::ffff:127.0.0.1.
+                found.add((address.rpartition(":")[2] if "." in address else address, port))
     return found
 
 
-def _listening(process: psutil.Process, tables: dict[Path, list[str]]) -> list[tuple[str, int]]:
+def is_loopback(address: str) -> bool:
+    return address == "::1" or address.startswith("127.")
+
+
+def _listening(process: psutil.Process, tables: dict[Path, list[str]]) -> list[Endpoint]:
     if sys.platform != "linux":
         return [(row.laddr[0], row.laddr[1]) for row in process.net_connections("tcp") if row.status == "LISTEN"]
     # psutil would read our own network namespace's table, not this process's.

@@ -175,5 +175,5 @@ def test_the_proof_tells_confined_from_unconfined(either, tmp_path, monkeypatch)
     (tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     broken = [claim for claim, held in prove(either.sandbox) if not held]
-    assert len(broken) == (3 if either.sandbox.backend == "unconfined" else 0)
+    assert len(broken) == (4 if either.sandbox.backend == "unconfined" else 0)
     assert all("cannot" in claim for claim in broken)

@@ -8,14 +8,28 @@ from pathlib import Path
 import pytest
 
 from codeteam.backends.aider.program import find_aider
+from codeteam.check import browser
 from codeteam.cli.doctor.machine import Machine
 from codeteam.cli.doctor.samples import SAMPLES
-from codeteam.sandbox import Policy, Sandbox, SandboxUnavailable, apparmor, busy_ports, seatbelt, xcode
+from codeteam.sandbox import (
+    Policy,
+    PortTaken,
+    Sandbox,
+    SandboxUnavailable,
+    apparmor,
+    busy_ports,
+    seatbelt,
+    shield,
+    xcode,
+)
+from codeteam.sandbox.proof import Proof
 from codeteam.settings import load_settings
-from codeteam.tools import Toolbox
+from codeteam.tools import Toolbox, ToolMissing
 from tests.check.helpers import assert_verified, check
+from tests.sandbox.conftest import Bench
 from tests.sandbox.test_confinement import linux, script
 
+NETWORK = "127.0.0.2"  # plays the address at which the network reaches this machine
 NETTOP = """
 import os, psutil
 for it in psutil.Process(os.getppid()).net_connections("tcp"):
@@ -59,6 +73,7 @@ def mac(tmp_path, monkeypatch):
     stand_in = script(tmp_path / "sandbox-exec", 'printf %s "$2" >&2; shift 2; exec "$@"')
     monkeypatch.setattr(seatbelt, "SANDBOX_EXEC", stand_in)
     monkeypatch.setattr(busy_ports, "LISTERS", [["true"], [sys.executable, "-c", NETTOP]])
+    monkeypatch.setattr(shield, "network_addresses", lambda: [NETWORK])
 
     def run(command):
         outcome = Sandbox("seatbelt").run(["sh", "-c", command], Policy(), cwd=tmp_path)
@@ -78,6 +93,79 @@ def test_nothing_runs_without_a_listing_that_can_be_believed(mac, lister, tmp_pa
     with pytest.raises(SandboxUnavailable, match="netstat"):
         mac("touch ran")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.fixture
+def on_a_mac(mac, tmp_path):
+    return Bench(Sandbox("seatbelt"), tmp_path)
+
+
+def server_at(address, port=0, shares=True):
+    """With SO_REUSEPORT, Linux lets a more exact listener in beside it, as macOS always does."""
+    return (
+        f"import socket; listener = socket.create_server(({address!r}, {port}), reuse_port={shares})\n"
+        "while True: client = listener.accept()[0]; client.recv(999); client.sendall(b'HTTP/1.0 204 OK\\r\\n\\r\\n')"
+    )
+
+
+@linux
+def test_a_server_on_every_interface_is_checked_and_kept_from_the_network(on_a_mac):
+    with on_a_mac.serve(server_at("0.0.0.0")) as server:
+        port = server.wait_for_port(20)
+        assert server.request("GET", "/").status == 204
+        with socket.create_connection((NETWORK, port), 20) as neighbour:
+            assert neighbour.recv(1) == b""  # the server itself would wait for a request
+    socket.create_server((NETWORK, port)).close()  # the guard has gone with it
+
+
+@linux
+@pytest.mark.parametrize("address", ["0.0.0.0", NETWORK])
+def test_a_server_that_cannot_be_shielded_is_stopped_though_nobody_probes_it(on_a_mac, address, monkeypatch):
+    monkeypatch.setattr(shield, "is_loopback", lambda it: it == "127.0.0.1")
+    with pytest.raises(shield.ServerExposed, match=r"listen on 127\.0\.0\.1"):
+        on_a_mac.python(server_at(address, shares=False))
+
+
+@linux
+def test_a_port_that_is_shared_with_one_of_the_users_programs(on_a_mac):
+    with socket.create_server(("127.0.0.3", 0), reuse_port=True) as other:
+        port = other.getsockname()[1]
+        with on_a_mac.serve(server_at("127.0.0.1", port)) as server:
+            assert server.wait_for_port(20) and server.request("GET", "/").status == 204
+        with pytest.raises(PortTaken, match=str(port)), on_a_mac.serve(server_at("127.0.0.1", port)) as server:
+            assert server.wait_for_port(20) and server.run(["true"]).ok
+        with pytest.raises(PortTaken, match=str(port)), on_a_mac.serve(server_at("0.0.0.0", port)) as server:
+            assert server.wait_for_port(20) is None
+
+
+def test_the_browser_has_its_own_profile_and_none_of_the_projects_variables(on_a_mac):
+    with on_a_mac.serve("import time; time.sleep(60)", env={"CHOSEN": "yes"}) as server:
+        plain, chromium = (server.run(["env"], is_browser=it) for it in (False, True))
+    assert "mach-register" in chromium.stderr and "mach-register" not in plain.stderr
+    assert "MAC_CHROMIUM_TMPDIR=/" in chromium.stdout and "CHOSEN" not in chromium.stdout and "CHOSEN" in plain.stdout
+
+
+@linux
+def test_the_proof_on_a_mac_believes_only_what_it_sees(mac, tmp_path, monkeypatch):
+    """The stand-in confines nothing, so only the shield, which is ours, can hold."""
+    monkeypatch.setattr(seatbelt, "LOCAL", tmp_path / "local")
+    (tmp_path / "local/var").mkdir(parents=True)
+    claims = dict(Proof(Sandbox("seatbelt"), tmp_path).on_a_mac())
+    assert len(claims) == 4 and [it for it in claims if claims[it]] == ["Your network cannot reach its server"]
+    monkeypatch.setattr(shield.Shield, "cover", lambda self, listening: None)
+    assert not any(held for _, held in Proof(Sandbox("seatbelt"), tmp_path / "local").on_a_mac())
+
+
+def test_a_mac_is_led_to_the_headless_shell(tmp_path, monkeypatch):
+    monkeypatch.setattr(browser, "_is_mac", lambda: True)
+    monkeypatch.setattr(browser, "_MAC_APPS", ())
+    for name in ("HOME", "CODETEAM_HOME", "PATH"):
+        monkeypatch.setenv(name, str(tmp_path))
+    script(tmp_path / "chromium", "")
+    with pytest.raises(ToolMissing, match=r"doctor --yes.*headless shell"):
+        browser.Browser(Toolbox(lambda question: False))
+    shell = script(tmp_path / "Library/Caches/ms-playwright/chromium_headless_shell-1200/mac/chrome-headless-shell", "")
+    assert browser.Browser(Toolbox(lambda question: False)).program == shell.resolve()
 
 
 def test_a_renamed_xcode_is_readable_and_its_cache_is_a_copy(mac, tmp_path):

@@ -1,6 +1,12 @@
 import socket
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
 
+import psutil
 import pytest
+
+from codeteam.sandbox import PortTaken
+from tests.sandbox.test_confinement import linux
 
 SERVER = """
 import socket, socketserver, time
@@ -78,8 +84,47 @@ def test_someone_elses_port_is_never_probed(either):
 
 def test_a_remembered_port_that_was_closed_is_not_listening(confined):
     with confined.serve(on("127.0.0.1").replace("serve_forever()", "handle_request(); time.sleep(0.1)")) as server:
-        server.has_own_loopback = True
         server.wait_for_port(20)
         assert server.request("GET", "/").status == 200
         assert server.wait(20)
         assert "not listening" in server.request("GET", "/").error
+
+
+def test_a_published_server_is_reached_from_outside_on_loopback_only(either):
+    with either.serve(on("127.0.0.1")) as server:
+        server.wait_for_port(20)
+        with server.publish() as url:
+            with build_opener(ProxyHandler({})).open(url, b"hello", 10) as response:
+                assert response.read() == b"hello"
+            assert set(own_addresses(urlsplit(url).port)) <= {"127.0.0.1"}
+        assert not own_addresses(urlsplit(url).port)
+
+
+def own_addresses(port):
+    return [it.laddr.ip for it in psutil.Process().net_connections() if it.status == "LISTEN" and it.laddr.port == port]
+
+
+def binding(port):
+    return f"import socket, time; it = socket.create_server(('127.0.0.1', {port})); time.sleep(60)"
+
+
+@linux
+def test_a_taken_port_is_named_with_its_holder_or_is_no_obstacle(either):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        port = other.getsockname()[1]
+        if either.sandbox.backend == "bubblewrap":
+            with either.serve(binding(port)) as server:
+                assert server.wait_for_port(20) == port
+                with server.publish() as url:
+                    assert urlsplit(url).port != port
+            return
+        taken = pytest.raises(PortTaken, match=f"Port {port} is taken by {psutil.Process().name()}")
+        with taken, either.serve(binding(port)) as server:
+            assert server.wait_for_port(20) is None
+        with pytest.raises(PortTaken, match="another program"):
+            either.python(f"import socket; socket.socket().bind(('127.0.0.1', int('{port}')))")
+
+
+def test_a_program_that_takes_its_own_port_twice_is_not_excused(either):
+    twice = "import socket; it = socket.create_server(('127.0.0.1', 0)); socket.create_server(it.getsockname())"
+    assert "already in use" in either.python(twice).stderr

@@ -21,7 +21,7 @@ from codeteam.tools import Toolbox, ToolMissing
 PYTHON = Path(sys.executable).resolve()
 _PROGRAMS = ("google-chrome", "microsoft-edge", "chromium", "chromium-browser")
 _MAC_APPS = ("Google Chrome", "Microsoft Edge", "Chromium")
-_REMEDY = "Install Chrome, Chromium or Edge (not as a snap)"
+_SHELL_NAME = "*headless?shell"
 _START_SECONDS, _STEP_SECONDS = 60, 20
 
 
@@ -70,14 +70,16 @@ class Browser:
         }
         driver = [str(PYTHON), "-S", "-P", str(Path(__file__).with_name("driver.py"))]
         outcome = server.run(
-            ["env", "-u", "NODE_OPTIONS", f"PYTHONPATH={self._packages}", *driver],
+            ["/usr/bin/env", "-u", "NODE_OPTIONS", f"PYTHONPATH={self._packages}", *driver],
             stdin=json.dumps(job),
             timeout=min(seconds, _START_SECONDS + _STEP_SECONDS * len(steps)),
+            is_browser=True,
         )
         ready, *lines = outcome.stdout.removesuffix("\n").split("\n")
         if ready != "ready" and seconds >= _START_SECONDS:
             cause = outcome.breach or excerpt(outcome.stderr, 2)
-            raise ToolMissing(f"{self.program.name} does not start in the sandbox ({cause}). {_REMEDY}.")
+            remedy = "" if _is_mac() and self.program.match(_SHELL_NAME) else f" {_remedy()}."
+            raise ToolMissing(f"{self.program.name} does not start in the sandbox ({cause}).{remedy}")
         views = []
         for line in lines:
             try:
@@ -91,22 +93,37 @@ def _private_folder() -> Path:
     return data_home() / "tools" / "browser"
 
 
+def _is_mac() -> bool:
+    return sys.platform == "darwin"
+
+
+def _remedy() -> str:
+    shell = "`codeteam doctor --yes` for a private copy of Chromium's headless shell"
+    return f"Run {shell}" if _is_mac() else "Install Chrome, Chromium or Edge (not as a snap)"
+
+
 def _find() -> Path | None:
-    private = sorted(_private_folder().glob("*/*/*headless?shell"))
-    on_path = (Path(found) for name in _PROGRAMS if (found := shutil.which(name)))
-    apps = (Path(f"/Applications/{name}.app/Contents/MacOS/{name}") for name in _MAC_APPS)
+    """On a Mac only the headless shell is sought: a whole browser wants the window server, which the sandbox denies."""
+    folders = [_private_folder(), *([Path.home() / "Library/Caches/ms-playwright"] if _is_mac() else [])]
+    shells = (it for folder in folders for it in sorted(folder.glob(f"*/*/{_SHELL_NAME}"), reverse=True))
+    names = ("chrome-headless-shell", *(() if _is_mac() else _PROGRAMS))
+    on_path = (Path(found) for name in names if (found := shutil.which(name)))
     # A snap has a sandbox of its own, which cannot start inside ours.
-    usable = (it for it in [*private, *on_path, *apps] if it.is_file() and not Path("/snap/bin", it.name).exists())
+    usable = (it for it in [*shells, *on_path] if it.is_file() and not Path("/snap/bin", it.name).exists())
     return next(usable, None)
 
 
 def _install(toolbox: Toolbox) -> Path:
     folder = _private_folder()
-    if not toolbox.consent(f"A page needs a browser. Download Playwright's Chromium to {folder}?"):
-        raise ToolMissing(f"There is no browser to load the page in. {_REMEDY}, or pass --yes to get a private one.")
-    command = [sys.executable, "-P", "-m", "playwright", "install", "chromium-headless-shell"]
-    env = os.environ | {"PLAYWRIGHT_BROWSERS_PATH": str(folder)}
-    subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    if not (found := _find()):
-        raise ToolMissing(f"There is no browser to load the page in, and the download of one failed. {_REMEDY}.")
+    if toolbox.consent(f"A page needs a browser. Download Chromium's headless shell to {folder}?"):
+        command = [sys.executable, "-P", "-m", "playwright", "install", "chromium-headless-shell"]
+        env = os.environ | {"PLAYWRIGHT_BROWSERS_PATH": str(folder)}
+        subprocess.run(command, env=env, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        lack = f", and the download of one failed. {_remedy()}."
+    else:
+        lack = f". {_remedy()}." if _is_mac() else f". {_remedy()}, or pass --yes to get a private one."
+    # The last resort, which serves with --no-sandbox.
+    apps = (Path(f"/Applications/{name}.app/Contents/MacOS/{name}") for name in _MAC_APPS)
+    if not (found := _find() or next(filter(Path.is_file, apps), None)):
+        raise ToolMissing(f"There is no browser to load the page in{lack}")
     return found

@@ -10,6 +10,7 @@ from codeteam.check.browser import Browser
 from codeteam.cli.doctor.findings import Examination, Finding
 from codeteam.cli.doctor.samples import SAMPLES
 from codeteam.sandbox import Sandbox, SandboxUnavailable, apparmor, prove
+from codeteam.sandbox.taken_ports import AIRPLAY, AIRPLAY_PORT, AIRPLAY_REMEDY, holder
 from codeteam.tools import ToolMissing
 
 _TOOLCHAINS = {
@@ -25,6 +26,9 @@ class Machine(Examination):
         yield from map(self._toolchain, _TOOLCHAINS)
         yield (browser := self._browser())
         yield self._aider()
+        if sys.platform == "darwin" and holder(AIRPLAY_PORT) == AIRPLAY:
+            detail = f"{AIRPLAY} holds it, so a project that insists on it may not be checked"
+            yield Finding(f"port {AIRPLAY_PORT}", "warning", detail, AIRPLAY_REMEDY)
         yield from self._sandbox(has_browser=browser.outcome == "passed")
 
     def _toolchain(self, program: str) -> Finding:
