@@ -68,7 +68,7 @@ class Case(BaseModel, extra="forbid", frozen=True):
 
     @property
     def time_limit(self) -> float:
-        return {"small": 300, "apps": 600, "web": 600, "changes": 300}.get(self.suite, 1200)
+        return {"small": 300, "changes": 900, "classic": 1800}.get(self.suite, 1200)
 
 
 def load_suite(name: str) -> list[Case]:

@@ -39,7 +39,7 @@ def run(
     ] = None,
     names: Annotated[list[str] | None, _several("--case", "Only this case.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N cases.")] = None,
-    pipelines: Annotated[list[str] | None, _several("--pipeline", f"One of {', '.join(CONTENDERS)}.")] = None,
+    pipelines: Annotated[list[str] | None, _several("--pipeline", f"{', '.join(CONTENDERS)} or all.")] = None,
     repeat: Annotated[int, typer.Option(min=1, metavar="N", help="Runs of each case, each with the next seed.")] = 1,
     out: Annotated[Path, typer.Option("-o", "--out", metavar="DIR", help="For the results.")] = Path("bench-results"),
     profile: options.Profile = None,
@@ -185,10 +185,12 @@ def mutants(
 
 def _contenders(names: list[str]) -> list[str]:
     names = [name.replace("crewia", "crewai") for name in names]  # as the script spells it
-    if unknown := [name for name in names if name not in CONTENDERS]:
-        raise SetupError(f"There is no pipeline {unknown[0]!r}. Choose from: {', '.join(CONTENDERS)}.")
-    usual = [name for name in DEFAULT_CONTENDERS if name != "crewai" or find_spec(name)]  # Intel Macs have none
-    return list(dict.fromkeys(names or usual))
+    if unknown := [name for name in names if name not in (*CONTENDERS, "all")]:
+        raise SetupError(f"There is no pipeline {unknown[0]!r}. Choose from: {', '.join(CONTENDERS)}, all.")
+    if names and "all" not in names:
+        return list(dict.fromkeys(names))
+    wanted = CONTENDERS if names else DEFAULT_CONTENDERS
+    return [name for name in wanted if name != "crewai" or find_spec(name)]  # Intel Macs have none
 
 
 def main() -> None:

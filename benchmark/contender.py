@@ -91,9 +91,8 @@ def _environment(settings: Settings, home: Path) -> dict[str, str]:
     env = {
         name: value for name, value in os.environ.items() if name == KEY_VARIABLE or not name.startswith("CODETEAM_")
     }
-    for name in ("num_ctx", "max_output_tokens", "thinking_tokens", "native"):
-        if (value := getattr(settings, name)) is not None:
-            env[f"CODETEAM_{name.upper()}"] = str(value)
+    for name in ("num_ctx", "max_output_tokens", "thinking_tokens"):
+        env[f"CODETEAM_{name.upper()}"] = str(getattr(settings, name))
     if (_BESIDE / "team-building-aider.py").is_file():  # a checkout, whose packages may not be installed
         env["PYTHONPATH"] = str(_BESIDE)
     return env | {"CODETEAM_HOME": str(home)}

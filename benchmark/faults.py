@@ -4,12 +4,13 @@ import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from tree_sitter import Node
+import tree_sitter_go
+import tree_sitter_typescript
+from tree_sitter import Language, Node, Parser
 
-from codeteam.stacks.go.syntax import GoFile
-from codeteam.stacks.node.syntax import Edit, parse
 from codeteam.stacks.project import is_test
 
+Edit = tuple[int, int, str]  # the bytes from a start to an end, and what takes their place
 _PAIRS = [("<", "<="), (">", ">="), ("==", "!="), ("===", "!=="), ("+", "-"), ("+=", "-="), ("*", "/")]
 _PAIRS += [("&&", "||"), ("and", "or"), ("true", "false"), ("True", "False"), ("++", "--"), ("in", "not in")]
 _SWAPS = dict(_PAIRS) | {other: one for one, other in _PAIRS}
@@ -36,7 +37,8 @@ def faults_in(files: Mapping[str, str]) -> Iterator[Fault]:
         if suffix == "py":
             edits = _python_edits(source)
         else:
-            edits = _tree_edits(GoFile(text).root if suffix == "go" else parse(path, text))
+            grammar = tree_sitter_go.language() if suffix == "go" else tree_sitter_typescript.language_typescript()
+            edits = _tree_edits(Parser(Language(grammar)).parse(source).root_node)
         for start, end, after in edits:
             changed = (source[:start] + after.encode() + source[end:]).decode()
             yield Fault(path, source.count(b"\n", 0, start) + 1, source[start:end].decode(), after, changed)

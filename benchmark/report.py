@@ -12,7 +12,7 @@ from rich.text import Text
 
 from codeteam.store.workspace import write_atomically
 
-from .summary import TIME_PARTS, Section, outcome
+from .summary import COMPARED, TIME_PARTS, Section, outcome
 
 FILES = ("report.html", "report.md", "pass-rate.svg")
 
@@ -28,7 +28,7 @@ def write_report(sections: Sequence[Section], folder: Path) -> None:
     )
     templates.filters |= {"outcome": outcome, "markdown": _escape_markdown}
     for name in FILES:
-        text = templates.get_template(name).render(sections=sections, time_parts=TIME_PARTS)
+        text = templates.get_template(name).render(sections=sections, time_parts=TIME_PARTS, compared=COMPARED)
         write_atomically(folder / name, text.encode("utf-8", "replace"))
 
 
@@ -42,9 +42,18 @@ def print_tables(sections: Sequence[Section], console: Console) -> None:
             table.add_row(heading, style="bold")
             for row, cells in rows.items():
                 table.add_row(f" {row}", *cells)
-        console.print(table)
+        console.print(table, Text(printable(section.caption)), _comparison(section), sep="\n")
         if section.is_uneven:
             console.print("The contenders were not scored on the same cases, so compare them case by case.")
+
+
+def _comparison(section: Section) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for heading in COMPARED:
+        table.add_column(heading.replace(" ", "\n"), justify="left" if heading in ("Contender", "Status") else "right")
+    for standing in section.standings:
+        table.add_row(*(Text(printable(cell)) for cell in standing.row()))
+    return table
 
 
 def printable(text: str) -> str:

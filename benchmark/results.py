@@ -7,10 +7,10 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import psutil
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from codeteam.errors import SetupError
 from codeteam.models import Server
@@ -57,8 +57,8 @@ class Machine(BaseModel, frozen=True):
         return f"{self.processor}, {self.cores} cores, {self.memory_gb} GB, {self.system}"
 
 
-class Setup(BaseModel):
-    """The models and limits that every contender is given."""
+class Setup(BaseModel, extra="allow"):
+    """The models and limits that every contender is given. Another release's settings keep its runs apart."""
 
     models: dict[str, str]  # by role
     digests: dict[str, str]  # by model
@@ -69,15 +69,18 @@ class Setup(BaseModel):
     thinking_tokens: int
     server: str = "Ollama"
     parallel: int = 1
-    native: bool | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_unset(cls, fields: Any) -> Any:
+        return {name: it for name, it in fields.items() if it is not None} if isinstance(fields, dict) else fields
 
     @classmethod
     def of(cls, settings: Settings, server: Server) -> Self:
         models: dict[str, str] = {role: settings.model_for(role) for role in ROLES}
-        if models["tester"] == models["architect"]:
-            del models["tester"]  # so that a sweep which was stored without this role can be continued
         used = {name: server.models[name].digest for name in models.values()}
-        return cls.model_validate(settings.model_dump() | {"models": models, "digests": used, "server": server.name})
+        limits = settings.model_dump(include=set(cls.model_fields))
+        return cls.model_validate(limits | {"models": models, "digests": used, "server": server.name})
 
 
 class Trial(BaseModel):
@@ -125,6 +128,7 @@ class Usage(BaseModel):
     role_seconds: dict[str, float] = {}
     calls: int = 0
     prompt_tokens: int = 0
+    cached_tokens: int = 0  # those of the prompt tokens that the server did not have to read again
     output_tokens: int = 0
     peak_memory_mb: float = 0
 

@@ -10,16 +10,17 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
-from codeteam.cli.terminal import console, plain, say
+from codeteam.cli.terminal import console, say
 from codeteam.errors import SetupError
 from codeteam.models import Server
 from codeteam.report import Problem
 from codeteam.settings import Settings
-from codeteam.store.journal import Finished, Journal
+from codeteam.store.journal import Called, Finished, Journal
 from codeteam.store.workspace import Workspace
 
 from . import contender, scorer
 from .case import Case
+from .progress import Forecast, Progress
 from .results import HarnessError, Machine, Result, Setup, Trial, append, load, scrub
 from .rig import Rig
 from .summary import outcome
@@ -37,16 +38,21 @@ class Sweep:
     rig: Rig
 
     def run(self) -> None:
-        done = {result.key for result in load(self.folder) if not result.error}
+        finished = load(self.folder)
+        done = {result.key for result in finished if not result.error}
         planned = list(self._plan())
         waiting = [(case, trial, settings) for case, trial, settings in planned if trial.key not in done]
         if skipped := len(planned) - len(waiting):
             say(f"{skipped} of {len(planned)} runs are already in {self.folder}.")
-        for number, (case, trial, settings) in enumerate(waiting, skipped + 1):
-            label = f"[{number}/{len(planned)}] {case.name}, {trial.contender}"
-            with console.status(plain(f"{label} (at most {settings.time_limit:g} s)"), refresh_per_second=2):
+        for index, (case, trial, settings) in enumerate(waiting):
+            label = f"[{skipped + index + 1}/{len(planned)}] {case.name}, {trial.contender}"
+            forecast = Forecast.of([trial for _, trial, _ in waiting[index:]], finished)
+            if not console.is_terminal:
+                say(f"{label}: started; {forecast.after(0)}")
+            with console.status(Progress(label, forecast), refresh_per_second=1):
                 result = self._attempt(case, trial, settings)
             append(self.folder, result)
+            finished.append(result)
             say(f"{label}: {_describe(result)}", "green" if result.works else "yellow" if result.error else "")
 
     def _plan(self) -> Iterator[tuple[Case, Trial, Settings]]:
@@ -115,6 +121,7 @@ class Sweep:
         result.run_id = journal.folder.name
         result.status = "killed" if code is None else finished.status if finished else "crashed"
         result.usage = scorer.measure_usage(journal, seconds)
+        result.usage.cached_tokens = sum(call.cached_tokens for call in journal.all(Called))
         if not case.project:
             result.usage.least_seconds = scorer.least_seconds(journal, project)
         result.manifest = scorer.diff_manifest(case.files, project.files())

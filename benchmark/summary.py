@@ -1,7 +1,7 @@
 """The figures of a report, from results alone."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from .results import RESULTS_FILE, Result, load
 DEFAULT_CONTENDERS = ("langgraph", "crewai", "aider", "stock-aider")
 CONTENDERS = (*DEFAULT_CONTENDERS, "one-go")
 DEFECTS = ("stubs", "unwired modules", "import mismatches", "moved endpoints", "unrequested dependencies")
+COMPARED = ("Contender", "Files", "Hidden checks", "Works", "Status", "Time", "Tokens read", "Tokens written")
 TIME_PARTS = ("Model reading", "Model writing", "Checks", "Own overhead")
 
 
@@ -63,13 +64,34 @@ class Standing:
     def split(self) -> list[float]:
         return [self.mean(run.usage.split[part] for run in self.runs) for part in range(len(TIME_PARTS))]
 
+    @property
+    def files(self) -> Rate:
+        manifests = [run.manifest for run in self.runs]
+        return Rate(sum(it.generated for it in manifests), sum(len(it.expected) for it in manifests))
+
+    def row(self) -> list[str]:
+        """The contender's row of the comparison, under `COMPARED`."""
+        verdicts = [run.hidden["final"] for run in self.runs if run.hidden]
+        checks = Rate(sum(it.passed for it in verdicts), sum(it.total for it in verdicts))
+        statuses = Counter([run.status for run in self.runs] + ["harness error"] * self.errors)
+        costs = [
+            f"{self.mean(run.usage.seconds for run in self.runs):,.0f} s",
+            f"{self.mean(run.usage.prompt_tokens for run in self.runs):,.0f}",
+            f"{self.mean(run.usage.output_tokens for run in self.runs):,.0f}",
+        ]
+        return [
+            self.name,
+            *(f"{it.hits}/{it.total}" if it.total else "–" for it in (self.files, checks, self.rate())),
+            ", ".join(f"{count} {name}" if statuses.total() > 1 else name for name, count in statuses.most_common()),
+            *(cost if self.runs else "–" for cost in costs),
+        ]
+
     def figures(self) -> dict[str, dict[str, str]]:
         """The contender's column of the table, by heading."""
         used = [run.usage for run in self.runs]
         rate, total = self.rate(), sum(usage.seconds for usage in used)
-        files = Rate(
-            sum(run.manifest.generated for run in self.runs), sum(len(run.manifest.expected) for run in self.runs)
-        )
+        cached, read = sum(usage.cached_tokens for usage in used), sum(usage.prompt_tokens for usage in used)
+        without_model = sum(sum(usage.split[2:]) for usage in used)
         memory = max((usage.peak_memory_mb for usage in used), default=0)
         ratios = [
             run.usage.seconds / run.usage.least_seconds for run in self.runs if run.works and run.usage.least_seconds
@@ -85,7 +107,7 @@ class Standing:
                 "Harness errors": str(self.errors),
             },
             "Files and defects": {
-                "Expected files written": str(files),
+                "Expected files written": str(self.files),
                 "Extra files": str(sum(len(run.manifest.extra) for run in self.runs)),
                 **{kind.capitalize(): str(sum(run.defects.get(kind, 0) for run in self.runs)) for kind in DEFECTS},
             },
@@ -106,6 +128,8 @@ class Standing:
             "All runs": {
                 "Total wall time": f"{total:,.0f} s",
                 "Time over one writing": f"{median(ratios):.1f}x" if ratios else "–",
+                "Prompt tokens spared by cache": f"{cached / read:.0%}" if cached and read else "–",
+                "Checks and own work": f"{without_model / total:.0%}" if total else "–",
                 "Peak memory": f"{memory:.0f} MB" if memory else "–",
             },
         }
@@ -128,8 +152,8 @@ class Section:
         setup = first.setup
         limits = f"at most {setup.time_limit:g} s and {setup.max_iterations} repairs a run"
         server = [f"{setup.server}, {setup.parallel} at once"] * (setup.server != "Ollama" or setup.parallel > 1)
-        native = [f"native = {setup.native}".lower()] * (setup.native is not None)
-        return "; ".join([str(first.machine), limits, *server, *native])
+        others = [f"{name} = {value}".lower() for name, value in (setup.model_extra or {}).items()]
+        return "; ".join([str(first.machine), limits, *server, *others])
 
     @property
     def provenance(self) -> str:
@@ -151,6 +175,14 @@ class Section:
             scored = [run for run in runs if not run.error]
             standings.append(Standing(name, scored, len(runs) - len(scored)))
         return standings
+
+    @property
+    def caption(self) -> str:
+        """What the comparison's rows are made of."""
+        cases = list(dict.fromkeys(run.case for run in self.results))
+        subject = ", ".join(cases) if len(cases) <= 4 else f"{len(cases)} cases"
+        is_pooled = len(self.results) > len(self.standings)
+        return f"On {subject}.{' Time and tokens are the mean of a run.' * is_pooled}"
 
     @property
     def is_uneven(self) -> bool:

@@ -5,15 +5,16 @@ from codeteam.errors import SetupError
 from tests.benchmark.projects import REFERENCES, verdict_on
 
 CASES = [case for case in select(list(SUITES), []) if not case.project]
+# A command, Python packages, Node packages and a page. The others show only that their own data is right.
+ONE_OF_EACH_KIND = {"temperature", "lending-library", "short-links", "floor-tiles"}
 
 
 def each_case():
-    """The first of each suite shows that its kind of check works. The others show that their own data is right."""
     for number, case in enumerate(CASES):
         # One worker for each toolchain, so that nothing is installed or compiled twice.
         kinds = [end for end in (".go", "package.json", "requirements.txt") if any(end in path for path in case.files)]
         marks = [pytest.mark.xdist_group(f"references-{kind}") for kind in kinds]
-        marks += [pytest.mark.exhaustive] * (case != next(it for it in CASES if it.suite == case.suite))
+        marks += [pytest.mark.exhaustive] * (case.name not in ONE_OF_EACH_KIND)
         # Numbered, so that a test log gives no untuned case away.
         yield pytest.param(case, id=f"untuned-{number}" if case.untuned else case.name, marks=marks)
 
@@ -66,7 +67,8 @@ def test_no_description_shows_a_hidden_input():
 def test_selection():
     assert {case.suite for case in select([], [])} == {"small"}
     assert [case.name for case in select([], ["blog-api", "gcd"])] == ["gcd", "blog-api"]
-    assert [case.time_limit for case in select(["classic", "small"], [], 7)] == [1200] * 6 + [300]
+    assert [case.time_limit for case in select(["classic", "small"], [], 7)] == [1800] * 6 + [300]
+    assert [load_suite(name)[0].time_limit for name in ("apps", "web", "changes")] == [1200, 1200, 900]
     with pytest.raises(SetupError, match="no case 'gcd'"):
         select(["classic"], ["gcd"])
     with pytest.raises(SetupError, match="no suite 'large'"):

@@ -1,18 +1,20 @@
-"""`run` from end to end: the real LangGraph script, against the scripted server."""
+"""`run` from end to end: with a stand-in for the contenders, and once with a real one."""
 
 import signal
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import psutil
 import pytest
 from typer.testing import CliRunner
 
-from benchmark.cli import app
+from benchmark.cli import _contenders, app
 from benchmark.results import load
-from tests.scripted_ollama import Say, ScriptedOllama
-from tests.scripts import DESCRIPTION, MATHS, PROJECT, ROOT, WRONG_MATHS, finish
+from benchmark.summary import CONTENDERS
+from tests.scripted_ollama import ScriptedOllama
+from tests.scripts import DESCRIPTION, PROJECT, ROOT, finish
 
 SUITE = """
 [double]
@@ -21,10 +23,24 @@ files = ["maths.py", "main.py"]
 checks = [{ run = "python main.py 21", output = "42" }]
 
 [triple]
-description = "double.txt"
+description = "triple.txt"
 files = ["maths.py", "main.py"]
 checks = [{ run = "python main.py 21", output = "63" }]
 """
+WITH_STAND_IN = f"""
+from benchmark import cli, contender, scorer
+contender._program = lambda name: [{str(ROOT / "tests/benchmark/stand_in.py")!r}]
+scorer.find_problems = lambda *given: []
+cli.main()
+"""
+
+
+@pytest.fixture
+def suite(tmp_path):
+    (tmp_path / "double.txt").write_text(f"{DESCRIPTION} It repairs.")
+    (tmp_path / "triple.txt").write_text("It hangs.")
+    (tmp_path / "own.toml").write_text(SUITE)
+    return ["--suite", tmp_path / "own.toml"]
 
 
 @pytest.fixture
@@ -33,23 +49,19 @@ def server():
         yield server
 
 
-def bench(*arguments):
-    command = [sys.executable, "-m", "benchmark.cli", *map(str, arguments)]
+def bench(*arguments, program=("-c", WITH_STAND_IN)):
+    command = [sys.executable, *program, *map(str, arguments)]
     return subprocess.Popen(command, cwd=ROOT, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
 
-def test_a_sweep_is_interrupted_continued_and_reported(server, tmp_path):
-    (tmp_path / "double.txt").write_text(DESCRIPTION)
-    (tmp_path / "own.toml").write_text(SUITE)
+def test_a_sweep_is_interrupted_continued_and_reported(server, suite, tmp_path, monkeypatch):
     out = tmp_path / "results"
-    command = ["run", "--suite", tmp_path / "own.toml", "--pipeline", "langgraph", "--out", out, "--yes"]
-    command += ["--ollama-base", server.url]
-    server.project(PROJECT | {"maths.py": [WRONG_MATHS, MATHS]})
-    server.script["plan"] = [server.script["plan"], Say(hang=True), server.script["plan"]]
-
+    command = ["run", *suite, "--pipeline", "langgraph", "--out", out, "--yes", "--ollama-base", server.url]
     process = bench(*command)
     try:
-        assert server.hanging.wait(120)
+        while not any(out.glob("runs/*/*/hanging")):
+            assert process.poll() is None
+            time.sleep(0.05)
         children = psutil.Process(process.pid).children(recursive=True)
         assert "Another sweep" in finish(bench(*command)).stderr
     finally:
@@ -57,28 +69,27 @@ def test_a_sweep_is_interrupted_continued_and_reported(server, tmp_path):
         interrupted = finish(process)
     assert interrupted.code == 130
     assert psutil.wait_procs(children, timeout=5)[1] == []
+    assert "[1/2] double, langgraph: started; up to 40 min left" in interrupted.stderr
     assert len(load(out)) == 1
 
+    monkeypatch.setenv("STAND_IN_WAKES", "1")
     continued = finish(bench(*command))
     assert continued.code == 0
     assert "1 of 2 runs are already" in continued.stderr
+    assert "[2/2] triple, langgraph: started; about 1 min left" in continued.stderr
     assert "1/2 (50%)" in continued.stdout
     double, triple = load(out)
-    assert [verdict.works for verdict in double.hidden.values()] == [False, False, True]
-    assert (double.status, double.manifest.missing, triple.wrongly_verified) == ("verified", [], True)
-    assert double.usage.calls >= 4
+    assert (double.works, double.wrongly_verified, triple.wrongly_verified) == (True, False, True)
     assert double.setup.digests["qwen3:8b"] == "digest-of-qwen3:8b"
     assert "wrongly verified" in (out / "report.html").read_text()
     assert str(tmp_path) not in (out / "results.jsonl").read_text()
 
 
-def test_one_go_asks_once_and_its_project_can_be_judged_again(server, tmp_path):
-    (tmp_path / "double.txt").write_text(DESCRIPTION)
-    (tmp_path / "own.toml").write_text(SUITE)
-    suite, out = ["--suite", tmp_path / "own.toml"], tmp_path / "results"
+def test_one_go_asks_once_and_its_project_can_be_judged_again(server, suite, tmp_path):
+    out = tmp_path / "results"
     server.script["plan"] = "".join(f"{path}\n```python\n{text}```\n" for path, text in PROJECT.items())
     command = ["run", *suite, "--case", "double", "--pipeline", "one-go", "--out", out, "--ollama-base", server.url]
-    assert finish(bench(*command, "--yes")).code == 0
+    assert finish(bench(*command, "--yes", program=["-m", "benchmark.cli"])).code == 0
     [result] = load(out)
     assert (result.works, result.status, result.manifest.extra, len(server.requests)) == (True, "unverified", [], 1)
 
@@ -89,6 +100,14 @@ def test_one_go_asks_once_and_its_project_can_be_judged_again(server, tmp_path):
         (0, "1 of 1 checks passed\n"),
         (1, "0 of 1 checks passed\n"),
     ]
+
+
+def test_all_is_every_contender_that_is_installed(monkeypatch):
+    monkeypatch.setattr("benchmark.cli.find_spec", lambda name: True)
+    assert _contenders(["aider", "all"]) == list(CONTENDERS)
+    monkeypatch.setattr("benchmark.cli.find_spec", lambda name: None)
+    assert _contenders(["all"]) == ["langgraph", "aider", "stock-aider", "one-go"]
+    assert _contenders([]) == ["langgraph", "aider", "stock-aider"]
 
 
 def test_bad_input_is_one_message(tmp_path):

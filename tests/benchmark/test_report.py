@@ -38,7 +38,34 @@ def test_version_1_opens_and_adds_up():
     assert hidden["Wrongly verified"] == ["1/3 (33%)", "0/2 (0%)"]
     assert section.table["Mean of a run"]["Own overhead"][0] == "10 s (10%)"
     assert section.table["Files and defects"]["Stubs"] == ["0", "2"]
+    assert "Prompt tokens spared by cache" not in section.table["All runs"]
     assert section.is_uneven
+
+
+def test_the_comparison_has_a_row_for_each_contender(tmp_path):
+    first = load(VERSION_1)[0]
+    first.usage.cached_tokens = 900
+    append(tmp_path, first)
+    append(tmp_path, first.model_copy(update={"contender": "one-go", "error": "The server is down"}))
+    assert "langgraph 2/2 2/2 1/1 verified 100 s 1,200 800" in " ".join(report(tmp_path).split())
+    markdown = (tmp_path / "report.md").read_text()
+    assert "| langgraph | 2/2 | 2/2 | 1/1 | verified | 100 s | 1,200 | 800 |" in markdown
+    assert "| one-go | – | – | – | harness error | – | – | – |" in markdown
+    assert "| Prompt tokens spared by cache | 75% | – |" in markdown
+    assert "| Checks and own work | 15% | – |" in markdown
+
+    failed = {"case": "other", "status": "failed", "hidden": dict.fromkeys(first.hidden, first.hidden["draft"])}
+    append(tmp_path, first.model_copy(update=failed))
+    row = read_sections([tmp_path])[0].standings[0].row()
+    assert row == ["langgraph", "4/4", "3/4", "1/2", "1 verified, 1 failed", "100 s", "1,200", "800"]
+
+
+def test_a_setting_that_only_another_release_has_keeps_its_runs_apart(tmp_path):
+    first = load(VERSION_1)[0].model_dump()
+    lines = [first, *(first | {"setup": first["setup"] | {"native": value}} for value in (None, True))]
+    (tmp_path / "results.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    usual, other = read_sections([tmp_path])
+    assert other.conditions == f"{usual.conditions}; native = true"
 
 
 def test_a_later_version_and_a_foreign_line_are_refused(tmp_path):

@@ -1,13 +1,17 @@
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import psutil
 import pytest
+from rich.console import Console
+from rich.spinner import Spinner
 
 from benchmark import contender, hidden, scorer
 from benchmark.case import load_suite
-from benchmark.results import load
+from benchmark.progress import Forecast, Progress
+from benchmark.results import Usage, load
 from benchmark.runner import Sweep
 from codeteam.models import Model
 from codeteam.models.ollama import Ollama
@@ -24,7 +28,7 @@ checks = [{ run = "python main.py 21", output = "42" }]
 
 @pytest.fixture
 def sweep_of(tmp_path, rig, monkeypatch):
-    monkeypatch.setattr(contender, "_program", lambda name: [str(Path(__file__).parent / "fixtures/stand_in.py")])
+    monkeypatch.setattr(contender, "_program", lambda name: [str(Path(__file__).parent / "stand_in.py")])
     monkeypatch.setattr(scorer, "find_problems", lambda *given: [])  # test_scorer.py and test_cli.py run the checker
 
     def make(description, suite=SUITE):
@@ -63,6 +67,7 @@ def test_a_run_is_measured_from_its_journal_and_its_files(sweep_of, tmp_path, mo
     assert result.usage.split[:3] == (3, 6, 4)
     assert result.usage.role_seconds == {"architect": 3, "tester": 0, "coder": 6, "reviewer": 0}
     assert (result.usage.calls, result.usage.prompt_tokens, result.usage.peak_memory_mb) == (3, 30, 99)
+    assert result.usage.cached_tokens == 18
     assert Journal(tmp_path / "home/runs" / result.run_id).events
     given = given_to(result, tmp_path)
     assert {"--seed=7", "--time-limit=1200", "--coder-model=m", "--ollama-base=http://ollama.invalid"} < {
@@ -70,10 +75,6 @@ def test_a_run_is_measured_from_its_journal_and_its_files(sweep_of, tmp_path, mo
     }
     assert given["env"]["CODETEAM_NUM_CTX"] == "2048"
     assert "CODETEAM_HUMAN_IN_LOOP" not in given["env"]
-
-
-def test_a_false_claim_is_counted(sweep_of):
-    assert results_of(sweep_of("It prints 4."))[0].wrongly_verified
 
 
 def test_a_case_without_checks_has_no_verdict(sweep_of):
@@ -110,6 +111,23 @@ def test_an_overrun_is_stopped_and_judged(sweep_of, tmp_path, monkeypatch):
     [result] = results_of(replace(sweep_of("It repairs, and hangs."), time_limit=4))
     assert (result.status, result.works) == ("killed", True)
     assert not psutil.pid_exists(given_to(result, tmp_path)["pid"])
+
+
+@pytest.mark.parametrize("name", ["langgraph", "crewai", "aider"])
+def test_each_script_is_found(name):
+    assert Path(*contender._program(name)).is_file()
+
+
+def test_the_time_left_follows_each_contenders_own_pace():
+    first = load(Path(__file__).parent / "fixtures/version-1")[0]  # 100 s, of at most 300
+    quick = first.model_copy(update={"contender": "one-go", "usage": Usage(seconds=20)})
+    new = first.model_copy(update={"contender": "aider"})
+    assert Forecast.of([first] * 13, [first.model_copy(update={"error": "down"})]).after(0) == "up to 1 h 5 min left"
+    forecast = Forecast.of([first, quick, new], [first, quick])
+    assert [forecast.after(seconds) for seconds in (0, 60, 999)] == [f"about {n} min left" for n in (3, 2, 2)]
+    console = Console(record=True)
+    console.print(Spinner("dots", Progress("[red]", forecast)))
+    assert re.search(r"\[red\]: \d+ s; about \d min left", console.export_text())
 
 
 def test_a_fault_of_the_checker_keeps_the_verdict(sweep_of, monkeypatch):
