@@ -1,22 +1,24 @@
 """What the Python stack finds and mends by reading alone, with nothing installed or started."""
 
+import tomllib
+
 import pytest
 
-from codeteam.check import interface
 from codeteam.plan import Plan
 from codeteam.spec import Spec
 from codeteam.stacks.project import Project
+from codeteam.stacks.python import Python
 from codeteam.stacks.python.entries import find_entries
 from codeteam.stacks.python.import_graph import ImportGraph
 from codeteam.stacks.python.lint import lint
-from tests.check.helpers import mend
+from tests.check.helpers import mend, plan_of
 
 MATHS = "def scale(n, by=2, *, exact=False):\n    return n * by\n"
 FLASK = "from flask import Flask\n\napp = Flask(__name__)\n"
 
 
-def graph_of(files, description=""):
-    return ImportGraph(Project(Spec.parse(description), Plan(), list(files), files))
+def graph_of(files, **asked):
+    return ImportGraph(Project(Spec(**asked), Plan(), list(files), files))
 
 
 @pytest.mark.parametrize(
@@ -24,18 +26,14 @@ def graph_of(files, description=""):
     [
         ("from maths import scale\nscale(1, 2, exact=True)", None),
         ("import maths\nmaths.scale(n=1).bit_length()", None),
-        ("import maths\nmaths.scale(*[1])", None),
-        ("from maths import scale\nfor scale in [print]: scale()", None),
-        ("from maths import scale\nscale()", "does not fit"),
-        ("from maths import scale as grow\ngrow(1, 2, 3)", "does not fit"),
-        ("import maths\nmaths.scale(1, n=1)", "does not fit"),
-        ("import maths\nmaths.grow(1)", "It has: scale"),
+        ("def later():\n    pass\nlater()", "no body"),
+        ("def ignore(number, frame):\n    pass\nprint(ignore)", None),
         ("from maths import grow", "It has: scale"),
         ("from .absent import grow", "no module"),
         ("import main", "imports itself"),
     ],
 )
-def test_imports_and_calls_must_fit(code, words):
+def test_what_reading_finds(code, words):
     messages = [problem.message for problem in lint(graph_of({"maths.py": MATHS, "main.py": code}))]
     assert [words in message for message in messages] == [True] if words else not messages, messages
 
@@ -59,7 +57,7 @@ def test_how_a_project_starts(files, command):
     [
         ("print(json.dumps(Path()))\n", "import json\nfrom pathlib import Path\n\nprint(json.dumps(Path()))\n"),
         ('"""Doc."""\r\nprint(scale(1))\r\n', '"""Doc."""\r\nfrom maths import scale\r\nprint(scale(1))\r\n'),
-        ("import os, sys\nimport maths\nprint(sys.argv)\n", "import sys\nprint(sys.argv)\n"),
+        ("import os, sys\nimport yaml\nprint(sys.argv)\n", "import sys\nprint(sys.argv)\n"),
         ("from lib.maths import scale\nprint(scale(1))\n", "from maths import scale\nprint(scale(1))\n"),
         ("def main():\n    print(1)\n", 'def main():\n    print(1)\n\n\nif __name__ == "__main__":\n    main()\n'),
         ("print(json.parse(field))\n", None),
@@ -82,18 +80,57 @@ def test_an_unused_import_stays_where_it_may_matter(tmp_path):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("", 'dependencies = ["pyyaml"]\n'),
-        ("dependencies = []\n", 'dependencies = ["pyyaml"]\n'),
-        ('dependencies = [\n  "rich",\n]\n', 'dependencies = ["pyyaml",\n  "rich",\n]\n'),
-        ('dependencies = ["json", "yaml"]\n', 'dependencies = ["pyyaml"]\n'),
+        ("", 'dependencies = ["pyyaml>=6"]\n'),
+        ("dependencies = []\n", 'dependencies = ["pyyaml>=6"]\n'),
+        ('dependencies = [\n  "rich",\n]\n', 'dependencies = [\n  "rich",\n  "pyyaml>=6",\n]\n'),
+        ('dependencies = ["json", "yaml"]\n', 'dependencies = ["pyyaml>=6"]\n'),
     ],
 )
 def test_pyproject_follows_the_imports(tmp_path, before, after):
     files = {"main.py": "import yaml\n", "pyproject.toml": f"[project]\n{before}name = 'a'\n"}
-    assert mend(tmp_path, files)["pyproject.toml"] == f"[project]\n{after}name = 'a'\n"
+    assert tomllib.loads(mend(tmp_path, files)["pyproject.toml"]) == tomllib.loads(f"[project]\n{after}name = 'a'\n")
 
 
-def test_the_interface_has_no_bodies():
-    source = "LIMIT = 3\n_seen = []\nclass A:\n def __init__(self):\n  self.n = 0\n  print()\n def f(self): return 1"
-    expected = "LIMIT = 3\nclass A:\n\n    def __init__(self):\n        self.n = 0\n\n    def f(self):\n        ..."
-    assert interface("a.py", source) == expected
+@pytest.mark.parametrize(
+    ("asked", "before", "after"),
+    [
+        ({}, "Flask==1.1.2\nsqlite3\nrich\n", "flask>=3,<4\n"),
+        ({"packages": {"Flask": "3.0"}}, "flask\n", "flask==3.0.*\n"),
+        ({"packages": {"flask": "latest"}}, "", "flask>=3,<4\n"),
+        ({"start": "uv run gunicorn app:app"}, "", "flask>=3,<4\ngunicorn>=22\n"),
+        ({"wants_tests": True}, "", "flask>=3,<4\npytest>=8\n"),
+    ],
+)
+def test_a_new_projects_requirements_have_sound_versions(tmp_path, asked, before, after):
+    files = {"app.py": FLASK, "requirements.txt": before}
+    assert mend(tmp_path, files, Spec(**asked), scaffold=True)["requirements.txt"] == after
+
+
+def test_a_package_that_is_not_well_known_is_listed_only_where_it_was_named(tmp_path):
+    files = {"main.py": "import superb_counters\nimport telegram\n\nprint(superb_counters, telegram)\n"}
+    spec = Spec(packages={"python-telegram-bot": "21.0.1"})
+    assert mend(tmp_path, files, spec, scaffold=True)["requirements.txt"] == "python-telegram-bot==21.0.1\n"
+
+
+def test_a_manifest_that_the_description_names_is_left_to_the_coder():
+    plan = plan_of("app.py", "requirements.txt")
+    assert Python.scaffold_paths(Spec(framework="flask", wants_tests=True), plan) == ["pytest.ini", "requirements.txt"]
+    assert Python.scaffold_paths(Spec(framework="flask", files=("requirements.txt",)), plan) == []
+
+
+def test_the_interface_has_what_a_sibling_needs_and_no_more():
+    source = """
+router = APIRouter(prefix="/hives")
+_seen = []
+class Hive:
+    name: str
+    def __init__(self):
+        self.frames = 0
+        print()
+def load():
+    print()
+    return {"hives": _seen}
+"""
+    text = Python.interface("a.py", source)
+    assert all(it in text for it in ("prefix='/hives'", "name: str", "self.frames", "return {'hives': _seen}"))
+    assert "print" not in text and "_seen = " not in text

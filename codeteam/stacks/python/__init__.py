@@ -1,4 +1,4 @@
-"""Python: scripts, packages and servers, on the interpreter that we run on ourselves."""
+"""Python: scripts, packages and servers, on our own interpreter unless they ask for another."""
 
 import re
 import tomllib
@@ -9,15 +9,7 @@ from codeteam.spec import Spec
 from codeteam.stacks.parts import Statement
 from codeteam.stacks.project import Mending, Project, is_test
 from codeteam.stacks.python import syntax
-from codeteam.stacks.python.catalogue import COMES_WITH, pinned
-from codeteam.stacks.python.dependencies import (
-    implied,
-    implied_by_request,
-    likely,
-    mend_manifest,
-    named_requirements_file,
-    own_pins,
-)
+from codeteam.stacks.python.dependencies import likely, mend_manifest, pinned, requirements_file
 from codeteam.stacks.python.entries import find_entries
 from codeteam.stacks.python.environment import Environment
 from codeteam.stacks.python.import_graph import ImportGraph
@@ -78,8 +70,8 @@ class Python(Stack):
     @classmethod
     def scaffold_paths(cls, spec: Spec, plan: Plan) -> list[str]:
         is_needed = likely(spec, plan.paths) and PYPROJECT not in plan.paths
-        manifest = named_requirements_file(spec, plan.paths) or (REQUIREMENTS if is_needed else None)
-        return [*_boilerplate(spec, plan, plan.paths), *filter(None, [manifest])]
+        manifest = requirements_file(spec, plan.paths) or (REQUIREMENTS if is_needed else None)
+        return [*_boilerplate(spec, plan, plan.paths), *([manifest] if manifest and manifest not in spec.files else [])]
 
     def imports(self, project: Project) -> dict[str, set[str]]:
         return ImportGraph(project).uses
@@ -90,13 +82,6 @@ class Python(Stack):
     def roots(self, project: Project) -> list[str]:
         code = "\n".join(text for path, text in project.sources(".py").items() if not is_test(path))
         return list(self.imports(project)) if _DISCOVERS_MODULES.search(code) else []
-
-    def dependencies(self, project: Project) -> dict[str, str]:
-        listed = Manifest(project).dependencies
-        needed = implied(project).union(
-            implied_by_request(project.spec), *(COMES_WITH.get(it.name, ()) for it in listed)
-        )
-        return {it.name: it.file for it in listed if it.name not in needed}
 
     def lint(self, project: Project) -> list[Problem]:
         return list(lint(ImportGraph(project)))
@@ -110,14 +95,12 @@ class Python(Stack):
             if mending.scaffold and path not in project.paths:
                 mending.write(path, text, "Created, so that the project's modules are found", manifest=bool(text))
         mend_sources(mending)
-        mend_manifest(mending, self.environment.unavailable)
-        if mending.scaffold:
-            self.environment.own_pins = own_pins(project)
+        mend_manifest(mending, self.environment.unavailable, self.environment.versions)
 
     def prefetch(self, project: Project) -> None:
-        listed = Manifest(project).dependencies
-        wanted = {it.text for it in listed} or set(map(pinned, likely(project.spec, project.expected)))
-        servers = [it.name for it in listed if it.name in _SLOW_TO_COMPILE]
+        listed, names = Manifest(project).dependencies, likely(project.spec, project.expected)
+        wanted = {it.text for it in listed} or {name + pinned(project.spec, name) for name in names}
+        servers = names.intersection(_SLOW_TO_COMPILE)
         if not self.environment.provide(wanted) and servers:
             # An import leaves the bytecode that the first start would have to wait for.
             self.scratch.run(["python", "-c", _IMPORT_EACH, *servers], cwd=self.scratch.packages)
@@ -149,13 +132,13 @@ class Python(Stack):
 def _boilerplate(spec: Spec, plan: Plan, paths: list[str]) -> dict[str, str]:
     """Each `__init__.py` that only marks a package, and a pytest.ini where a plain `pytest` would find no modules."""
     files = {}
+    is_marker = spec.framework != "flask" and spec.kind != "library"  # else it may hold a factory, or the exports
     for file in plan.files:
         is_alone = sum(path.startswith(file.path.removesuffix("__init__.py")) for path in plan.paths) == 1
-        if file.path.endswith("__init__.py") and file.action == "create" and not file.exports and not is_alone:
+        is_empty = (is_marker and not is_alone) or is_test(file.path)
+        if file.path.endswith("__init__.py") and file.action == "create" and is_empty:
             files[file.path] = ""
-    has_nested_tests = any(is_test(path) and path.endswith(".py") and "/" in path for path in paths)
-    is_configured = {PYPROJECT, "conftest.py", "setup.cfg", "tox.ini"}.intersection(paths)
-    if has_nested_tests and not is_configured and not spec.mentions("unittest"):
+    if "pytest" in likely(spec, paths) and "pytest.ini" not in spec.files and "manage.py" not in paths:
         files["pytest.ini"] = f"[pytest]\npythonpath = .{' src' * any(path.startswith('src/') for path in paths)}\n"
     return files
 

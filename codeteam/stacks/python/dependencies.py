@@ -1,96 +1,102 @@
 """Which packages a project needs, and keeping its manifest in step with them."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
+import tomlkit
 from packaging.utils import canonicalize_name
 
-from codeteam.spec import Spec, find_named
-from codeteam.spec.text import affirms
+from codeteam.spec import Spec
 from codeteam.stacks.project import Mending, Project, is_test
-from codeteam.stacks.python.catalogue import COMES_WITH, IMPLIED, PACKAGES, SERVED_BY, UNMISTAKABLE, pinned
-from codeteam.stacks.python.import_graph import ImportGraph, dotted
+from codeteam.stacks.python.catalogue import COMES_WITH, IMPLIED, PACKAGES, PROGRAMS, VERSIONS
+from codeteam.stacks.python.import_graph import ImportGraph, dotted, launched
 from codeteam.stacks.python.manifest import PYPROJECT, REQUIREMENTS, REQUIREMENTS_FILE, Dependency, Manifest
 
 
 def uses_pytest(project: Project) -> bool:
     """Tests that are all unittest classes need nothing installed."""
     tests = "\n".join(text for path, text in project.sources(".py").items() if is_test(path))
-    is_asked = project.spec.mentions("pytest") or "pytest" in project.texts.get(REQUIREMENTS, "")
-    settings = (project.texts.get(name, "") for name in ("pyproject.toml", "setup.cfg", "tox.ini"))
-    is_asked = is_asked or "pytest.ini" in project.texts or any("pytest" in text for text in settings)
+    settings = project.sources(REQUIREMENTS, PYPROJECT, "pytest.ini", "setup.cfg", "tox.ini").values()
+    is_asked = "pytest" in {*project.spec.packages, *launched(project.spec)} or "pytest" in "".join(settings)
     return bool(tests and (is_asked or re.search(r"(?m)pytest|^(?:async )?def test|^class Test\w*:", tests)))
 
 
-def implied(project: Project) -> set[str]:
-    """What the stack needs although no file imports it."""
-    code = "\n".join(project.sources(".py").values())
-    names = {name for name, pattern in IMPLIED.items() if re.search(pattern, code)}
+def tools(project: Project) -> set[str]:
+    """What starts or tests the project. A check brings these, since their owner may have them elsewhere."""
+    names = {PROGRAMS[it] for it in launched(project.spec) if it in PROGRAMS}
+    names |= _implied(project) & {"uvicorn", "httpx"}
     return names | {"pytest"} if uses_pytest(project) else names
 
 
-def implied_by_request(spec: Spec) -> set[str]:
-    """The packages that it names by their module, or by what they are for."""
-    served = (packages.split() for words, packages in SERVED_BY.items() if affirms(spec.text, words))
-    return {package for module, package in PACKAGES.items() if spec.mentions(module)}.union(*served)
-
-
-def own_pins(project: Project) -> set[str]:
-    """The requirements of a scaffolded manifest whose version the description did not give."""
-    listed = (it for it in Manifest(project).dependencies if it.requirement and it.requirement.specifier)
-    return {it.text for it in listed if not project.spec.python.version_of(it.name)}
-
-
 def likely(spec: Spec, paths: list[str]) -> set[str]:
-    """Before any code exists."""
-    names = list(filter(spec.mentions, UNMISTAKABLE))
-    has_tests = any(is_test(path) and path.endswith(".py") for path in paths)
-    names += ["pytest"] * (has_tests and not spec.mentions("unittest"))
-    return {*names, "uvicorn", *["httpx"] * has_tests} if "fastapi" in names else set(names)
-
-
-def named_requirements_file(spec: Spec, paths: list[str]) -> str | None:
-    """The one that the description or the plan names."""
-    named = find_named(REQUIREMENTS, paths) or find_named(REQUIREMENTS, spec.files)
-    return named if named and REQUIREMENTS_FILE.fullmatch(named) else None
+    """What a new project needs, as far as can be told before any code exists."""
+    names = {spec.framework} & VERSIONS.keys() | {PROGRAMS[it] for it in launched(spec) if it in PROGRAMS}
+    has_tests = spec.wants_tests or any(is_test(path) and path.endswith(".py") for path in paths)
+    if has_tests and "unittest" not in {*spec.packages, *launched(spec)}:
+        names.add("pytest")
+    return {*names, "uvicorn", *["httpx"] * has_tests} if "fastapi" in names else names
 
 
 def package_for(spec: Spec, module: str) -> str | None:
-    """Only a package that is well known, or that the description asks for as one."""
-    if package := PACKAGES.get(module):
-        # A framework that the description names brings others with it.
-        names = [module, package, *(name for name in UNMISTAKABLE if name != "pytest")]
-        if not spec.forbids_packages or package == "pytest" or any(map(spec.mentions, names)):
-            return package
-    return canonicalize_name(module) if spec.python.asks_for_package(module) else None
+    """Only a package that is well known, or that the description names."""
+    named = (name for name in sorted(_named(spec), key=len) if canonicalize_name(module) in name)
+    return PACKAGES.get(module) or next(named, None)
 
 
-def mend_manifest(mending: Mending, unavailable: set[str]) -> None:
+def pinned(spec: Spec, name: str, installed: str = "") -> str:
+    """The versions to ask for: the description's, or else a sound range."""
+    version = _named(spec).get(name, "").replace(" ", "")
+    if number := re.fullmatch(r"[v^]?(\d+(?:\.\d+)*)(?:\.[x*])?", version):
+        return f"=={number[1]}" + ".*" * (number[1].count(".") < 2)
+    requirement = Dependency("", None, name + version).requirement
+    return version if requirement and requirement.specifier else VERSIONS.get(name, installed and f">={installed}")
+
+
+def requirements_file(spec: Spec, paths: list[str]) -> str | None:
+    """The one that the plan or the description names."""
+    named = filter(REQUIREMENTS_FILE.fullmatch, [*paths, *spec.files])
+    return next((path for path in named if path.rpartition("/")[2] == REQUIREMENTS), None)
+
+
+def mend_manifest(mending: Mending, unavailable: Collection[str], installed: dict[str, str]) -> None:
     """`unavailable` holds the lines that the registry could not satisfy."""
     project, spec, graph = mending.project, mending.project.spec, ImportGraph(mending.project)
-    ours = mending.sources(".py")
+    ours = replace(project, texts=mending.sources(".py"))
     own = {word for path in graph.files for word in dotted(path).split(".")} - PACKAGES.keys()
-    modules = {it.top for path in ours.keys() & graph.modules.keys() for it in graph.external_imports(path)} - own
-    needed = {*filter(None, (package_for(spec, it) for it in modules)), *implied(replace(project, texts=ours))}
+    modules = {it.top for path in ours.texts.keys() & graph.modules.keys() for it in graph.external_imports(path)}
+    needed = {*filter(None, (package_for(spec, it) for it in modules - own)), *_implied(ours)}
+    if mending.scaffold:
+        needed |= tools(project) | likely(spec, project.expected)
+    else:
+        needed -= {"pytest", "uvicorn"}
+
+    def line_for(name: str, extras: str = "") -> str:
+        line = name + extras + pinned(spec, name, installed.get(name, ""))
+        return name + extras if line in unavailable else line
+
     for it in Manifest(project).dependencies:
-        is_asked = it.name and spec.mentions(it.name)
-        if it.is_standard:
-            _replace(mending, it, "", f"Removed {it.name}, which comes with Python")
-        elif it.requirement and (real := PACKAGES.get(it.requirement.name, it.name)) != it.name:
-            _replace(mending, it, pinned(real), f"Replaced {it.name} with {real}, the package that provides it")
-        elif it.text in unavailable and (is_asked or it.name in PACKAGES.values()):
-            _replace(mending, it, re.split(r" *[=~!<>]", it.text)[0], f"Dropped an unavailable version of {it.name}")
-        elif mending.scaffold and it.line and it.name not in needed and not is_asked:
-            _replace(mending, it, "", f"Removed {it.name or it.text}, which nothing uses")
-    named = named_requirements_file(spec, project.expected)
-    if not mending.scaffold:
-        needed -= {"pytest", "uvicorn"}  # the check brings these, and their owner may have them elsewhere
-    elif named:
-        needed.update(filter(spec.mentions, UNMISTAKABLE))
+        if not it.requirement or it.requirement.url or not it.file.endswith((".txt", PYPROJECT)):
+            continue
+        real, extras = PACKAGES.get(it.requirement.name, it.name), "".join(re.findall(r"\[.*\]", it.text))
+        is_known = real in VERSIONS or real in _named(spec)
+        if it.is_standard or (mending.scaffold and it.line and real not in needed and real not in _named(spec)):
+            _replace(mending, it, "", f"Removed {it.name}, which is not needed")
+        elif is_known and (mending.scaffold or real != it.name or it.text in unavailable):
+            # A model's own versions are old or invented.
+            _replace(mending, it, line_for(real, extras), f"Replaced {it.text} with {line_for(real, extras)}")
     present = {it.name for it in Manifest(project).dependencies}
     needed -= present.union(*(COMES_WITH.get(name, ()) for name in present | needed))
-    lines = [name + version if (version := spec.python.version_of(name)) else pinned(name) for name in sorted(needed)]
-    _declare(mending, lines, named)
+    _declare(mending, [line_for(name) for name in sorted(needed)])
+
+
+def _named(spec: Spec) -> dict[str, str]:
+    return {PACKAGES.get(name.lower(), canonicalize_name(name)): version for name, version in spec.packages.items()}
+
+
+def _implied(project: Project) -> set[str]:
+    code = "\n".join(project.sources(".py").values())
+    return {name for name, pattern in IMPLIED.items() if re.search(pattern, code)}
 
 
 def _replace(mending: Mending, it: Dependency, text: str, description: str) -> None:
@@ -103,22 +109,19 @@ def _replace(mending: Mending, it: Dependency, text: str, description: str) -> N
     mending.write(it.file, changed, description, manifest=mending.scaffold)
 
 
-def _declare(mending: Mending, lines: list[str], named: str | None) -> None:
+def _declare(mending: Mending, lines: list[str]) -> None:
     """In the requirements file that was named, else in a pyproject.toml that lists dependencies, else in a new file."""
     project, metadata = mending.project, Manifest(mending.project).metadata
-    path, description = named or REQUIREMENTS, f"Declared {', '.join(lines) or 'no packages'}"
-    if not named and PYPROJECT in project.plan.paths and PYPROJECT not in project.texts:
-        return  # it is still to be written
+    named, description = requirements_file(project.spec, project.expected), f"Declared {', '.join(lines) or 'nothing'}"
+    path, unwritten = named or REQUIREMENTS, set(project.plan.paths) - set(project.paths)
+    if (named in project.spec.files and named in unwritten) or (not named and PYPROJECT in unwritten):
+        return  # the coder is still to write it
     if not named and metadata and "dependencies" not in str(metadata.get("dynamic")):
-        text, items = project.texts[PYPROJECT], ", ".join(f'"{line}"' for line in lines)
-        if "dependencies" in metadata:
-            text = re.sub(r"(?m)^\[project\].*\n(?:^(?!\[).*\n)*?dependencies *= *\[", rf"\g<0>{items}, ", text)
-        else:
-            text = re.sub(r"(?m)^\[project\].*\n", rf"\g<0>dependencies = [{items}]\n", text)
-        if lines:
-            mending.write(PYPROJECT, re.sub(r", (?=\])|(?<=,) (?=\n)", "", text), description, manifest=True)
-    elif lines or (mending.scaffold and (named or path in project.texts) and not project.texts.get(path, "").strip()):
-        text = "\n".join([*project.texts.get(path, "").strip().splitlines(), *lines])
-        end = "\r\n" if "\r\n" in project.texts.get(path, "") else "\n"
-        text = f"{text or '# Only the standard library is needed.'}\n".replace("\n", end)
-        mending.write(path, text, description, manifest=True)
+        if lines and isinstance(metadata.get("dependencies", []), list):
+            document = tomlkit.parse(project.texts[PYPROJECT])
+            document.get("project", {}).setdefault("dependencies", []).extend(lines)
+            mending.write(PYPROJECT, tomlkit.dumps(document), description, manifest=True)
+    elif lines or (mending.scaffold and named and not project.texts.get(path, "").strip()):
+        old = project.texts.get(path, "")
+        kept = [*old.strip().splitlines(), *lines] or ["# Only the standard library is needed."]
+        mending.write(path, ("\r\n" if "\r\n" in old else "\n").join([*kept, ""]), description, manifest=True)

@@ -5,7 +5,6 @@ import posixpath
 import re
 import shlex
 
-from codeteam.spec import find_named
 from codeteam.stacks.project import is_test
 from codeteam.stacks.python.import_graph import ImportGraph, dotted
 from codeteam.stacks.python.manifest import Manifest
@@ -19,12 +18,12 @@ _SETS_UP = {"logging", "load_dotenv", "sys", "warnings", "random", "os"}
 
 def find_entries(graph: ImportGraph) -> list[Entry]:
     project = graph.project
-    named = {find_named(name, project.paths) for name in project.spec.files}
-    commands = " ".join(example.command for example in project.spec.examples)
+    commands = " ".join([project.spec.start, *(example.command for example in project.spec.examples)])
 
     def unlikeliness(entry: Entry) -> tuple[object, ...]:
         is_usual = posixpath.basename(entry.file).removesuffix(".py") in _USUAL_NAMES
-        signs = (entry.file in commands, entry.file not in graph.imported, entry.server, is_usual, entry.file in named)
+        is_named = entry.file in project.spec.files
+        signs = (entry.file in commands, entry.file not in graph.imported, entry.server, is_usual, is_named)
         return *(not sign for sign in signs), entry.file.count("/")
 
     entries = [entry for path in graph.uses if not is_test(path) and (entry := _entry(graph, path))]
@@ -32,30 +31,17 @@ def find_entries(graph: ImportGraph) -> list[Entry]:
     return sorted(entries, key=unlikeliness) + [Entry(name, it) for name, it in scripts.items() if it in graph.modules]
 
 
-def uncalled_main(graph: ImportGraph, path: str) -> Function | None:
-    """A `main` that nothing runs, in a file that does nothing else when it is started."""
-    module, project = graph.modules[path], graph.project
-    main = module.defined.get("main")
-    if not isinstance(main, Function) or "main" in module.loaded or is_test(path) or path in graph.imported:
-        return None
-    is_declared = any(target.endswith(":main") for target in Manifest(project).scripts.values())
-    is_handler = any(path.startswith("template.y") for path in project.expected)
-    is_awaited = any(path in file.depends_on for file in project.plan.files if not is_test(file.path))
-    is_route = any(isinstance(it, ast.Call) and root_name(it) != "click" for it in main.decorator_list)
-    return None if is_declared or is_handler or is_awaited or is_route or _acts(module) else main
-
-
 def _entry(graph: ImportGraph, path: str) -> Entry | None:
     spec, texts = graph.project.spec, graph.project.texts
     code = "\n".join(texts.get(file, "") for file in (path, *graph.uses[path]))
     serves = bool(_LISTENS.search(code) or ("flask" in code and re.search(r"(?:app|\))\.run\(", texts[path])))
     prefix, name = _import_name(graph, path)
-    if not (serves and _acts(graph.modules[path])) and (command := _server_command(graph, path, name)):
+    if not (serves and acts(graph.modules[path])) and (command := _server_command(graph, path, name)):
         return Entry(prefix + command + f" --port {spec.port}" * bool(spec.port), path, server=True)
     is_library = path in graph.imported and "__main__" not in graph.modules[path].loaded
-    if is_library or path.endswith("__init__.py") or not _acts(graph.modules[path]):
+    if is_library or path.endswith("__init__.py") or not acts(graph.modules[path]):
         return None
-    if path.endswith("manage.py") and spec.endpoints:
+    if path.endswith("manage.py") and (spec.routes or spec.wants_server):
         return Entry(f"python {shlex.quote(path)} runserver --noreload", path, server=True)
     if graph.is_in_package(path):
         return Entry(f"{prefix}python -m {shlex.quote(name.removesuffix('.__main__'))}", path, serves)
@@ -77,12 +63,14 @@ def _server_command(graph: ImportGraph, path: str, module: str) -> str | None:
     return None
 
 
-def _acts(module: Module) -> bool:
+def acts(module: Module) -> bool:
     """Whether running the file does more than define things."""
     kinds = ast.Expr | ast.If | ast.For | ast.While | ast.With | ast.Try | ast.Raise | ast.Match
     nodes = (node for statement in module.tree.body if isinstance(statement, kinds) for node in ast.walk(statement))
     calls = (node for node in nodes if isinstance(node, ast.Call))
-    return any(root_name(it) not in _SETS_UP or re.search("std|exit", ast.unparse(it.func)) for it in calls)
+    return module.is_partial or any(
+        root_name(it) not in _SETS_UP or re.search("std|exit", ast.unparse(it.func)) for it in calls
+    )
 
 
 def _import_name(graph: ImportGraph, path: str) -> tuple[str, str]:

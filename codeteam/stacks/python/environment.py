@@ -1,13 +1,11 @@
 """The virtual environment of one run. Checked code can read it, but not change it."""
 
-import platform
 import re
 import sys
 import venv
 from pathlib import Path
 
 import uv
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
 from codeteam.report import Problem
@@ -15,9 +13,10 @@ from codeteam.sandbox import Outcome
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.mirror import remove
 from codeteam.stacks.project import Project
-from codeteam.stacks.python.dependencies import implied, package_for
+from codeteam.stacks.python.dependencies import package_for, tools
 from codeteam.stacks.python.import_graph import ImportGraph
-from codeteam.stacks.python.manifest import PYPROJECT, Dependency, Manifest
+from codeteam.stacks.python.interpreter import find_installed, other_python
+from codeteam.stacks.python.manifest import Dependency, Manifest
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import StageResult
 
@@ -30,24 +29,36 @@ class Environment:
     def __init__(self, scratch: Scratch) -> None:
         self.scratch = scratch
         self.folder = scratch.packages / "venv"
-        self.site = self.folder / f"lib/python{sys.version_info.major}.{sys.version_info.minor}/site-packages"
         self.unavailable: set[str] = set()  # requirements that the registry cannot satisfy
-        self.own_pins: set[str] = set()  # those whose version is ours or the model's, and so may be dropped
+        self._python: str | None = None  # the versions that it was made for, or "" for ours
         self._installed: frozenset[str] = frozenset()
         self._refused: dict[frozenset[str], Outcome] = {}
         self._editable: dict[Path, str] = {}
 
+    @property
+    def site(self) -> Path:
+        return next(self.folder.glob("lib/*/site-packages"))
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Of the packages that are installed."""
+        names = (it.stem.partition("-") for it in self.folder.glob("lib/*/site-packages/*.dist-info"))
+        return {canonicalize_name(name): version for name, _, version in names}
+
     def install(self, project: Project) -> StageResult | None:
         manifest = Manifest(project)
-        listed = manifest.dependencies
-        if problems := list(filter(None, [*map(_unusable, listed), _wrong_python(manifest)])):
+        listed, python = manifest.dependencies, other_python(project)
+        if problems := list(filter(None, map(_unusable, listed))):
             return StageResult(problems)
-        tools = implied(project) & {"pytest", "uvicorn"}
-        if any(it.command.startswith(("pytest", "python -m pytest")) for it in project.spec.examples):
-            tools.add("pytest")
+        if python != self._python and (failure := self._create(python)):
+            reason = (
+                f"it needs Python {python}, which is not installed and could not be fetched ({excerpt(_said(failure))})"
+            )
+            return StageResult([unverified("install", "The project", reason)])
+        extra = tools(project)
         if "template.yaml" in project.texts and any("boto3" in text for text in project.sources(".py").values()):
-            tools.add("boto3")  # Lambda provides it
-        if failure := self.provide({it.text for it in listed} | (tools - {it.name for it in listed})):
+            extra.add("boto3")  # Lambda provides it
+        if failure := self.provide({it.text for it in listed} | (extra - {it.name for it in listed})):
             return StageResult([self._explain(failure, listed)])
         self._install_editable(manifest)
         self._forget_bytecode()
@@ -59,17 +70,12 @@ class Environment:
     def provide(self, wanted: set[str]) -> Outcome | None:
         """Make exactly these requirements installed. Returns the outcome of a failure."""
         key = frozenset(wanted)
-        if not self.folder.exists() or (self._installed and not key):
-            self._create()
+        if (self._python is None or (self._installed and not key)) and (failure := self._create(self._python or "")):
+            return failure
         if key == self._installed or key in self._refused:
             return self._refused.get(key)
-        self.scratch.readable += {Path(uv.find_uv_bin())} - set(self.scratch.readable)
-        options = ["--quiet", "--exact", "--only-binary", ":all:", "--python", str(self.folder)]
-        outcome = self.scratch.fetch(
-            [uv.find_uv_bin(), "pip", "install", *options, "--", *sorted(key)],
-            cwd=self.scratch.packages,  # away from any uv.toml of the project
-            env={"UV_CACHE_DIR": str(self.scratch.downloads / "uv"), "UV_PYTHON_DOWNLOADS": "never", "UV_NO_WRAP": "1"},
-        )
+        options = ["--exact", "--only-binary", ":all:", "--python", str(self.folder), "--no-python-downloads"]
+        outcome = self._uv("pip", "install", *options, "--", *sorted(key))
         if outcome.ok:
             self._installed = key
             # The packages are read-only, so their bytecode is kept apart.
@@ -79,12 +85,29 @@ class Environment:
             self._refused[key] = outcome
         return outcome
 
-    def _create(self) -> None:
+    def _create(self, python: str) -> Outcome | None:
+        """Returns the outcome of a failure."""
         remove(self.folder)
-        venv.EnvBuilder(symlinks=True).create(self.folder)
-        self.scratch.allow(Path(sys._base_executable))  # type: ignore[attr-defined]
+        self._python, self._installed, self._refused = None, frozenset(), {}
+        if not python:
+            venv.EnvBuilder(symlinks=True).create(self.folder)
+            self.scratch.allow(Path(sys._base_executable))  # type: ignore[attr-defined]
+        else:
+            if found := find_installed(python):
+                self.scratch.allow(Path(found))
+            if not (outcome := self._uv("venv", "--no-project", "--python", found or python, str(self.folder))).ok:
+                return outcome
+            self.scratch.allow((self.folder / "bin/python").readlink())
         self.scratch.path += {self.folder / "bin"} - set(self.scratch.path)
-        self._installed = frozenset()
+        self._python = python
+        return None
+
+    def _uv(self, *arguments: str) -> Outcome:
+        program, downloads = Path(uv.find_uv_bin()), self.scratch.downloads
+        self.scratch.readable += {program} - set(self.scratch.readable)
+        env = {"UV_CACHE_DIR": f"{downloads}/uv", "UV_PYTHON_INSTALL_DIR": f"{downloads}/python", "UV_NO_WRAP": "1"}
+        # Away from any uv.toml of the project.
+        return self.scratch.fetch([program, "--quiet", *arguments], cwd=self.scratch.packages, env=env)
 
     def _forget_bytecode(self) -> None:
         """Python judges it by a file's size and second, which a quick repair may leave the same."""
@@ -126,21 +149,23 @@ class Environment:
         return list(problems.values())
 
     def _explain(self, outcome: Outcome, listed: list[Dependency]) -> Problem:
-        said = " ".join(re.sub(r"[×╰─▶│├]", " ", outcome.stderr).split())
-        said = re.sub(r"\w+://\S+", "the registry", said)
+        said = _said(outcome)
         if _UNSATISFIABLE not in said or _NO_ACCESS.search(said):
             return unverified("install", "The project", f"its packages could not be fetched ({excerpt(said)})")
         reason = said.partition("Because")[2].partition(", we can conclude")[0].partition(" and you require")[0].strip()
         words = {canonicalize_name(word) for word in re.findall(r"\w[\w.-]*", reason)}
         # A version that has no wheel may well build on its owner's machine.
-        guilty = [
-            it for it in listed if it.name in words and (it.text in self.own_pins or not _NO_WHEEL.search(reason))
-        ]
+        guilty = [it for it in listed if it.name in words and not _NO_WHEEL.search(reason)]
         self.unavailable |= {it.text for it in guilty}
         if not guilty:
             return unverified("install", "The project", f"a package cannot be installed ready-made ({excerpt(reason)})")
         message = f"`{guilty[0].text}` cannot be installed: {excerpt(reason)}."
         return Problem(check="install", file=guilty[0].file, line=guilty[0].line, message=message)
+
+
+def _said(outcome: Outcome) -> str:
+    """uv's complaint on one line, without addresses, which may hold credentials."""
+    return re.sub(r"\w+://\S+", "the registry", " ".join(re.sub(r"[×╰─▶│├]", " ", outcome.stderr).split()))
 
 
 def _unusable(it: Dependency) -> Problem | None:
@@ -156,12 +181,3 @@ def _unusable(it: Dependency) -> Problem | None:
     else:
         return None
     return Problem(check="install", file=it.file, line=it.line, message=message)
-
-
-def _wrong_python(manifest: Manifest) -> Problem | None:
-    wanted, ours = str(manifest.metadata.get("requires-python", "")), platform.python_version()
-    try:
-        fits = SpecifierSet(wanted).contains(ours)
-    except InvalidSpecifier:
-        return Problem(check="install", file=PYPROJECT, message=f"requires-python must look like >=3.11, not {wanted}.")
-    return None if fits else unverified("install", "The project", f"it needs Python {wanted}, and this is {ours}")

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterator
 from functools import cached_property
 
+from codeteam.spec import Spec
+from codeteam.spec.languages import simple_commands
 from codeteam.stacks.project import Project, is_test
 from codeteam.stacks.python.syntax import Definition, Import, parse, root_name
 
@@ -22,6 +24,7 @@ class ImportGraph:
         self.folders = {folder for path in self.files for folder in _ancestors(path)}
         self.modules = {path: module for path, text in project.sources(".py").items() if (module := parse(text))}
         self.top_names = {it.top for module in self.modules.values() for it in module.imports}
+        self.launched = launched(project.spec)
         alters_path = any("sys.path" in text or "pythonpath" in text for text in project.texts.values())
         self._test_roots = sorted(folder for folder in self.folders if alters_path and folder.count("/") < 2)
 
@@ -95,12 +98,12 @@ class ImportGraph:
 
     def is_in_package(self, path: str) -> bool:
         """Whether this file is meant to be imported by its full name, rather than from its own folder."""
-        folder, described = posixpath.dirname(path), self.project.spec.python
-        if not folder or folder in map(posixpath.dirname, described.scripts):
+        folder = posixpath.dirname(path)
+        if not folder or folder in map(posixpath.dirname, self.launched):
             return False
         imports = self.modules[path].imports if path in self.modules else ()
         top = folder.removeprefix("src/").partition("/")[0]
-        if top in described.launched_packages or any(it.top in ("", top, "src") for it in imports):
+        if top in self.launched or any(it.top in ("", top, "src") for it in imports):
             return True
         has_bare_siblings = any((self.resolve(path, it.top) or "").startswith(f"{folder}/") for it in imports)
         return not has_bare_siblings and (f"{folder}/__init__.py" in self.files or top in self.top_names)
@@ -127,6 +130,19 @@ class ImportGraph:
             if named and (target := self.resolve(path, named[1]) or "") in self.files:
                 yield target
         yield from self.files.intersection(f"{folder}/__init__.py" for folder in _ancestors(path))
+
+
+def launched(spec: Spec) -> set[str]:
+    """What the description's commands start: programs, scripts, and the top package of each module."""
+    found = set()
+    for line in [spec.start, *(example.command for example in spec.examples)]:
+        for words in simple_commands(line):
+            program, *rest = words[2:] if words[0] in ("uv", "poetry", "pipenv") and words[2:] else words
+            found.add(program.rpartition("/")[2])
+            found.update(word.removeprefix("./") for word in [program, *rest[:1]] if word.endswith(".py"))
+            modules = re.findall(r"(?:-m|--app) (\w+)|(\w+)[\w.]*:[A-Za-z_]", " ".join(rest))
+            found.update(first or second for first, second in modules)
+    return found
 
 
 def _ancestors(path: str) -> list[str]:

@@ -38,9 +38,9 @@ class Manifest:
         self._settings: dict[str, Any] = {}
         with suppress(tomllib.TOMLDecodeError):
             self._settings = tomllib.loads(project.texts.get(PYPROJECT, ""))
-        self.metadata = self._table("project")
+        self.metadata = self.table("project")
         self.is_installable = bool(self._settings.keys() & {"project", "build-system"}) or "setup.py" in project.texts
-        scripts = self._table("tool", "poetry", "scripts") | self._table("project", "scripts")
+        scripts = self.table("tool", "poetry", "scripts") | self.table("project", "scripts")
         self.scripts = {name: it for name, it in scripts.items() if _SCRIPT.fullmatch(f"{name}={it}")}
 
     @property
@@ -52,19 +52,19 @@ class Manifest:
                 # Included files are read anyway, and the project itself is never built.
                 if text and not re.fullmatch(r"(?:-r|-c|--requirement)[ =]*[\w./-]+|(?:-e )?\.(?:\[.*\])?", text):
                     found.append(Dependency(path, number, text))
-        groups = self._table("project", "optional-dependencies") | self._table("dependency-groups")
+        groups = self.table("project", "optional-dependencies") | self.table("dependency-groups")
         lists = [self.metadata.get("dependencies"), *map(groups.get, _FOR_TESTS)]
         texts = [text for items in lists if isinstance(items, list) for text in items if isinstance(text, str)]
-        texts += [name for name in self._table("tool", "poetry", "dependencies") if name != "python"]
-        tables = [self._table("tool", "poetry", "dev-dependencies")]
-        tables += [self._table("tool", "poetry", "group", name, "dependencies") for name in _FOR_TESTS]
+        texts += [name for name in self.table("tool", "poetry", "dependencies") if name != "python"]
+        tables = [self.table("tool", "poetry", "dev-dependencies")]
+        tables += [self.table("tool", "poetry", "group", name, "dependencies") for name in _FOR_TESTS]
         declared = [(PYPROJECT, text) for text in [*texts, *(name for table in tables for name in table)]]
         own = canonicalize_name(str(self.metadata.get("name", "-")))
         found += [it for file, text in declared if (it := Dependency(file, None, text)).name != own]
         older = (Dependency(file, None, text) for file, text in _declared_elsewhere(self._texts))
         return found + [it for it in older if it.requirement and it.name not in [own, *(other.name for other in found)]]
 
-    def _table(self, *keys: str) -> dict[str, Any]:
+    def table(self, *keys: str) -> dict[str, Any]:
         table = self._settings
         for key in keys:
             table = value if isinstance(value := table.get(key), dict) else {}

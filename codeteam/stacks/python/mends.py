@@ -7,10 +7,10 @@ import sys
 
 from codeteam.stacks.project import Mending, is_test
 from codeteam.stacks.python import ruff
-from codeteam.stacks.python.catalogue import PACKAGES, STANDARD_MODULES, home_of
-from codeteam.stacks.python.entries import uncalled_main
+from codeteam.stacks.python.catalogue import HOMES, PACKAGES, STANDARD_MODULES
+from codeteam.stacks.python.entries import acts
 from codeteam.stacks.python.import_graph import ImportGraph, dotted
-from codeteam.stacks.python.syntax import Definition, Import, parse
+from codeteam.stacks.python.syntax import Definition, Import, parse, root_name
 
 _Change = tuple[str, str] | None  # the new text, and what was done
 
@@ -20,7 +20,8 @@ def mend_sources(mending: Mending) -> None:
     for mend in (_import_paths, _missing_imports, *[_unused_imports] * mending.scaffold, _call_main):
         graph = ImportGraph(mending.project)
         for path, text in mending.sources(".py").items():
-            change = mend(graph, path, text.replace("\r\n", "\n")) if path in graph.modules else None
+            is_whole = path in graph.modules and not graph.modules[path].is_partial
+            change = mend(graph, path, text.replace("\r\n", "\n")) if is_whole else None
             if change and parse(change[0]):
                 mending.write(path, change[0].replace("\n", "\r\n" if "\r\n" in text else "\n"), change[1])
 
@@ -37,10 +38,10 @@ def _import_paths(graph: ImportGraph, path: str, text: str) -> _Change:
 
 def _right_opening(graph: ImportGraph, path: str, it: Import) -> str | None:
     """Of an import statement, where exactly one module can be meant."""
-    name, target, described = it.module.lstrip("."), graph.resolve(path, it.module), graph.project.spec.python
+    name, target = it.module.lstrip("."), graph.resolve(path, it.module)
     if (not it.name and len(it.node.names) > 1) or it.top in sys.stdlib_module_names:
         return None
-    if ("/" not in path or path in described.scripts) and target is not None and it.module == f".{name}":
+    if ("/" not in path or path in graph.launched) and target is not None and it.module == f".{name}":
         return f"from {name} import" if name else "import"  # a script belongs to no package
     if target is None:
         if it.top in PACKAGES or "sys.path" in graph.project.texts[path]:
@@ -51,7 +52,7 @@ def _right_opening(graph: ImportGraph, path: str, it: Import) -> str | None:
     elif it.name and all(graph.lacks(target, alias.name) for alias in it.node.names):
         matches = list(set.intersection(*(set(_homes(graph, alias.name, path)) for alias in it.node.names)))
     else:  # under `python -m`, a sibling is not found by its bare name
-        is_launched = "/" in path and path.removeprefix("src/").partition("/")[0] in described.launched_packages
+        is_launched = "/" in path and path.removeprefix("src/").partition("/")[0] in graph.launched
         matches = [target] if is_launched and it.top and dotted(target).removeprefix("src.") != name else []
     if len(matches) != 1 or (right := graph.name_from(path, matches[0])) == it.module:
         return None
@@ -76,7 +77,9 @@ def _module_import(module: str) -> str:
 
 def _missing_imports(graph: ImportGraph, path: str, text: str) -> _Change:
     """They go after the opening imports, the docstring, or the opening comments."""
-    names = dict.fromkeys(it.message.split("`")[1] for it in ruff.findings(text) if it.rule == ruff.UNDEFINED)
+    names = dict.fromkeys(
+        it.message.split("`")[1] for it in ruff.findings(text, ruff.UNDEFINED) if it.rule == ruff.UNDEFINED
+    )
     if not (found := {name: statement for name in names if (statement := _import_for(graph, path, name))}):
         return None
     mark, tree = "\ufeff" * text.startswith("\ufeff"), graph.modules[path].tree
@@ -103,37 +106,49 @@ def _import_for(graph: ImportGraph, path: str, name: str) -> str | None:
         return f"from {graph.name_from(path, homes[0])} import {name}"
     if len(siblings) == 1 and members and not any(graph.lacks(siblings[0], member) for member in members):
         return _module_import(graph.name_from(path, siblings[0]))
-    if homes or siblings or any(re.match(rf"{name}\b", it) for file in project.plan.files for it in file.exports):
+    if homes or siblings:
         return None
-    is_standard = name in STANDARD_MODULES and members and members <= set(dir(importlib.import_module(name)))
-    if is_standard or (name == "pytest" and is_test(path)):
+    if members and name in STANDARD_MODULES and members <= set(dir(importlib.import_module(name))):
         return f"import {name}"
-    for framework in ("fastapi", "flask"):
-        if (home := home_of(name, framework)) and (framework in graph.top_names or project.spec.mentions(framework)):
-            return f"from {home} import {name}" if name != "status" or all(map(str.isupper, members or {""})) else None
-    if name in ("field", "partial", "patch", "floor") and not members and f"{name}(" not in project.texts[path]:
-        return None
-    fits = (home := home_of(name)) and members <= set(dir(getattr(importlib.import_module(home), name)))
+    if members and name in ("pytest", "uvicorn"):
+        return f"import {name}"
+    home = next((module for module, names in HOMES.items() if name in names.split()), "")
+    if (top := home.partition(".")[0]) in sys.stdlib_module_names:
+        is_used_so = (
+            members or not name.islower() or re.search(rf"@{name}\b|\b{name}\(|: {name}\b", project.texts[path])
+        )
+        fits = bool(is_used_so) and members <= set(dir(getattr(importlib.import_module(home), name)))
+    else:
+        is_used = top and {top, top.replace("pydantic", "fastapi")} & {*graph.top_names, project.spec.framework}
+        fits = bool(is_used) and (name != "status" or all(map(str.isupper, members or {""})))
     return f"from {home} import {name}" if fits else None
 
 
 def _unused_imports(graph: ImportGraph, path: str, text: str) -> _Change:
-    """An import stays if another file takes the name from here, or if it may have an effect or be a fixture."""
-    if path.endswith("__init__.py") or all(it.rule != ruff.UNUSED_IMPORT for it in ruff.findings(text)):
+    """One of the project's own modules may be imported for its effect, and a name may be taken from here."""
+    if path.endswith("__init__.py") or not ruff.findings(text, ruff.UNUSED_IMPORT):
         return None
     others = ((other, it) for other, module in graph.modules.items() for it in module.imports)
     passed_on = {it.name for other, it in others if graph.resolve(other, it.module) == path}
-    spared = set()
-    for it in graph.modules[path].imports:
-        has_effect = graph.is_local(path, it) and (is_test(path) or graph.acts_on_import(graph.target(path, it) or ""))
-        if it.optional or has_effect or it.top == "readline" or passed_on & {it.bound, "*"}:
-            spared.add(it.node.lineno)
+    spared = {
+        it.node.lineno
+        for it in graph.modules[path].imports
+        if it.optional or graph.is_local(path, it) or it.top == "readline" or passed_on & {it.bound, "*"}
+    }
     cleaned = ruff.without_unused_imports(text, spared).lstrip("\n")
     return (cleaned, "Removed unused imports") if cleaned else None
 
 
 def _call_main(graph: ImportGraph, path: str, text: str) -> _Change:
-    main = uncalled_main(graph, path)
-    if isinstance(main, ast.FunctionDef) and (main.decorator_list or len(main.args.args) == len(main.args.defaults)):
-        return f'{text.rstrip()}\n\n\nif __name__ == "__main__":\n    main()\n', "Called main(), which nothing ran"
-    return None
+    """Where nothing runs it, in a file that does nothing else when it is started."""
+    module, project = graph.modules[path], graph.project
+    main = module.defined.get("main")
+    if not isinstance(main, ast.FunctionDef) or "main" in module.loaded or is_test(path) or path in graph.imported:
+        return None
+    is_declared = any(":main" in it for it in project.sources("pyproject.toml", "setup.py", "setup.cfg").values())
+    is_awaited = any(it.endswith(".py") and not is_test(it) for it in set(project.expected) - set(project.paths))
+    is_command = any(root_name(it) == "click" for it in main.decorator_list)
+    is_plain = not main.decorator_list and len(main.args.args) == len(main.args.defaults)
+    if is_declared or is_awaited or acts(module) or not (is_command or is_plain):
+        return None
+    return f'{text.rstrip()}\n\n\nif __name__ == "__main__":\n    main()\n', "Called main(), which nothing ran"

@@ -5,15 +5,17 @@ import copy
 import re
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from codeteam.report import Problem
 from codeteam.stacks.parts import Statement
+from codeteam.stacks.python import ruff
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
-_LONGEST_VALUE = 80
+_LONGEST_VALUE = 400
+_TOP_LEVEL = re.compile(r"(?m)^(?=def |async def |class |if |import |from |@|\w+ *[=(.]|type )")
 _ENVIRONMENT = re.compile(r"TYPE_CHECKING|sys\.version|platform|os\.name")
 
 
@@ -38,11 +40,13 @@ class Module:
     imports: tuple[Import, ...]
     defined: dict[str, ast.AST]  # the top-level names, imported ones included
     loaded: frozenset[str]  # the names that it reads, in code or in strings
+    is_partial: bool = False  # some of it is in a newer Python's syntax, and was left out
 
     @property
     def is_open(self) -> bool:
         """Its names cannot be listed by reading it."""
-        return bool({"*", "__getattr__"} & self.defined.keys() or {"globals", "exec", "setattr"} & self.loaded)
+        is_dynamic = {"*", "__getattr__"} & self.defined.keys() or {"globals", "exec", "setattr"} & self.loaded
+        return self.is_partial or bool(is_dynamic)
 
 
 @lru_cache(maxsize=4096)
@@ -64,13 +68,22 @@ def _compiled(source: str) -> Module | SyntaxError:
 
 
 def parse(source: str) -> Module | None:
-    result = _compiled(source)
-    return result if isinstance(result, Module) else None
+    """None where no Python could read it."""
+    if isinstance(result := _compiled(source), Module):
+        return result
+    # Ruff's parser knows newer syntax than ours. Its rules here are those that `compile` applies.
+    if "\0" in source or ruff.findings(source, "F404,F622,F70,PLE0115,PLE0117,PLE0118,PLE1142", target=""):
+        return None
+    parts = (it if isinstance(_compiled(it), Module) else "\n" * it.count("\n") for it in _TOP_LEVEL.split(source))
+    if not isinstance(rest := _compiled("".join(parts)), Module):
+        return None
+    return replace(rest, loaded=frozenset(re.findall(r"\w+", source)), is_partial=True)
 
 
-def syntax_problem(path: str, source: str) -> Problem | None:
+def syntax_problem(path: str, source: str, *, as_ours: bool = False) -> Problem | None:
+    """What only a newer Python can read is a problem only `as_ours`."""
     error = _compiled(source)
-    if isinstance(error, Module):
+    if isinstance(error, Module) or (not as_ours and parse(source)):
         return None
     line = "".join(source.split("\n")[error.lineno - 1 : error.lineno]).strip()[:120] if error.lineno else ""
     message = f"{type(error).__name__}: {error.msg}" + (f", in `{line}`" if line else "")
@@ -79,7 +92,7 @@ def syntax_problem(path: str, source: str) -> Problem | None:
 
 def interface(source: str) -> str:
     module = parse(source)
-    return "\n".join(map(ast.unparse, _outline(module.tree.body if module else []))).replace(":\n    ...", ": ...")
+    return "\n".join(map(ast.unparse, _outline(module.tree.body if module else [])))
 
 
 def statements(source: str) -> list[Statement]:
@@ -117,7 +130,10 @@ def _outline(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             summary = [ast.Expr(ast.Constant(line)) for line in (ast.get_docstring(node) or "").splitlines()[:1]]
             fields = [it for it in node.body if node.name == "__init__" and ast.unparse(it).startswith("self.")]
             members = node.body if isinstance(node, ast.ClassDef) else fields
-            node.body = [*summary, *_outline(members)] or [ast.Expr(dots)]
+            # Without an annotation, only this shows the shape of the result.
+            is_plain = isinstance(node, Function) and not node.returns and not node.decorator_list
+            results = [it for it in ast.walk(node) if is_plain and isinstance(it, ast.Return)][:1]
+            node.body = [*summary, *_outline(members), *[ast.Expr(dots)] * bool(results), *results] or [ast.Expr(dots)]
             yield node
         elif isinstance(node, ast.Assign | ast.AnnAssign) and not re.match(r"(self\.)?_", ast.unparse(node)):
             if node.value and len(ast.unparse(node.value)) > _LONGEST_VALUE:
