@@ -1,8 +1,11 @@
 """Sound Go projects, in which the tests plant faults."""
 
+from codeteam.scenario import Example
+from codeteam.spec import Spec
+
 MOD = "module app\n\ngo 1.22\n"
 
-TOOL_BRIEF = "A Go tool that doubles a number, with tests.\n\n$ go run . 4\n8\n$ ./double 21\n42\n"
+TOOL_SPEC = Spec(language="go", wants_tests=True, examples=(Example("go run . 4", "8"), Example("./double 21", "42")))
 TOOL = {
     "go.mod": MOD,
     "main.go": """package main
@@ -36,7 +39,7 @@ func TestDouble(t *testing.T) {
 """,
 }
 
-API_BRIEF = "A Go API with a logging middleware.\n- GET /notes\n- GET /notes/{id}\n"
+API_SPEC = Spec(language="go", kind="api")
 API = {
     "go.mod": MOD,
     "cmd/api/main.go": """package main

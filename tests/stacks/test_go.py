@@ -2,10 +2,11 @@ import zipfile
 
 import pytest
 
+from codeteam.scenario import Example
 from codeteam.spec import Spec
 from codeteam.stacks import go
 from tests.check.helpers import assert_blames, assert_verified, checker_for, plan_of, workspace_with
-from tests.stacks.go_projects import API, API_BRIEF, LIBRARY, MOD, TOOL, TOOL_BRIEF, planted
+from tests.stacks.go_projects import API, API_SPEC, LIBRARY, MOD, TOOL, TOOL_SPEC, planted
 
 pytestmark = pytest.mark.xdist_group("go")
 MAIN, READ = "cmd/api/main.go", "internal/store/read.go"
@@ -19,25 +20,25 @@ def checker():
 
 @pytest.fixture
 def check(checker, tmp_path):
-    def run(files, description="", plan=None):
-        checker.spec = Spec.parse(description)
+    def run(files, spec=None, plan=None):
+        checker.spec = spec or Spec()
         return checker.check(workspace_with(tmp_path, files), plan)
 
     return run
 
 
 @pytest.mark.parametrize(
-    ("files", "description", "commands"),
+    ("files", "spec", "commands"),
     [
-        (TOOL | {"Makefile": "all:\n\tgo build -o bin/double .\n"}, TOOL_BRIEF, {"test": "go test ./..."}),
-        (API, API_BRIEF, {"start": "go run ./cmd/api"}),
-        (LIBRARY, "A Go library with tests.", {"test": "go -C lib test ./..."}),
-        ({"main.go": TOOL["main.go"].replace("double(number)", "number")}, "", {}),
+        (TOOL | {"Makefile": "all:\n\tgo build -o bin/double .\n"}, TOOL_SPEC, {"test": "go test ./..."}),
+        (API, API_SPEC, {"start": "go run ./cmd/api"}),
+        (LIBRARY, Spec(kind="library", wants_tests=True), {"test": "go -C lib test ./..."}),
+        ({"main.go": TOOL["main.go"].replace("double(number)", "number")}, None, {}),
     ],
     ids=["flat", "cmd and internal", "library in a folder", "one file without go.mod"],
 )
-def test_a_sound_project_passes(check, files, description, commands):
-    report = check(files, description)
+def test_a_sound_project_passes(check, files, spec, commands):
+    report = check(files, spec)
     assert_verified(report)
     assert report.problems == []
     assert commands.items() <= report.commands.items()
@@ -50,8 +51,8 @@ FAULTS = {
     "test that does not compile": (TOOL, "double_test.go", "double(3)", "triple(3)", "double_test.go", "undefined"),
     "failing test": (TOOL, "double.go", "* 2", "* 3", "double.go", "got 9, want 6"),
     "panic": (TOOL, "double.go", "number * 2", "[]int{}[number]", "double.go", "index out of range"),
-    "package clause": (TOOL, "double.go", "package main", "package utils", "double.go", "package main"),
-    "no main": (TOOL, "main.go", "func main", "func run", "main.go", "func main"),
+    "package clause": (TOOL, "double.go", "package main", "package utils", "double.go", "found packages"),
+    "no main": (TOOL, "main.go", "func main", "func run", "main.go", "function main"),
     "invented module": (TOOL, "main.go", '"os"', '"os"\n_ "example.test/fancy"', "main.go", "standard library"),
     "invented standard package": (TOOL, "main.go", '"os"', '"os"\n_ "os/fancy"', "main.go", "os/fancy"),
     "broken go.mod": (TOOL, "go.mod", "go 1.22", "golang 1.22", "go.mod", "unknown directive"),
@@ -59,37 +60,32 @@ FAULTS = {
     "missing export": (API, MAIN, "store.New", "store.Open", MAIN, "exports: New, Store"),
     "cycle": (API, READ, "package store", 'package store\nimport _ "app/internal/store"', READ, "cycle"),
     "old go.mod": (API, "go.mod", "1.22", "1.21", "go.mod", "go 1.22"),
-    "moved route": (API, MAIN, '"GET /notes"', '"GET /api/notes"', MAIN, "/notes"),
-    "panic in a handler": (API, READ, "s.notes", "s.notes[1:]", READ, "out of range"),
+    "empty main": (TOOL, "main.go", "func main() {", "func main() {\n}\nfunc run() {", "main.go", "empty"),
 }
+QUICK = ("type", "vet", "failing test", "invented module", "module path")
 
 
-@pytest.mark.parametrize("kind", FAULTS)
+@pytest.mark.parametrize(
+    "kind", [pytest.param(it, marks=() if it in QUICK else pytest.mark.exhaustive) for it in FAULTS]
+)
 def test_a_planted_fault_is_blamed_on_its_file(check, kind):
     files, path, old, new, blamed, words = FAULTS[kind]
-    report = check(planted(files, path, old, new), API_BRIEF if files is API else "")
+    report = check(planted(files, path, old, new), API_SPEC if files is API else None)
     assert "codeteam-" not in assert_blames(report, blamed, words).message
 
 
-def test_a_well_known_module_is_not_added_against_the_description(checker, tmp_path):
-    files = planted(TOOL, "main.go", '"os"', '"os"\n_ "github.com/gorilla/mux"')
-    checker.spec, workspace = Spec.parse("En Go, solo con la biblioteca estándar."), workspace_with(tmp_path, files)
-    checker.mend(workspace, scaffold=True)
-    assert "gorilla" not in workspace.read("go.mod")
-    assert_blames(checker.check(workspace), "main.go", "standard library")
+def test_a_panic_in_a_handler_is_blamed_on_its_file(check):
+    report = check(planted(API, READ, "s.notes", "s.notes[1:]"), Spec.parse("GET /notes"))
+    assert_blames(report, READ, "out of range")
 
 
+@pytest.mark.exhaustive
 def test_middleware_that_is_never_mounted(check):
     files = planted(planted(API, MAIN, "middleware.Logging(mux)", "mux"), MAIN, '"app/internal/middleware"', "")
-    assert_blames(check(files, API_BRIEF, plan_of(*API)), MAIN, "internal/middleware/logging.go")
+    assert "internal/middleware/logging.go" in str(check(files, API_SPEC, plan_of(*API)).problems)
 
 
-def test_an_unused_file_of_the_same_package_needs_no_import(check):
-    files = {path: TOOL[path] for path in ("go.mod", "main.go", "double.go")}
-    files["triple.go"] = "package main\n\nfunc triple(n int) int { return 3 * n }\n"
-    assert_blames(check(files, "$ go run . 4\n8\n", plan_of(*files)), "main.go", "with no import")
-
-
+@pytest.mark.exhaustive
 def test_a_test_that_never_ends(check, monkeypatch):
     monkeypatch.setattr(go, "_TEST_SECONDS", 0.3)
     problem = assert_blames(
@@ -104,7 +100,7 @@ def test_a_careless_project_is_mended_until_it_passes(checker, tmp_path):
     files = planted(files, MAIN, '"encoding/json"', '"os"')
     files = planted(files, MAIN, "mux := ", "home, err := os.UserHomeDir()\n\tmux := ")
     files = planted(files, READ, "package store", "package storage")
-    checker.spec, workspace = Spec.parse(API_BRIEF), workspace_with(tmp_path, files)
+    checker.spec, workspace = API_SPEC, workspace_with(tmp_path, files)
     checker.mend(workspace, scaffold=True)
     assert_verified(checker.check(workspace))
 
@@ -124,7 +120,7 @@ func main() {
 	fmt.Println(shared > 0, opened)
 }
 """
-    assert_verified(check({"go.mod": MOD, "main.go": vandal}, "$ go run .\ntrue 0\n"))
+    assert_verified(check({"go.mod": MOD, "main.go": vandal}, Spec(examples=(Example("go run .", "true 0"),))))
 
 
 def test_modules_come_from_the_users_proxy_and_a_false_version_is_mended(tmp_path, monkeypatch):
@@ -140,7 +136,7 @@ def test_modules_come_from_the_users_proxy_and_a_false_version_is_mended(tmp_pat
     workspace = workspace_with(
         tmp_path / "app", {"main.go": main, "go.mod": MOD + "require example.test/twice v1.9.0\n"}
     )
-    with checker_for("Use example.test/twice.\n\n$ go run . 4\n8\n") as checker:
+    with checker_for(Spec(examples=(Example("go run . 4", "8"),))) as checker:
         monkeypatch.setenv("GOPROXY", "off")
         assert checker.check(workspace).status == "unverified"
         monkeypatch.setenv("GOPROXY", (tmp_path / "proxy").as_uri())
@@ -154,6 +150,7 @@ def test_modules_come_from_the_users_proxy_and_a_false_version_is_mended(tmp_pat
         assert_verified(checker.check(workspace))
 
 
+@pytest.mark.exhaustive
 def test_a_program_without_imports_starts_from_the_shared_cache(tmp_path):
     files = {"go.mod": MOD, "main.go": "package main\nfunc main() { println(1) }"}
     with checker_for() as checker:

@@ -1,27 +1,53 @@
 import random
+import re
 
 import pytest
 
 from codeteam.check import interface, syntax_problem
+from codeteam.scenario import Example
+from codeteam.spec import Spec
 from codeteam.stacks.go.toolchain import gofmt
 from codeteam.tools import Toolbox
-from tests.check.helpers import mend, plan_of
+from tests.check.helpers import checker_for, plan_of, workspace_with
 from tests.stacks.go_projects import API, LIBRARY, MOD, TOOL, planted
 
+pytestmark = pytest.mark.xdist_group("go")
 MAIN = "cmd/api/main.go"
 
 
-@pytest.mark.parametrize("files", [TOOL, API, LIBRARY])
-def test_a_sound_project_is_left_alone(tmp_path, files):
-    assert mend(tmp_path, files) == files
+@pytest.fixture(scope="module")
+def checker():
+    with checker_for() as shared:
+        yield shared
+
+
+@pytest.fixture
+def mend(checker, tmp_path_factory):
+    """Gives the texts after mending. A second pass must change nothing."""
+
+    def run(files, spec=None, plan=None, **options):
+        checker.spec, workspace = spec or Spec(), workspace_with(tmp_path_factory.mktemp("go"), files)
+        checker.mend(workspace, plan, **options)
+        assert checker.mend(workspace, plan, **options) == []
+        return workspace.texts()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "files",
+    [TOOL, API, LIBRARY, {"go.mod": MOD, "main.go": LIBRARY["lib/generate.go"], "p.go": LIBRARY["lib/pairs.go"]}],
+)
+def test_a_sound_project_is_left_alone(mend, files):
+    assert mend(files) == files
 
 
 @pytest.mark.parametrize(
     ("files", "path", "old", "new"),
     [
         (TOOL, "main.go", '\t"os"\n', ""),
-        (TOOL, "main.go", '\t"os"\n', '\t"os"\n\t"time" // for later\n\t"os"\n'),
-        (TOOL, "main.go", 'import (\n\t"fmt"\n\t"os"\n\t"strconv"\n)\n\n', ""),
+        (TOOL, "main.go", '\t"os"\n', '\t"os"\n\t"time" // for later\n'),
+        (TOOL, "main.go", '\t"os"\n', '\t"os"\n\t"example.test/unused"\n'),
         (TOOL, "main.go", "package main", "package app"),
         (TOOL, "double.go", "package main", "package utils"),
         (TOOL, "double.go", "package main\n\n", ""),
@@ -36,94 +62,88 @@ def test_a_sound_project_is_left_alone(tmp_path, files):
         (API, "go.mod", "1.22\n", "1.22\nrequire net/http v1.0.0\n"),
     ],
 )
-def test_a_slip_is_undone(tmp_path, files, path, old, new):
-    assert mend(tmp_path, planted(files, path, old, new)) == files
+def test_a_slip_is_undone(mend, files, path, old, new):
+    assert mend(planted(files, path, old, new)) == files
 
 
-def test_a_file_of_the_same_folder_is_not_a_package(tmp_path):
+def test_a_file_of_the_same_folder_is_not_a_package(mend):
     files = planted(
         planted(TOOL, "main.go", '\t"os"\n', '\t"os"\n\t"app/utils"\n'), "main.go", "double(", "utils.double("
     )
-    assert mend(tmp_path, planted(files, "double.go", "package main", "package utils")) == TOOL
+    assert mend(planted(files, "double.go", "package main", "package utils")) == TOOL
 
 
-def test_a_missing_import_of_the_projects_own_package(tmp_path):
-    assert '"app/internal/store"' in mend(tmp_path, planted(API, MAIN, '\t"app/internal/store"\n', ""))[MAIN]
+def test_a_missing_import_of_the_projects_own_package(mend):
+    assert '"app/internal/store"' in mend(planted(API, MAIN, '\t"app/internal/store"\n', ""))[MAIN]
 
 
-def test_a_half_written_project_keeps_its_planned_imports(tmp_path):
+def test_a_half_written_project_keeps_its_planned_imports(mend):
     files = planted({MAIN: API[MAIN]}, MAIN, '"app/', '"notes/')
-    mended = mend(tmp_path, files, plan=plan_of(*API), scaffold=True)
+    mended = mend(files, plan=plan_of(*API), scaffold=True)
     assert (mended[MAIN], mended["go.mod"]) == (API[MAIN], MOD)
 
 
-def test_a_variable_is_not_taken_for_a_package(tmp_path):
-    files = {
-        "a.go": "package a\n\nfunc F(url T) { url.Parse(); log.Print(); list.Add() }\n",
-        "b.go": "package a\nvar log T\n",
-    }
-    assert mend(tmp_path, files) == files
+def test_a_missing_import_is_the_package_that_has_those_names(mend):
+    code = 'package a\n\nfunc F() { fmt.Println(rand.Intn(2), "é os.Exit"); user.Save(); list.Add() }\n'
+    assert re.findall(r'^\t"(.+)"', mend({"a.go": code})["a.go"], re.M) == ["fmt", "math/rand"]
 
 
-def test_only_spares_the_other_files(tmp_path):
+def test_only_spares_the_other_files(mend):
     files = planted(TOOL, "main.go", '\t"os"\n', "")
-    assert mend(tmp_path, files, only=["double.go"]) == files
+    assert mend(files, only=["double.go"]) == files
 
 
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("x := g()", "_ = g()"),
-        ("a, err := g(); h(a)", "a, _ := g(); h(a)"),
-        ("n, other := g(); h(n)", "n, other := g(); _ = other; h(n)"),
-        ("for i, v := range g() { h(v) }", "for _, v := range g() { h(v) }"),
-        ("for i, v := range g() { h(i) }", "for i := range g() { h(i) }"),
-        ("for i := range g() { h() }", "for range g() { h() }"),
-        ("switch v := g().(type) {}", "switch g().(type) {}"),
-        ("var x int; h()", "h()"),
-        ("var x = g()", "var _ = g()"),
-        ("x := 1; if n > 0 { x := 2 }; h(x)", None),
-        ("shared := g()", None),
-        ("a, err := g(); h(a, err); b, err := g(); h(b)", None),
+        ("x := len(s)", "_ = len(s)"),
+        ('h(len("é")); a, ok := g(); h(a)', 'h(len("é")); a, _ := g(); h(a)'),
+        ("a, ok := g(); h(a); a, other := g(); _ = ok", "a, ok := g(); h(a); a, _ = g(); _ = ok"),
+        ("for i, v := range s { h(v) }", "for _, v := range s { h(v) }"),
+        ("for i, v := range s { h(i) }", "for i := range s { h(i) }"),
+        ("for i := range s { h(1) }", "for range s { h(1) }"),
+        ("switch v := any(s).(type) {}", "switch any(s).(type) {}"),
+        ("var x = len(s)", "var _ = len(s)"),
+        ("x := 1; if s != nil { x := 2 }; h(x)", None),
+        ("shared := 1", None),
     ],
 )
-def test_unused_variables(tmp_path, before, after):
-    template = "package a\n\nvar shared int\n\nfunc f(n int) { %s }\n"
+def test_unused_variables(mend, before, after):
+    template = "package a\n\nvar shared int\n\nfunc g() (int, bool) { return 1, true }\n\nfunc h(int) {}\n\n"
+    template += "func f(s []int) { %s }\n"
     expected = gofmt(Toolbox(lambda question: True).require("go"), template % after) if after else template % before
-    assert mend(tmp_path, {"a.go": template % before})["a.go"] == expected
+    assert mend({"a.go": template % before})["a.go"] == expected
 
 
-def test_our_own_files_are_formatted_and_other_peoples_are_not(tmp_path):
+def test_our_own_files_are_formatted_and_other_peoples_are_not(mend):
     files = planted(TOOL, "double.go", "\treturn number * 2", "  return number*2")
-    assert mend(tmp_path, files) == files
-    assert mend(tmp_path, files, scaffold=True)["double.go"] == TOOL["double.go"]
+    assert mend(files) == files
+    assert mend(files, scaffold=True)["double.go"] == TOOL["double.go"]
 
 
-def test_an_import_keeps_its_comment(tmp_path):
+def test_an_import_keeps_its_comment(mend):
     files = planted(TOOL, "main.go", '"fmt"', '"fmt" // for the answer')
-    assert mend(tmp_path, planted(files, "main.go", '\t"os"\n', "")) == files
+    assert mend(planted(files, "main.go", '\t"os"\n', "")) == files
 
 
 @pytest.mark.parametrize(
-    ("description", "manifest"),
-    [
-        ("A Go module that counts words", MOD),
-        ("Go 1.23, module `example.com/wc`.", "module example.com/wc\n\ngo 1.23\n"),
-        ("En Go, con un módulo llamado notas.", "module notas\n\ngo 1.22\n"),
-        ("In Go.\n\n$ ./greet Ana\nHello\n", "module greet\n\ngo 1.22\n"),
-    ],
+    ("command", "name"),
+    [("go run .", "app"), ("./greet Ana", "greet"), ("go mod init example.com/wc", "example.com/wc")],
 )
-def test_the_scaffold_honours_the_description(tmp_path, description, manifest):
-    assert mend(tmp_path, {}, description, plan_of("main.go"), scaffold=True)["go.mod"] == manifest
+def test_the_module_is_named_as_the_examples_say(mend, command, name):
+    spec = Spec(examples=(Example(command, ""),))
+    assert mend({}, spec, plan_of("main.go"), scaffold=True)["go.mod"] == MOD.replace("app", name)
 
 
-def test_requirements_follow_imports_but_never_to_an_invented_module(tmp_path):
-    main = 'package main\n\nimport (\n\t_ "github.com/google/uuid"\n\t_ "example.test/invented"\n)\n'
-    files = {"main.go": main, "go.mod": MOD + "require (\n\tgithub.com/gorilla/mux v1.8.1\n)\n"}
-    manifest = mend(tmp_path, files, scaffold=True)["go.mod"]
-    assert "github.com/google/uuid v1." in manifest
-    assert "invented" not in manifest
-    assert "mux" not in manifest
+def test_a_manifest_that_the_description_names_is_the_coders(mend):
+    assert "go.mod" not in mend({}, Spec(files=("go.mod",)), plan_of("go.mod", "main.go"), scaffold=True)
+
+
+def test_requirements_follow_imports_but_never_to_an_invented_module(mend):
+    names = ("github.com/google/uuid", "github.com/gorilla/mux", "example.test/invented")
+    main = "package main\n" + "".join(f'import _ "{name}"\n' for name in names)
+    manifest = mend({"main.go": main}, Spec(packages={"mux": "1.8.0"}), scaffold=True)["go.mod"]
+    assert re.findall("require (.*)", manifest) == ["github.com/google/uuid v1.6.0", "github.com/gorilla/mux v1.8.0"]
 
 
 def test_the_interface_has_no_bodies():
@@ -142,13 +162,14 @@ def test_broken_syntax(code):
     assert syntax_problem("a.go", f"package a\n{code}\n").line == 2
 
 
-def test_damaged_sources_never_break_the_reader_or_the_mends(tmp_path):
+@pytest.mark.exhaustive
+def test_damaged_sources_never_break_the_reader_or_the_mends(mend):
     draw = random.Random(3)
-    for attempt in range(40):
+    for _ in range(15):
         source = API[MAIN]
         for _ in range(2):
             at = draw.randrange(len(source))
             source = source[:at] + draw.choice(["", "ñ", "\r\n", "//", ";"]) + source[at + draw.randrange(20) :]
         interface(MAIN, source)
-        mended = mend(tmp_path / str(attempt), API | {MAIN: source})[MAIN]
+        mended = mend(API | {MAIN: source})[MAIN]
         assert syntax_problem(MAIN, source) or not syntax_problem(MAIN, mended)

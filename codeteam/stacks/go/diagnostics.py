@@ -4,61 +4,77 @@ import json
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 
 from codeteam.report import Problem
 from codeteam.sandbox import Outcome
 from codeteam.stacks.failures import excerpt, unverified
-from codeteam.stacks.go.modules import Module, Package
-from codeteam.stacks.go.syntax import find, line, text
+from codeteam.stacks.go.modules import Module, usual_name
 from codeteam.stacks.project import Project
 from codeteam.stacks.stack import Crash
 
-_DIAGNOSTIC = re.compile(r"^(?:vet: )?([^\s:][^:\n]*\.go|go\.mod):(\d+)(?::\d+)?: (.*(?:\n\t.*)*)", re.M)
+_DIAGNOSTIC = re.compile(r"^(?:vet: )?([^\s:][^:\n]*\.go|go\.mod):(\d+)(?::(\d+))?: (.*(?:\n\t.*)*)", re.M)
 _FRAME = re.compile(r"^\s+(\S.*\.go):(\d+)(?: \+0x\w+)?$", re.M)
 _PANIC = re.compile(r"(?:^panic|http: panic serving \S+|^fatal error): (.*?)(?: \[recovered.*)?$", re.M)
 # What vet dislikes in a program that works. `go test` runs the rules on formats itself, and fails on them.
-_COSMETIC = re.compile(r"unreachable code|unkeyed fields|self-assignment|IPv6")
+_COSMETIC = ("unreachable", "composites", "assign", "hostport")
 _COSMETIC_UNLESS_TESTED = re.compile(r"redundant newline|non-constant format")
 
 
-def compile_errors(module: Module, output: str, check: str) -> list[Problem]:
-    problems: dict[tuple[str, str], Problem] = {}
-    for name, number, said in _DIAGNOSTIC.findall(output):
+def located(module: Module, output: str) -> dict[str, list[tuple[int, int, str]]]:
+    """The line, column and message of each error, by file."""
+    errors = defaultdict(list)
+    for name, row, column, said in dict.fromkeys(_DIAGNOSTIC.findall(output)):
         path = posixpath.normpath(posixpath.join(module.folder, name))
-        if path not in module.project.texts or said == "too many errors" or (path, said) in problems:
-            continue
-        is_tested = path in module.files and module.package_of(path).files != module.package_of(path).code
-        is_mild = _COSMETIC.search(said) or (_COSMETIC_UNLESS_TESTED.search(said) and not is_tested)
-        hint, suspects = _explain(module, path, said) if path in module.files else ("", [])
-        message = excerpt(said.replace("\n\t", "\n"), 4, head=True) + hint
-        problem = Problem(check=check, file=path, line=int(number), message=message, suspects=suspects)
-        problems[path, said] = problem.model_copy(update={"severity": "warning"}) if is_mild else problem
-    return list(problems.values())
+        if path in module.project.texts and said != "too many errors":
+            errors[path].append((int(row), int(column or 1), said))
+    return errors
 
 
-def _explain(module: Module, path: str, message: str) -> tuple[str, list[str]]:
-    """What the package does offer, and the files that declare the names in the message."""
-    packages = {module.qualifier(it): module.importable.get(it.path) for it in module.files[path].imports}
-    if (missing := re.match(r"undefined: (\w+)\.\w+", message)) and (package := packages.get(missing[1])):
-        offered = ", ".join(sorted(name for name in package.declared if name[0].isupper())[:12]) or "nothing"
-        return f". Package {missing[1]} exports: {offered}", list(package.code)
-    near, words = [module.package_of(path), *filter(None, packages.values())], set(re.findall(r"\w+", message))
-    return "", [other for package in near for other in sorted(package.declaring(words) - {path})]
-
-
-def command_failure(module: Module, outcome: Outcome, check: str) -> Problem:
-    """A failure for which go names no line, such as an import cycle. The last file that it names closes that."""
+def build_failure(module: Module, outcome: Outcome, check: str) -> list[Problem]:
     said = excerpt(outcome.stderr, 5)
     if outcome.ended_by != "exit":
-        return unverified(check, "The project", f"the compiler reached the sandbox's limit ({outcome.ended_by})")
+        return [unverified(check, "The project", f"the compiler reached the sandbox's limit ({outcome.ended_by})")]
     if "requires go >=" in said:
-        return unverified(check, "The project", f"it needs a newer Go ({said})")
+        return [unverified(check, "The project", f"it needs a newer Go ({said})")]
+    if errors := located(module, outcome.stderr):
+        return [_explained(module, check, path, row, it) for path in errors for row, _, it in errors[path]]
+    # No line is named, as for an import cycle. The last file that is named closes that.
     words = re.findall(r"[\w./-]+", said)[::-1]
     blamed = [module.manifest] if "go.mod" in said else []
     blamed += [path for word in words for path in module.files if f"/{path}".endswith(f"/{word}")]
-    blamed += [path for word in words if word in module.importable for path in module.importable[word].code]
-    return _blaming(blamed, check, said)
+    blamed += sorted((it for word in words for it in module.packages.get(word, ())), key=lambda it: "main.go" not in it)
+    return [_blaming(sorted(blamed, key=lambda path: path.endswith("_test.go")), check, said)]
+
+
+def _explained(module: Module, check: str, path: str, row: int, said: str) -> Problem:
+    """With what the project does offer, and the files that declare the names in the message."""
+    message, words = excerpt(said.replace("\n\t", "\n"), 4, head=True), set(re.findall(r"\w+", said))
+    suspects = [other for other, file in module.files.items() if file.declared & words - {"main", "_"}]
+    if absent := re.match(
+        r"package (\S+) is not in (?:std|GOROOT)|no required module provides package ([^\s;]+)", said
+    ):
+        own = ", ".join(f'"{name}"' for name in module.packages if name != module.import_path(path))
+        advice = f"The project's packages: {own}." if own else "Files of one folder need no import."
+        message = f'There is no package "{absent[1] or absent[2]}". {advice}'
+    for name, files in module.packages.items():
+        if said.startswith(f"undefined: {usual_name(name)}."):
+            offered = ", ".join(sorted(it for it in module.declared(name) if it[0].isupper())[:12]) or "nothing"
+            message, suspects = f"{message}. Package {usual_name(name)} exports: {offered}", files
+    return _blaming([path, *suspects], check, message, row)
+
+
+def vet_findings(module: Module, output: str) -> Iterator[Problem]:
+    """From `go vet -json`, which prints an object for each package."""
+    is_tested = any(path.endswith("_test.go") for path in module.files)
+    packages = [it for text in re.findall(r"^\{\n.*?^\}", output, re.M | re.DOTALL) for it in json.loads(text).values()]
+    for rule, findings in (entry for package in packages for entry in package.items()):
+        for finding in findings if isinstance(findings, list) else ():
+            if (place := re.fullmatch(r"(.+):(\d+):\d+", finding["posn"])) and place[1] in module.files:
+                is_mild = rule in _COSMETIC or (_COSMETIC_UNLESS_TESTED.search(finding["message"]) and not is_tested)
+                problem = _blaming([place[1]], "vet", finding["message"], int(place[2]))
+                yield problem.model_copy(update={"severity": "warning"}) if is_mild else problem
 
 
 def panic(project: Project, output: str) -> Crash | None:
@@ -88,27 +104,23 @@ def test_results(module: Module, events: str) -> tuple[int, list[Problem]]:
     # A test that never ended has hung or ended the process. A package fails alone if it panics while starting.
     failed = [key for key, ending in endings.items() if key[1] and ending in ("fail", "run")]
     failed += [key for key, ending in endings.items() if ending == "fail" and key[0] not in dict(failed)]
-    problems = []
-    for name, test in failed[:5]:
-        package = module.importable.get(name) or next(iter(module.packages.values()))
-        problems.append(_failed_test(module, package, test, said[name, test] + said[name, ""] * bool(test)))
+    problems = [
+        _failed_test(module, name, test, said[name, test] + said[name, ""] * bool(test)) for name, test in failed
+    ]
     return sum(bool(test) and ending == "pass" for (_, test), ending in endings.items()), problems
 
 
-def _failed_test(module: Module, package: Package, test: str, output: str) -> Problem:
-    """The code that a test calls is blamed before the test."""
+def _failed_test(module: Module, package: str, test: str, output: str) -> Problem:
+    """The code under test is blamed before the test, and x.go first for x_test.go."""
     lines = [row.strip() for row in output.splitlines() if not re.match(r"\s*(=== |--- |FAIL|exit status|ok\s)", row)]
-    cause = excerpt("\n".join(lines), 5, head=True) or "it ended the program"
-    blamed, number = list(package.files), None
-    if home := next((path for path, file in package.files.items() if test in file.functions), None):
-        function = module.files[home].functions[test]
-        called = set(map(text, find(function, "identifier", "type_identifier", "field_identifier")))
-        used = sorted(module.used_by(home) or package.code, key=lambda path: (f"{path[:-3]}_test.go" != home, path))
-        blamed = [*sorted(used, key=lambda path: not called & module.files[path].declared), home]
-        number = None if used else line(function)
+    cause, number = excerpt("\n".join(lines), 5, head=True) or "it ended the program", None
+    home = [
+        path for path, file in module.files.items() if test in file.declared and module.import_path(path) == package
+    ]
+    blamed = [*sorted(module.packages.get(package, ()), key=lambda path: f"{path[:-3]}_test.go" not in home), *home]
     if crash := panic(module.project, output):
         cause = "it did not end. Look for an endless loop" if "test timed out" in crash.message else crash.message
-        blamed, number = [*filter(None, [crash.file, *crash.suspects, home]), *blamed], crash.line
+        blamed, number = [*filter(None, [crash.file, *crash.suspects]), *home, *blamed], crash.line
     return _blaming(blamed, "tests", f"{test or 'The tests'} failed: {cause}", number)
 
 

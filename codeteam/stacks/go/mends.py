@@ -1,113 +1,110 @@
-"""Mends for Go sources. Each one changes only what cannot compile as it stands, and leaves the layout to gofmt."""
+"""Mends for Go sources. Each changes only what cannot compile as it stands, and leaves the layout to gofmt."""
 
-from dataclasses import replace
+import posixpath
+import re
 
-from codeteam.stacks.go.catalogue import is_standard, standard_package
-from codeteam.stacks.go.modules import Module, find_modules
-from codeteam.stacks.go.syntax import GoFile, Import, find, line, parse, text
-from codeteam.stacks.go.unused_variables import unused_variables
-from codeteam.stacks.project import Mending
+from codeteam.stacks.go.modules import Module, is_remote, usual_name
+from codeteam.stacks.go.syntax import text
+from codeteam.stacks.go.toolchain import Toolchain
 
-_Change = tuple[str, str] | None  # the new text, and what was done
-
-
-def mend_sources(mending: Mending) -> None:
-    for mend in (_package_clause, _own_package, _variables, _imports):
-        for module in find_modules(mending.project):
-            for path, file in module.files.items():
-                is_readable = mending.may_touch(path) and not file.root.has_error and file.root.named_children
-                if is_readable and (change := mend(module, path)) and not parse(change[0]).root.has_error:
-                    mending.write(path, *change)
+Edit = tuple[int, int, str, str]  # start byte, end byte, new text, and what that does
 
 
-def _package_clause(module: Module, path: str) -> _Change:
-    file, package = module.files[path], module.package_of(path)
-    has_entry = any("main" in other.functions and not other.has_build_tag for other in package.code.values())
-    wanted = "main" if has_entry and f"{package.folder}/main.go".lstrip("/") in package.files else package.name
-    if file.has_build_tag or not wanted.isidentifier() or file.package in (wanted, f"{wanted}_test"):
+def edited(source: str, edits: list[Edit]) -> str:
+    data = source.encode()
+    for start, end, new, _ in sorted(set(edits), reverse=True):
+        data = data[:start] + new.encode() + data[end:]
+    return data.decode()
+
+
+def header_edits(module: Module, tools: Toolchain, path: str) -> list[Edit]:
+    """For what stops the go command before it compiles: the package clause, and imports that lead nowhere."""
+    file, own = module.files[path], module.import_path(path)
+    plain = {it: peer for it, peer in module.files.items() if it in module.packages[own] and not peer.has_build_tag}
+    names = [peer.package for peer in plain.values()]
+    is_program = any(posixpath.basename(it) == "main.go" and "main" in peer.declared for it, peer in plain.items())
+    wanted = "main" if is_program else usual_name(own) if usual_name(own) in names else next(filter(None, names), "")
+    edits: list[Edit] = []
+    if wanted and not file.has_build_tag and file.package not in (wanted, f"{wanted}_test"):
+        start, end = file.clause.byte_range if file.clause else (0, 0)
+        edits.append((start, end, f"package {wanted}" + "\n\n" * (not end), f"put it in `package {wanted}`"))
+    for imported, node in file.imports.items():
+        is_real = imported in (*tools.standard, "C") or module.provider(imported) or "go.work" in module.project.paths
+        if is_real or (imported in module.packages and (imported != own or file.package.endswith("_test"))):
+            continue
+        name = text(node.child_by_field_name("name")) or usual_name(imported.removesuffix(".go"))
+        uses = _uses(module, path, name)
+        members = {use[1].decode() for use in uses}
+        if name != "_" and name.isidentifier() and members <= module.declared(own) - file.declared:
+            # Models import a file of the same folder as if it were a package.
+            edits += [(use.start(), use.start(1), "", f"used the names of {name} directly") for use in uses]
+            edits.append(_without_import(module, path, imported))
+        elif right := _package_with(
+            module, tools, path, usual_name(imported), members, standard=not is_remote(imported)
+        ):
+            edits.append((*node.children[-1].byte_range, f'"{right}"', f'changed the import "{imported}" to "{right}"'))
+    return edits
+
+
+def compiler_edits(module: Module, tools: Toolchain, path: str, errors: list[tuple[int, int, str]]) -> list[Edit]:
+    """For missing and unused imports and unused variables. Each error has its line, column and message."""
+    file, data = module.files[path], module.project.texts[path].encode()
+    edits: list[Edit] = []
+    missing = set()
+    for row, column, said in errors:
+        start = sum(len(line) + 1 for line in data.split(b"\n")[: row - 1])
+        at, line = start + column - 1, data[start:].partition(b"\n")[0]
+        if (unused := re.match(r'"(.+)" imported (?:as \w+ )?and not used', said)) and unused[1] in file.imports:
+            edits.append(_without_import(module, path, unused[1]))
+        elif undefined := re.fullmatch(r"undefined: (\w+)", said):
+            missing.add(undefined[1])
+        elif said.startswith("no new variables") and (sign := data.find(b":=", at, start + len(line))) >= 0:
+            edits.append((sign, sign + 1, "", "changed a `:=` that declares nothing to `=`"))
+        elif "declared and not used" in said and (word := re.match(rb"(\w+)( *:= *(?=.*\.\(type\)))?", data[at:])):
+            # A name that is in use already may be a `:=` that was meant to be `=`, which is for the model to say.
+            name, before = word[1].decode(), data[:at].rpartition(b"\nfunc ")[2]
+            is_known = re.search(rb'(?<![\w."/])%s *(?:[,:=]| \w)' % word[1], before)
+            if word[2] or b"range " in line or not (is_known or name in module.declared(module.import_path(path))):
+                edits.append((at, at + word.end(), "" if word[2] else "_", f"discarded the unused {name}"))
+    members = {name: {use[1].decode() for use in _uses(module, path, name)} for name in sorted(missing)}
+    found = [f'"{it}"' for name in members if (it := _package_with(module, tools, path, name, members[name]))]
+    if found and file.clause:
+        block, lines = re.search(rb"^import \(", data, re.M), "".join(f"\n{it}" for it in found)
+        new = lines if block else f"\n\nimport ({lines}\n)" if found[1:] else f"\n\nimport {found[0]}"
+        end = block.end() if block else file.clause.end_byte
+        edits.append((end, end, new, f"imported {', '.join(found)}"))
+    return edits
+
+
+def _uses(module: Module, path: str, qualifier: str) -> list[re.Match[bytes]]:
+    """Each `qualifier.Name` in the code, and none in a string or a comment."""
+    root, data = module.files[path].root, module.project.texts[path].encode()
+    uses = re.finditer(rb"(?:(?<![\w.])|(?<=\.\.\.))%s\.(\w+)" % re.escape(qualifier.encode()), data)
+    return [it for it in uses if text(root.descendant_for_byte_range(it.start(), it.start() + 1)) == qualifier]
+
+
+def _package_with(
+    module: Module, tools: Toolchain, path: str, name: str, members: set[str], *, standard: bool = True
+) -> str | None:
+    """The import path of a package of this name that exports all these. The project's own come first."""
+    if not members or not all(member[0].isupper() for member in members):
         return None
-    if not file.clause:
-        return f"package {wanted}\n\n{file.source}", f"added `package {wanted}`"
-    # Which of two library names is right shows only where one of them is the folder's, or the other is a test's.
-    is_certain = wanted in ("main", package.folder.rpartition("/")[2]) or path not in package.code
-    if not is_certain or not package.code:
-        return None
-    edit = (file.clause.start_byte, file.clause.end_byte, f"package {wanted}")
-    return file.edited([edit]), f"changed `package {file.package}` to `package {wanted}`, as its folder needs"
+    for candidate, files in module.packages.items():
+        is_named = name == usual_name(candidate) or any(
+            module.files[it].package == name for it in files if it in module.files
+        )
+        is_whole = all(it in module.files for it in files)
+        if is_named and path not in files and (not is_whole or members <= module.declared(candidate)):
+            return candidate if module.name else None
+    return next(
+        (it for it in tools.standard if standard and usual_name(it) == name and members <= tools.exports(it)), None
+    )
 
 
-def _own_package(module: Module, path: str) -> _Change:
-    """Models import a file of the same folder as if it were a package. With no qualifier left, the import goes."""
-    file, package = module.files[path], module.package_of(path)
-    # A name that this file declares too would turn a wrapper into a call to itself.
-    siblings = set() if file.package.endswith("_test") else package.declared - file.declared
-    names = set()
-    for it in file.imports:
-        name = it.alias or it.path.rpartition("/")[2].removesuffix(".go")
-        is_real = is_standard(it.path) or module.provider(it.path) or module.intended(path, it)
-        if not is_real and module.importable.get(it.path, package) is package and file.selected(name) <= siblings:
-            names.add(name)
-    edits = [(owner.start_byte, owner.end_byte + 1, "") for owner, _ in file.selectors if text(owner) in names]
-    return (file.edited(edits), "used the names of its own package directly") if edits else None
-
-
-def _variables(module: Module, path: str) -> _Change:
-    file = module.files[path]
-    found = list(unused_variables(file, module.package_of(path).declared | file.declared))
-    names = ", ".join(name for names, _ in found for name in names)
-    return (file.edited(edit for _, edits in found for edit in edits), f"discarded unused {names}") if found else None
-
-
-def _imports(module: Module, path: str) -> _Change:
-    """What goimports does, and wrong paths too, in a module that may be half written."""
-    file = module.files[path]
-    if not file.clause or any(it.path == "C" for it in file.imports):  # the comment above that import is code
-        return None
-    peers = [it for it in module.package_of(path).files.values() if it.package == file.package and not it.has_build_tag]
-    declared = set().union(*(it.declared for it in peers)) - file.declared
-    imports = [replace(it, path=_right_path(module, path, it)) for it in file.imports]
-    unknown = file.members.keys() - declared - file.declared - set(map(module.qualifier, imports))
-    if all(it.alias != "." for it in imports):
-        imports += [Import(found) for name in sorted(unknown) if (found := _path_for(module, path, name))]
-    unknown -= set(map(module.qualifier, imports))
-
-    def is_needed(it: Import) -> bool:
-        name = module.qualifier(it)
-        # An external package's name is only a guess from its path.
-        may_be_unknown = unknown and not (it.alias or is_standard(it.path) or it.path in module.importable)
-        is_hidden = name in declared and is_standard(it.path)  # added before the file that declares it was written
-        return name in ("_", ".") or bool(may_be_unknown or (file.selected(name) and not is_hidden))
-
-    wanted = list(dict.fromkeys(filter(is_needed, imports)))
-    notes = [f'imported "{it.path}"' for it in wanted if it not in file.imports]
-    notes += [f'removed the import "{it.path}"' for it in file.imports if it not in wanted]
-    if wanted == file.imports:
-        return None
-    return _with_imports(file, wanted), ", ".join(notes) or "removed a repeated import"
-
-
-def _right_path(module: Module, path: str, it: Import) -> str:
-    if module.name and (package := module.intended(path, it)):
-        return package.import_path
-    return it.path if it.path in module.importable else standard_package(it.path, set()) or it.path  # such as "json"
-
-
-def _path_for(module: Module, path: str, name: str) -> str | None:
-    members = module.files[path].members
-    own = [it for it in module.packages_named(name, path) if members[name] <= it.declared or not it.is_complete]
-    if not own:
-        return standard_package(name, members[name], serves_http="http" in members)
-    return own[0].import_path if len(own) == 1 and own[0].is_complete and own[0].name == name and module.name else None
-
-
-def _with_imports(file: GoFile, imports: list[Import]) -> str:
-    """One declaration, with the standard library first. Each import keeps the comment on its line."""
-    comments = {line(it): text(it) for node in file.top("import_declaration") for it in find(node, "comment")}
-    groups: tuple[list[str], list[str]] = ([], [])
-    for it in sorted(imports, key=lambda it: it.path):
-        words = [it.alias, f'"{it.path}"', comments.get(it.line or 0)]
-        groups[not is_standard(it.path)].append(" ".join(filter(None, words)))
-    block = "\n".join("".join(f"\t{entry}\n" for entry in group) for group in groups if group)
-    declaration = f"\n\nimport (\n{block})" if len(imports) > 1 else f"\n\nimport {block.strip()}" * len(imports)
-    header = file.top("package_clause", "import_declaration")
-    return file.edited([(header[0].end_byte, header[-1].end_byte, declaration)])
+def _without_import(module: Module, path: str, imported: str) -> Edit:
+    """With its line, and with its declaration where that holds no other."""
+    node, source = module.files[path].imports[imported], module.project.texts[path]
+    while node.parent and node.parent.type != "source_file" and node.parent.named_child_count == 1:
+        node = node.parent
+    rest = re.match(rb"[ \t;]*(?://.*)?\r?\n?", source.encode()[node.end_byte :])
+    return node.start_byte, node.end_byte + (rest.end() if rest else 0), "", f'removed the import "{imported}"'

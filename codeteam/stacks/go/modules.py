@@ -1,15 +1,26 @@
-"""A project's modules, their packages, and which files use which."""
+"""A project's modules, and what each one's go.mod must say."""
 
 import posixpath
 import re
-from dataclasses import dataclass
 
-from codeteam.stacks.go.catalogue import VERSIONS, is_standard, is_under, usual_name
-from codeteam.stacks.go.syntax import GoFile, Import, parse
+from codeteam.spec import Spec
+from codeteam.stacks.go.syntax import parse
 from codeteam.stacks.project import Project
+from codeteam.stacks.shown import binaries, command_lines
 
+# Safe to add on a model's word, in versions that build with Go 1.22 and that small models have seen.
+_WELL_KNOWN = """github.com/gin-gonic/gin@v1.10.0 github.com/go-chi/chi/v5@v5.1.0 github.com/gofiber/fiber/v2@v2.52.5
+    github.com/golang-jwt/jwt/v5@v5.2.1 github.com/google/uuid@v1.6.0 github.com/gorilla/mux@v1.8.1
+    github.com/gorilla/websocket@v1.5.3 github.com/joho/godotenv@v1.5.1
+    github.com/labstack/echo/v4@v4.12.0 github.com/lib/pq@v1.10.9 github.com/mattn/go-sqlite3@v1.14.24
+    github.com/pkg/errors@v0.9.1 github.com/rs/cors@v1.11.1 github.com/sirupsen/logrus@v1.9.3
+    github.com/spf13/cobra@v1.8.1 github.com/stretchr/testify@v1.9.0 golang.org/x/crypto@v0.31.0
+    golang.org/x/sync@v0.10.0 golang.org/x/text@v0.21.0 golang.org/x/time@v0.8.0 gopkg.in/yaml.v3@v3.0.1
+    gorm.io/gorm@v1.25.12 modernc.org/sqlite@v1.34.1"""
+_VERSIONS = dict(entry.split("@") for entry in _WELL_KNOWN.split())
 _REQUIRE = re.compile(r"^require\s*(?:\((.*?)^\s*\)|([^\n]*))", re.M | re.DOTALL)
-_PLACEHOLDER = re.compile(r"\b(your\w*|tu-?usuario|example|user(name)?|my\w+)\b", re.I)
+_ROUTE_PATTERN = re.compile(r'\.Handle(?:Func)?\(\s*"(?:[A-Z]+ +/|[^"\n]*\{\w)')
+_OLD_GO = re.compile(r"^go[ \t]+1\.(?:1?\d|2[01])\b\S*", re.M)
 
 
 def is_source(path: str) -> bool:
@@ -17,101 +28,84 @@ def is_source(path: str) -> bool:
     return path.endswith(".go") and not re.search(r"(?:^|/)(?:vendor/|testdata/|[_.])", path)
 
 
-@dataclass(frozen=True)
-class Requirement:
-    version: str
-    is_indirect: bool
+def is_under(path: str, parent: str) -> bool:
+    return path == parent or path.startswith(f"{parent}/")
 
 
-class Package:
-    def __init__(self, folder: str, import_path: str, files: dict[str, GoFile], is_complete: bool) -> None:
-        self.folder, self.import_path, self.files = folder, import_path, files
-        self.is_complete = is_complete  # no planned file of it is still to come
-        self.code = {path: file for path, file in files.items() if not path.endswith("_test.go")}
-        self.declared = {name for file in self.code.values() for name in file.declared} - {"_", "init"}
-        # A build tag may keep a file out of its package.
-        plain = {path: file for path, file in self.code.items() if file.package and not file.has_build_tag}
-        self.main = next((path for path, it in plain.items() if it.package == "main" and "main" in it.functions), "")
-        names, own = [file.package for file in plain.values()], posixpath.basename(folder)
-        self.name = "main" if self.main else own if own in names or not names else max(names, key=names.count)
+def is_remote(import_path: str) -> bool:
+    return bool(re.match(r"[\w-]+\.", import_path))
 
-    def declaring(self, names: set[str]) -> set[str]:
-        return {path for path, file in self.code.items() if file.declared & names - {"_", "main"}}
+
+def usual_name(import_path: str) -> str:
+    return re.sub(r"[/.]v\d+$", "", import_path).rpartition("/")[2].removeprefix("go-")
+
+
+def new_manifest(spec: Spec) -> str:
+    names = [*re.findall(r"\bgo mod init ([\w./-]+)", command_lines(spec)), *binaries(spec), "app"]
+    return f"module {next(name for name in names if name != 'main')}\n\ngo 1.22\n"
 
 
 class Module:
     def __init__(self, project: Project, folder: str, paths: list[str]) -> None:
         """`paths` are its Go files, written or planned."""
-        self.project, self.folder = project, folder
+        self.project, self.folder, self.paths = project, folder, paths
         self.manifest = posixpath.join(folder, "go.mod")
-        self.text = project.texts.get(self.manifest)
-        self.name = "".join(re.findall(r'^\s*module[ \t]+"?([^\s"]+)', self.text or "", re.M)[:1])
-        listed = "\n".join(block or single for block, single in _REQUIRE.findall(self.text or ""))
-        entries = re.findall(r"^[ \t]*(\w\S*)[ \t]*(\S*)(.*)", listed, re.M)
-        self.required = {name: Requirement(version, "// indirect" in rest) for name, version, rest in entries}
+        self.text = project.texts.get(self.manifest, "")
+        self.name = "".join(re.findall(r'^\s*module[ \t]+"?([^\s"]+)', self.text, re.M)[:1])
+        listed = "\n".join(block or single for block, single in _REQUIRE.findall(self.text))
+        self.required: dict[str, str] = dict(re.findall(r"^[ \t]*(\w\S*)[ \t]*(\S*)", listed, re.M))
         self.files = {path: parse(project.texts[path]) for path in paths if path in project.texts}
-        self.packages: dict[str, Package] = {}
-        for home in sorted(set(map(posixpath.dirname, paths)), key=lambda it: (it.count("/"), it)):
-            expected = [path for path in paths if posixpath.dirname(path) == home]
-            files = {path: self.files[path] for path in expected if path in self.files}
-            import_path = posixpath.join(self.name, home.removeprefix(folder).strip("/")).rstrip("/")
-            self.packages[home] = Package(home, import_path, files, len(files) == len(expected))
-        self.importable = {it.import_path: it for it in self.packages.values() if self.name}
-        self.programs = [it for it in self.packages.values() if it.main]
-        imports = [(path, it) for path, file in self.files.items() for it in file.imports]
-        # Each import that is neither standard nor the module's own, with its file.
-        self.external = [(p, it) for p, it in imports if not is_standard(it.path) and it.path not in self.importable]
+        plain = {path: file for path, file in self.files.items() if not file.has_build_tag}
+        self.programs = [path for path, file in plain.items() if file.package == "main" and "main" in file.declared]
+        self.packages: dict[str, list[str]] = {}  # the files of each, without tests, by its import path
+        for path in paths:
+            self.packages.setdefault(self.import_path(path), []).extend([path] * (not path.endswith("_test.go")))
+        self.imports = {name: path for path, file in self.files.items() for name in file.imports}  # with an importer
+        self.external = sorted(name for name in self.imports if is_remote(name) and not is_under(name, self.name))
 
     def command(self, arguments: str) -> str:
         """A go command, as typed at the project's top."""
         return f"go -C {self.folder} {arguments}" if self.folder else f"go {arguments}"
 
-    def target(self, package: Package) -> str:
-        """A package, as the go command's argument."""
-        return f"./{package.folder.removeprefix(self.folder).strip('/')}".rstrip("/")
+    def target(self, path: str) -> str:
+        """A file's package, as the go command's argument."""
+        return f"./{posixpath.dirname(path).removeprefix(self.folder).strip('/')}".rstrip("/")
 
-    def package_of(self, path: str) -> Package:
-        return self.packages[posixpath.dirname(path)]
+    def import_path(self, path: str) -> str:
+        return self.name + self.target(path)[1:]
 
-    def qualifier(self, it: Import) -> str:
-        """The name by which code refers to an imported package."""
-        return it.alias or (self.importable[it.path].name if it.path in self.importable else usual_name(it.path))
+    def declared(self, import_path: str) -> set[str]:
+        files = [self.files[path] for path in self.packages.get(import_path, ()) if path in self.files]
+        return {name for file in files for name in file.declared}
 
     def provider(self, import_path: str) -> str | None:
-        """The external module for an import, if that is declared, well known or named in the description."""
-        spec = self.project.spec
-        known = [name for name in VERSIONS if not spec.forbids_packages or spec.mentions(usual_name(name))]
-        candidates = [*self.required, *known, *spec.go.requirements]
-        return next((it for it in candidates if is_under(import_path, it) and not is_under(it, self.name)), None)
+        """The external module for an import, if that is required, well known or named in the description."""
+        candidates = [*self.required, *_VERSIONS, *filter(is_remote, self.project.spec.packages)]
+        return next((name for name in candidates if is_under(import_path, name)), None)
 
-    def packages_named(self, name: str, importer: str) -> list[Package]:
-        """Those that the file could import."""
-        own = None if self.files[importer].package.endswith("_test") else self.package_of(importer)
-        named = (it for it in self.packages.values() if name in (it.name, posixpath.basename(it.folder)))
-        return [it for it in named if it is not own and it.name != "main"]
+    @property
+    def routes_need_newer_go(self) -> bool:
+        """Under an older go.mod, routes with methods or wildcards compile, and answer 404."""
+        is_old = self.text and (_OLD_GO.search(self.text) or not re.search(r"^go\w*\s", self.text, re.M))
+        sources = (self.project.texts[path] for path in self.files)
+        return bool(is_old) and not self.required and any(map(_ROUTE_PATTERN.search, sources))
 
-    def intended(self, importer: str, it: Import) -> Package | None:
-        """The one package of the module that a wrong import path can only have stood for."""
-        if (importer, it) not in self.external or self.provider(it.path):
-            return None
-        fitting = self.packages_named(usual_name(it.path), importer)
-        if re.match(r"[\w-]+\.", it.path) and not _PLACEHOLDER.search(it.path) and not is_under(it.path, self.name):
-            # It may be a real module, whose last word happens to be a folder's name too.
-            used = self.files[importer].selected(self.qualifier(it))
-            fitting = [package for package in fitting if used and used <= package.declared]
-        fitting = [package for package in fitting if it.path.endswith(f"/{package.folder}")] or fitting
-        return fitting[0] if len(fitting) == 1 else None
-
-    def used_by(self, path: str) -> set[str]:
-        """Methods come with their type, and init functions with their package."""
-        file, own = self.files[path], self.package_of(path)
-        used = own.declaring(file.identifiers | {"init"})
-        used |= {other for other, it in own.code.items() if it.receiver_types & file.declared}
-        for it in file.imports:
-            if package := self.importable.get(it.path):
-                names = package.declared if it.alias in ("_", ".") else file.selected(self.qualifier(it))
-                used |= package.declaring(names | {"init"})
-        return used - {path}
+    def mended_manifest(self, missing: set[str]) -> str:
+        """`missing` holds each module@version that does not exist. `go mod tidy` turns "latest" into a version."""
+        text, asked = self.text, self.project.spec.packages
+        for name, version in self.required.items():
+            entry = rf"(?m)^([ \t]*(?:require[ \t]+)?{re.escape(name)})(?!\S)(?!.*=>).*"
+            if not is_remote(name) and "=>" not in text:  # a standard package
+                text = re.sub(rf"{entry}\n?", "", text)
+            elif f"{name}@{version}" in missing:
+                better = _VERSIONS[name] if _VERSIONS.get(name, version) != version else "latest"
+                text = re.sub(entry, rf"\1 {better}", text)
+        for name in sorted(set(filter(None, map(self.provider, self.external))) - self.required.keys()):
+            number = re.search(r"\d[\w.+-]*", asked.get(name) or asked.get(usual_name(name), ""))
+            text = f"{text.rstrip()}\n\nrequire {name} {f'v{number[0]}' if number else _VERSIONS.get(name, 'latest')}\n"
+        if self.routes_need_newer_go:
+            return _OLD_GO.sub("go 1.22", text) if _OLD_GO.search(text) else f"{text.rstrip()}\n\ngo 1.22\n"
+        return text
 
 
 def find_modules(project: Project) -> list[Module]:

@@ -9,7 +9,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from codeteam.spec.application import Field
-from codeteam.stacks.go.syntax import GoFile, find, specs, text
+from codeteam.stacks.go.syntax import GoFile, specs, text
 from codeteam.stacks.skeleton.dialect import Definition, Dialect
 
 _PACKAGES = (
@@ -54,7 +54,7 @@ class Go(Dialect):
             for it in find(file.root, "selector_expression", "qualified_type")
         )
         paths = sorted({_BY_NAME[name] for name in map(text, selected) if name in _BY_NAME})
-        for declaration in file.top("import_declaration"):
+        for declaration in find(file.root, "import_declaration"):
             source = source.replace(f"{text(declaration)}\n\n", "", 1)
         imports = "import (\n" + "".join(f'\t"{path}"\n' for path in paths) + ")\n\n" if paths else ""
         return source.replace("package main\n\n", f"package main\n\n{imports}", 1)
@@ -94,6 +94,10 @@ class Go(Dialect):
         """The fields of a struct, lined up as gofmt does."""
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         return "\n".join("\t" + " ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def find(node: Node, *types: str) -> list[Node]:
+    return [node] * (node.type in types) + [it for child in node.children for it in find(child, *types)]
 
 
 def _definition(node: Node) -> Definition:
