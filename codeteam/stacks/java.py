@@ -10,11 +10,13 @@ from xml.etree import ElementTree
 
 from codeteam.report import Problem
 from codeteam.sandbox.shortage import raise_if_refused
+from codeteam.spec.languages import simple_commands
 from codeteam.stacks.diagnostics import placed
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.files import java_class, uses_by_name
 from codeteam.stacks.project import Mending, Project, is_test
 from codeteam.stacks.scratch import Scratch
+from codeteam.stacks.shown import command_lines
 from codeteam.stacks.stack import Crash, Entry, Stack, StageResult
 from codeteam.tools import ToolMissing
 
@@ -124,7 +126,7 @@ class Java(Stack):
         steps += [["cp", "-R", f"{folders[0]}/.", folder] for folder in folders[1:]]
         main = next(iter(_mains(project, tests=False).values()), None)
         manifest = next(filter(project.texts.__contains__, _MANIFESTS), None)
-        for jar in dict.fromkeys(re.findall(r"\bjava -jar ([\w./-]+)", project.spec.text)):
+        for jar in dict.fromkeys(re.findall(r"\bjava -jar ([\w./-]+)", command_lines(project.spec))):
             if main and not manifest and jar not in project.paths:  # else the manifest says what goes into it
                 steps += [["mkdir", "-p", posixpath.dirname(jar)]] * ("/" in jar)
                 steps.append(["jar", "cfe", jar, main, "-C", folders[0], "."])
@@ -160,10 +162,11 @@ class Java(Stack):
             return []
         has_manifest = any(path.endswith(tuple(_MANIFESTS)) for path in project.paths)
         own = "\n".join(re.findall(r"^package .*", "\n".join(project.sources(".java").values()), re.M))
+        asked = " ".join([project.spec.framework, *project.spec.packages]).lower()
         for package in re.findall(r"package ((?:org|com|io|net|jakarta)\.[\w.]+) does not exist", outcome.stderr):
             words = {word.removesuffix("framework") for word in package.split(".")[1:3]}
             is_own = ".".join(package.split(".")[:2]) in own
-            if not is_own and (has_manifest or any(map(project.spec.mentions, words))):
+            if not is_own and (has_manifest or any(word in asked for word in words)):
                 return [unverified(check, "The project", f"it needs the library {package}, which cannot be fetched")]
         if has_manifest and re.search(r"preview feature|not supported in -source", outcome.stderr):
             return [unverified(check, "The project", "it needs a newer JDK than this machine's")]
@@ -188,19 +191,21 @@ def allow_jdk(scratch: Scratch) -> None:
 
 
 def _mains(project: Project, *, tests: bool) -> dict[str, str]:
-    """Each file that can be started, with its class. Those that the description speaks of come first."""
+    """Each file that can be started, with its class. Those that the description's commands start come first."""
     found = {}
     for path, text in project.sources(".java").items():
         if is_test(path) == tests and (main := re.search(r"\bvoid +main *\(", code := _NOT_CODE.sub("", text))):
             stem, outer = Path(path).stem, re.findall(r"^(?:\w+ )*class (\w+)", code[: main.start()], re.M)
             found[path] = ".".join([*re.findall(r"^package ([\w.]+);", code, re.M), outer[-1] if outer else stem])
-    return dict(sorted(found.items(), key=lambda it: (it[1] not in project.spec.text, not it[1].endswith("Main"))))
+    return dict(
+        sorted(found.items(), key=lambda it: (it[1] not in command_lines(project.spec), not it[1].endswith("Main")))
+    )
 
 
 def _folders(project: Project) -> list[str]:
     """Where the examples look for the classes, with the one to compile into first."""
     folders = []
-    for words in filter(java_class, project.shown_commands):
+    for words in filter(java_class, [*project.shown_commands, *simple_commands(project.spec.start)]):
         given = re.search(r" (?:-cp|-classpath|--class-path) (\S+)", " ".join(words))
         folders.append(posixpath.normpath(given[1].partition(":")[0]) if given else ".")
     folders = [it for it in dict.fromkeys(folders) if re.fullmatch(r"\.|\w[\w/-]*", it)]

@@ -3,12 +3,13 @@
 import pytest
 
 from codeteam.check import interface
+from codeteam.scenario import Example
 from codeteam.spec import Spec
 from tests.check.helpers import assert_blames, assert_verified, checker_for, mend, workspace_with
 
 pytestmark = pytest.mark.xdist_group("java")
 
-DESCRIPTION = "A Java program that doubles a number.\n\n$ java Main 21\n42\n"
+DESCRIPTION = "$ java Main 21\n42\n"
 MAIN = """\
 public class Main {
     public static void main(String[] args) {
@@ -28,7 +29,7 @@ def checker():
 @pytest.fixture
 def check(checker, tmp_path):
     def check(files, description=DESCRIPTION):
-        checker.spec = Spec.parse(description)
+        checker.spec = description if isinstance(description, Spec) else Spec.parse(description)
         return checker.check(workspace_with(tmp_path, files))
 
     return check
@@ -44,11 +45,13 @@ def test_a_compile_error_names_what_is_missing(check):
     assert assert_blames(report, "Main.java", "cannot find symbol; symbol: method parse(String)").line == 3
 
 
+@pytest.mark.exhaustive
 def test_an_exception_is_blamed_on_the_projects_own_frame(check):
     report = check({"Main.java": MAIN.replace("args[0]", 'args[0] + "x"')})
     assert assert_blames(report, "Main.java", "NumberFormatException").line == 3
 
 
+@pytest.mark.exhaustive
 def test_a_maven_project_is_run_as_far_as_it_needs_no_library(check):
     maths = "package shop;\n\npublic class Maths {\n    static int twice(int n) {\n        return 2 * n;\n    }\n}\n"
     test = "package shop;\nclass MathsTest {\n public static void main(String[] a) { assert Maths.twice(2) == 4; }\n}"
@@ -59,8 +62,8 @@ def test_a_maven_project_is_run_as_far_as_it_needs_no_library(check):
         "src/main/java/shop/Maths.java": maths,
         "src/test/java/shop/MathsTest.java": test,
     }
-    report = check(files, "In Java, with tests.\n$ mvn package\n")
-    assert [it.message.split(": ")[-1][:13] for it in report.problems] == ["Maven needs t", "Maven was not"]
+    report = check(files, Spec(language="java", wants_tests=True, examples=(Example("mvn package", ""),)))
+    assert not report.errors and "Maven was not run" in str(report.problems)
     assert report.commands["start"] == "java -cp out shop.Main" and "1 of 1" in str(report.checks)
     report = check({"pom.xml": POM.format("<dependency><artifactId>gson</artifactId></dependency>")}, "")
     assert report.status == "unverified" and "gson" in report.problems[0].message

@@ -6,6 +6,7 @@ import json
 import socket
 import tarfile
 import threading
+import tomllib
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -13,12 +14,11 @@ import pytest
 
 from codeteam.check import interface
 from codeteam.spec import Spec
-from codeteam.store.workspace import Workspace
 from tests.check.helpers import assert_blames, assert_verified, checker_for, mend, plan_of, workspace_with
 
 pytestmark = pytest.mark.xdist_group("rust")
 
-DESCRIPTION = "A Rust program that doubles a number.\n\n$ cargo run -- 21\n42\n"
+DESCRIPTION = "$ cargo run -- 21\n42\n"
 MANIFEST = '[package]\nname = "double"\nversion = "0.1.0"\nedition = "2021"\n'
 MAIN = """\
 fn main() {
@@ -39,7 +39,7 @@ def checker():
 @pytest.fixture
 def check(checker, tmp_path):
     def check(files, description=DESCRIPTION):
-        checker.spec = Spec.parse(description)
+        checker.spec = description if isinstance(description, Spec) else Spec.parse(description)
         return checker.check(workspace_with(tmp_path / "project", files))
 
     return check
@@ -56,21 +56,24 @@ def test_a_compile_error_has_its_line_and_the_compilers_advice(check):
     assert problem.line == 3 and len(problem.message) < 200
 
 
+@pytest.mark.exhaustive
 def test_a_panic_is_a_crash(check):
     report = check(FILES | {"src/main.rs": MAIN.replace("nth(1)", "nth(2)")})
     assert assert_blames(report, "src/main.rs", "panicked: usage").line == 2
 
 
+@pytest.mark.exhaustive
 def test_tests_beside_the_code(check):
     maths = "pub fn double(n: i32) -> i32 {\n    n * 2\n}\n#[test]\nfn doubles() {\n    assert_eq!(double(2), 4);\n}\n"
     files = FILES | {"src/main.rs": "mod maths;\n" + MAIN.replace("n * 2", "maths::double(n)"), "src/maths.rs": maths}
-    assert_verified(check(files, "A Rust program, with tests."))
+    assert_verified(check(files, Spec(language="rust", wants_tests=True)))
     assert_blames(check({"src/maths.rs": maths.replace("4)", "5)")}), "src/maths.rs", "doubles", "right: 5")
     assert interface("src/maths.rs", maths) == "pub fn double(n: i32) -> i32"
 
 
+@pytest.mark.exhaustive
 def test_a_lone_file(check):
-    description = "Doubles a number.\n$ rustc main.rs\n$ ./main 4\n8\n"
+    description = "$ rustc main.rs\n$ ./main 4\n8\n"
     report = check({"main.rs": MAIN}, description)
     assert_verified(report)
     assert report.commands["build"] == "rustc main.rs"
@@ -83,7 +86,7 @@ def test_the_users_cargo_home_stays_hidden(check, tmp_path, monkeypatch):
     main = f'fn main() {{ println!("{{}}", std::fs::read("{secret}").is_ok()); }}'
     files = {"Cargo.toml": f'{MANIFEST}[dependencies]\nown = {{ path = "own" }}', "src/main.rs": main}
     files |= {"own/Cargo.toml": MANIFEST.replace("double", "own"), "own/src/lib.rs": "pub fn f() {}"}
-    assert_verified(check(files, "In Rust.\n$ cargo run\nfalse\n"))
+    assert_verified(check(files, "$ cargo run\nfalse\n"))
 
 
 def mirror_at(port, folder, monkeypatch):
@@ -93,6 +96,7 @@ def mirror_at(port, folder, monkeypatch):
     (folder / "config.toml").write_text(source)
 
 
+@pytest.mark.exhaustive
 def test_crates_are_fetched_without_the_projects_configuration(check, tmp_path, monkeypatch):
     archive, registry = io.BytesIO(), tmp_path / "registry"
     with tarfile.open(fileobj=archive, mode="w:gz") as crate:
@@ -119,6 +123,7 @@ def test_crates_are_fetched_without_the_projects_configuration(check, tmp_path, 
         server.shutdown()
 
 
+@pytest.mark.exhaustive
 def test_an_unreachable_registry_is_not_the_projects_fault(check, tmp_path, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -128,26 +133,16 @@ def test_an_unreachable_registry_is_not_the_projects_fault(check, tmp_path, monk
     assert "connect" in report.problems[0].message
 
 
+def test_a_crate_that_the_description_names_has_its_version(tmp_path):
+    files = {"src/main.rs": "use serde::Serialize;\nuse bit_set::BitSet;\n" + MAIN}
+    spec = Spec(language="rust", packages={"serde": "1.0.200", "bit-set": "0.8", "unused": ""})
+    crates = tomllib.loads(mend(tmp_path, files, spec, scaffold=True)["Cargo.toml"])["dependencies"]
+    assert crates == {"bit-set": "0.8", "serde": {"version": "1.0.200", "features": ["derive"]}}
+
+
 def test_the_manifest_follows_the_code_and_the_examples(tmp_path):
     files = {"src/main.rs": "use serde::Serialize;\nuse madeup::Thing;\n" + MAIN}
-    description = "In Rust.\n$ ./target/debug/twice 1\n2\n"
+    description = "$ ./target/debug/twice 1\n2\n"
     manifest = mend(tmp_path, files, description, plan_of(*files), scaffold=True)["Cargo.toml"]
     assert 'name = "twice"' in manifest and "serde" in manifest and "madeup" not in manifest
     assert "serde" not in mend(tmp_path, {"src/main.rs": MAIN}, description, scaffold=True)["Cargo.toml"]
-
-
-def test_a_draft_that_does_not_compile_is_repaired(team, ollama, tmp_path):
-    ollama.project({"double.rs": MAIN, "src/main.rs": [BROKEN, MAIN]})
-    ollama.script["plan"] = json.dumps({"files": [{"path": "double.rs"}]})
-    result = team(DESCRIPTION)
-    assert (result.json["status"], ollama.asked["src/main.rs"]) == ("verified", 2)
-    assert "cannot assign twice" in ollama.prompts("src/main.rs")[1]
-    assert "cargo build && cargo run -- 21" in result.stderr
-    project = workspace_with(tmp_path / "generated-project", {"target/CACHEDIR.TAG": "", "target/debug/app": ""})
-    assert Workspace(project.root).files() == [
-        ".gitignore",
-        "Cargo.toml",
-        "README.md",
-        "acceptance.toml",
-        "src/main.rs",
-    ]

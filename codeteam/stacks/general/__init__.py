@@ -18,6 +18,7 @@ from codeteam.stacks.general.toolchains import TOOLCHAINS, Toolchain
 from codeteam.stacks.java import allow_jdk
 from codeteam.stacks.make import Make
 from codeteam.stacks.project import Project, is_test
+from codeteam.stacks.shown import binaries, command_lines
 from codeteam.stacks.stack import Crash, Entry, Stack, StageResult
 from codeteam.tools import ToolMissing
 
@@ -107,7 +108,7 @@ class General(Stack):
             if not problems and (missing := self._missing_libraries(project)):
                 return StageResult(missing, name="install")
             return StageResult(problems, name="syntax")
-        name = next(iter(project.spec.go.binaries), "main")
+        name = next(iter(binaries(project.spec)), "main")
         command, self._start = _compiling(project, name, main), toolchain.run.format(name=name)
         for path in files:  # or make might take what the user compiled earlier for up to date
             os.utime(self.scratch.root / path, follow_symlinks=False)
@@ -210,7 +211,7 @@ def _main(project: Project) -> str | None:
     pattern, shown = _toolchain(project).main, [word for words in project.shown_commands for word in words]
     files = [path for path in sources(_files(project)) if re.search(pattern, project.texts[path])]
     main = next((path for path in files if path in shown or f"./{path}" in shown), find_entry(project.spec, files))
-    return main or (files[0] if files and (pattern or not project.spec.behaviour.is_library) else None)
+    return main or (files[0] if files and (pattern or project.spec.kind != "library") else None)
 
 
 def _compiling(project: Project, name: str, main: str | None) -> str:
@@ -224,19 +225,20 @@ def _compiling(project: Project, name: str, main: str | None) -> str:
 def _shown_build(project: Project) -> str:
     """An example's own command has the right flags."""
     compilers = set(LANGUAGES[_language(project)].commands) - {"kotlin", "swift", "dotnet"}
-    parts = [part for example in project.spec.examples for part in example.command.split(" && ")]
+    parts = [part for line in command_lines(project.spec).splitlines() for part in line.split(" && ")]
     is_elsewhere = any(part.startswith("cd ") for part in parts)
     return next((part for part in parts if part.partition(" ")[0] in compilers and not is_elsewhere), "")
 
 
 def _asked_library(project: Project, outcome: Outcome) -> str | None:
-    """One that is missing, and that the description or a manifest names. Any other was made up."""
+    """One that is missing. Where a model has read the description, one that nothing names was made up."""
     if not (missing := _NO_LIBRARY.search(outcome.output)):
         return None
     name = str(missing[missing.lastindex or 0]).replace("/", "::")
     is_own = any(name.rpartition(":")[2] in (PurePosixPath(it).stem, *it.split("/")) for it in project.expected)
     is_listed = any(name.lower() in text.lower() for text in project.sources(*_LISTS_LIBRARIES).values())
-    return name if not is_own and (is_listed or not project.spec.text or project.spec.mentions(name)) else None
+    is_asked = name.lower() in " ".join([project.spec.framework, *project.spec.packages]).lower()
+    return name if not is_own and (is_listed or is_asked or not project.spec.kind) else None
 
 
 def _unfetched(check: str, library: str) -> Problem:

@@ -17,11 +17,11 @@ from codeteam.report import Problem
 from codeteam.sandbox import Outcome
 from codeteam.sandbox.shortage import raise_if_refused
 from codeteam.spec import Spec
-from codeteam.spec.text import affirms
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.files import uses_by_name
 from codeteam.stacks.project import Mending, Project
 from codeteam.stacks.rust.diagnostics import cargo_failure, cargo_messages, compiler_errors
+from codeteam.stacks.shown import binaries, command_lines
 from codeteam.stacks.stack import Crash, Entry, Stack, StageResult
 from codeteam.tools import ToolMissing
 
@@ -61,7 +61,8 @@ class Rust(Stack):
 
     @classmethod
     def scaffold_paths(cls, spec: Spec, plan: Plan) -> list[str]:
-        return [] if spec.mentions("rustc") and not spec.mentions("cargo") else [MANIFEST]
+        shown = command_lines(spec).split()
+        return [] if MANIFEST in spec.files or ("rustc" in shown and "cargo" not in shown) else [MANIFEST]
 
     def imports(self, project: Project) -> dict[str, set[str]]:
         files = {path: PurePosixPath(path) for path in project.sources(".rs")}
@@ -81,9 +82,6 @@ class Rust(Stack):
         choices = [f" --bin {stem}" * (len(mains) > 1) for stem in stems]
         return [Entry(f"cargo run -q{choice} --", path, serves) for choice, path in zip(choices, mains, strict=True)]
 
-    def dependencies(self, project: Project) -> dict[str, str]:
-        return dict.fromkeys(_manifest(project).get("dependencies", ()), MANIFEST)
-
     def crash(self, project: Project, output: str) -> Crash | None:
         if error := re.search(r"^error(?:\[\w+\])?: (.+)\n +--> (\S+\.rs):(\d+)", output, re.M):
             return Crash(error[1], error[2] if error[2] in project.texts else None, int(error[3]))
@@ -96,7 +94,8 @@ class Rust(Stack):
 
     def mend(self, mending: Mending) -> None:
         project = mending.project
-        if mending.scaffold and self.scaffold_paths(project.spec, project.plan):
+        is_written = MANIFEST in project.spec.files and _manifest(project)  # by the coder
+        if mending.scaffold and (is_written or self.scaffold_paths(project.spec, project.plan)):
             mending.write(MANIFEST, _scaffold(project), "Brought it in step with the code", manifest=True)
 
     @cached_property
@@ -160,7 +159,7 @@ class Rust(Stack):
                 return StageResult([Problem(check="build", file=MANIFEST, message="cargo needs this file.")])
             # Outside the project, where an example must not find it.
             lone, root = scratch.cache / "lone" / MANIFEST, next(iter([*mains, *project.sources(".rs")]), "")
-            edition = re.search(r"--edition[ =](\d+)", project.spec.text)
+            edition = re.search(r"--edition[ =](\d+)", command_lines(project.spec))
             year = edition[1] if edition else "2015" if "rustc" in _programs(project) else "2021"
             target = {"name": "lone", "path": str(scratch.root / root)}
             text = tomlkit.dumps(
@@ -169,7 +168,7 @@ class Rust(Stack):
             scratch.run(["sh", "-c", 'mkdir -p "${0%/*}" && cat > "$0"', lone], stdin=text)
             self._options = ("--manifest-path", str(lone))
             command = f"rustc{f' --edition {year}' * (year != '2015')}{' --crate-type lib' * (not mains)} {root}"
-        shown = " ".join(example.command for example in project.spec.examples)
+        shown = command_lines(project.spec)
         for profile in [[], *[["--release"]] * bool(re.search(r"--release|target/release", shown))]:
             if not (outcome := self._run("build", *profile)).ok:
                 return StageResult(
@@ -213,7 +212,7 @@ class Rust(Stack):
                 links[PurePosixPath(_mains(project)[0]).stem] = program
             elif not (installed := scratch.packages / "cargo/bin" / program.name).is_symlink():
                 installed.symlink_to(os.path.normpath(program))
-            links |= dict.fromkeys(project.spec.go.binaries, program) | links
+            links |= dict.fromkeys(binaries(project.spec), program) | links
         for name, target in links.items():
             if not os.path.lexists(scratch.root / name):
                 (scratch.root / name).symlink_to(os.path.normpath(target))
@@ -250,13 +249,17 @@ def _package(name: str, edition: str = "2021") -> dict[str, str]:
     return {"name": name, "version": "0.1.0", "edition": edition}
 
 
+def _at_version(crate: object, version: str) -> object:
+    return crate | {"version": version} if isinstance(crate, dict) else version
+
+
 def _scaffold(project: Project) -> str:
     """What a model or the user added to an earlier one stays, while the code uses it."""
     spec, code, old = project.spec, "\n".join(project.sources(".rs").values()), _manifest(project)
     used = set(re.findall(r"(?<![\w:])([a-z]\w*)::", code)) - set(re.findall(r"\bmod (\w+)", code))
-    asked = {name: "*" for name in sorted(used) if affirms(spec.text, rf"{name}`? crate|crate `?{name}")}
-    known = {name: it for name, it in _CRATES.items() if spec.mentions(name) or not spec.forbids_packages}
-    crates = asked | known | (old["dependencies"] if isinstance(old.get("dependencies"), dict) else {})
+    named = {name: version for name, version in spec.packages.items() if version or name not in _CRATES}
+    asked = {name: _at_version(_CRATES.get(name), version.removeprefix("v") or "*") for name, version in named.items()}
+    crates = _CRATES | asked | (old["dependencies"] if isinstance(old.get("dependencies"), dict) else {})
     manifest = {"package": _package(_name(project))} | old
     manifest["dependencies"] = {name: it for name, it in sorted(crates.items()) if name.replace("-", "_") in used}
     if (mains := _mains(project)) and not re.match(r"src/(?:main\.rs|bin/)", mains[0]):

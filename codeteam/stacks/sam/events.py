@@ -1,11 +1,10 @@
 """What triggers a function, and a sample of what AWS then sends."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
-from codeteam.spec import Endpoint
-from codeteam.stacks.node.package import Json
+Json = dict[str, Any]
 
 _RECORDS: dict[str, Json] = {
     "SQS": {"eventSource": "aws:sqs", "messageId": "1", "body": "{}", "attributes": {}, "messageAttributes": {}},
@@ -28,10 +27,10 @@ class Event(NamedTuple):
     def sample_method(self) -> str:
         return "GET" if self.method == "ANY" else self.method
 
-    def serves(self, endpoint: Endpoint) -> bool:
+    def serves(self, method: str, path: str) -> bool:
         parts = (".+" if it.endswith("+}") else "[^/]+" if "{" in it else re.escape(it) for it in self.path.split("/"))
-        at_path = not self.path or re.fullmatch("/".join(parts).rstrip("/") or "/", endpoint.path)
-        return self.is_http and bool(at_path) and (not endpoint.methods or self.method in ("ANY", *endpoint.methods))
+        at_path = not self.path or re.fullmatch("/".join(parts).rstrip("/") or "/", path)
+        return self.is_http and bool(at_path) and self.method in ("ANY", method)
 
 
 def sample(event: Event, query: str = "") -> Json:

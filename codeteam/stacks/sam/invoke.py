@@ -37,7 +37,7 @@ _ALWAYS_A_BUG = re.compile(r"ReferenceError|NameError|is not a function|ImportEr
 
 
 def invoke(scratch: Scratch, function: Function, event: Event, query: str) -> Problem | None:
-    project, source = function.package.project, function.source
+    project, source = function.project, function.source
     env = function.environment | _ENV
     stdin = json.dumps(sample(event, query))
     if function.is_python:

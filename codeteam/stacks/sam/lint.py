@@ -1,13 +1,11 @@
 """Holds a template against the code and the description."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 
 from codeteam.report import Problem
-from codeteam.stacks.node.syntax import SUFFIXES, TYPESCRIPT
 from codeteam.stacks.project import Project, is_test
-from codeteam.stacks.sam.template import Function, functions, templates
+from codeteam.stacks.sam.template import NODE_SUFFIXES, Function, functions, templates
 
 
 def lint(project: Project) -> Iterator[Problem]:
@@ -23,11 +21,9 @@ def lint(project: Project) -> Iterator[Problem]:
             line = before[0].count("\n") + 1 if before else None
             yield Problem(check="handlers", file=function.template, line=line, message=message)
     # Routes may as well be in an OpenAPI definition.
-    for endpoint in project.spec.endpoints if found and "Definition" not in texts[template] else ():
-        if not any(event.serves(endpoint) for function in found for event in function.events):
-            message = (
-                f"The description asks for {endpoint}, but no function has an Api event with that Method and Path."
-            )
+    for route in project.spec.routes if found and "Definition" not in texts[template] else ():
+        if not any(event.serves(route.method, route.path) for function in found for event in function.events):
+            message = f"No function has an Api event for {route.method} {route.path}, which the project must answer."
             yield Problem(check="endpoints", file=template, message=message)
 
 
@@ -36,12 +32,9 @@ def _handler_fault(project: Project, function: Function) -> str | None:
         where = f"CodeUri {function.folder}"
         if function.esbuild is not None:
             where += f" and EntryPoints [{', '.join(function.entry_points)}]"
-        code = [path for path in project.sources(*SUFFIXES, ".py") if not is_test(path)]
+        code = [path for path in project.sources(*NODE_SUFFIXES, ".py") if not is_test(path)]
         return f"The Handler {function.handler}, with {where}, leads to no file. The code is in {', '.join(code[:5])}."
-    # The handler may name what a build makes, and not the source itself.
-    path = posixpath.join(function.folder, function.module)
-    is_compiled = {"dist", "build", "out", "lib"} & set(path.split("/")) and not function.package.find(path)
-    if function.source.endswith(TYPESCRIPT) and function.esbuild is None and not is_compiled:
+    if function.needs_esbuild:
         advice = f"Beside the Properties of {function.name}, add Metadata with BuildMethod: esbuild."
         return f"Lambda cannot run TypeScript. {advice}"
     return None

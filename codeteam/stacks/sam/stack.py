@@ -5,15 +5,10 @@ import re
 
 import yaml
 
-from codeteam.plan import Plan
 from codeteam.report import Problem
-from codeteam.spec import Spec
 from codeteam.stacks.failures import excerpt, unverified
-from codeteam.stacks.node.installer import Installer
-from codeteam.stacks.node.package import Package, folder_of
-from codeteam.stacks.node.versions import VERSIONS
 from codeteam.stacks.project import Mending, Project
-from codeteam.stacks.sam import lint, mends, skeleton
+from codeteam.stacks.sam import lint, mends
 from codeteam.stacks.sam.cfn_lint import CfnLint
 from codeteam.stacks.sam.events import Event
 from codeteam.stacks.sam.invoke import invoke
@@ -21,6 +16,7 @@ from codeteam.stacks.sam.template import NAMES, Function, functions, load, templ
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import Stack, StageResult
 
+_ESBUILD = "esbuild@0.25"
 _BUNDLING_ERROR = re.compile(r"\[ERROR\] (.*)\n+ +([^\s:]+):(\d+):")
 
 
@@ -32,7 +28,7 @@ class SamStack(Stack):
     def __init__(self, scratch: Scratch) -> None:
         super().__init__(scratch)
         self._cfn_lint = CfnLint(scratch)
-        self._installer = Installer(scratch)
+        self._esbuild_home = scratch.packages / "esbuild"
 
     @classmethod
     def owns(cls, path: str) -> bool:
@@ -40,7 +36,7 @@ class SamStack(Stack):
 
     @classmethod
     def applies(cls, project: Project) -> bool:
-        return bool(templates(project)) or (project.spec.sam and bool(project.expected))
+        return bool(templates(project)) or (project.spec.kind == "sam" and bool(project.expected))
 
     @classmethod
     def syntax_problem(cls, path: str, source: str) -> Problem | None:
@@ -61,10 +57,6 @@ class SamStack(Stack):
         wanted = r" *(?:(?:CodeUri|Handler|Runtime|Path|Method|[A-Z_]{3,}):.*|Type: *(?:\w*Api|SQS|SNS|S3|Schedule)\s*)"
         return "\n".join(line.strip() for line in source.splitlines() if re.fullmatch(wanted, line))
 
-    @classmethod
-    def scaffold_paths(cls, spec: Spec, plan: Plan) -> list[str]:
-        return [path for path in plan.paths if path in NAMES and skeleton.handlers_of(spec, plan.files)]
-
     def roots(self, project: Project) -> list[str]:
         return [function.source for function in functions(project) if function.source]
 
@@ -72,10 +64,6 @@ class SamStack(Stack):
         return list(lint.lint(project))
 
     def mend(self, mending: Mending) -> None:
-        project = mending.project
-        for path in self.scaffold_paths(project.spec, project.plan) if mending.scaffold else ():
-            if path not in project.paths:  # once, so that a repair or the user's own edit stays
-                mending.write(path, skeleton.template(project), "Wrote it from the description", manifest=True)
         mends.mend(mending)
 
     def prefetch(self, project: Project) -> None:
@@ -83,9 +71,8 @@ class SamStack(Stack):
 
     def install(self, project: Project) -> StageResult | None:
         problem = self._cfn_lint.install()
-        if any(it.esbuild is not None and "esbuild" not in it.package.dependencies for it in functions(project)):
-            self._installer.prepare()
-            problem = problem or self._installer.stage("", {"esbuild": VERSIONS["esbuild"]})
+        if not problem and any(it.esbuild is not None and not _has_esbuild(it) for it in functions(project)):
+            problem = self._fetch_esbuild()
         return StageResult([problem]) if problem else None
 
     def build(self, project: Project) -> StageResult | None:
@@ -102,29 +89,41 @@ class SamStack(Stack):
                 skipped.append(unverified("handlers", function.name, reason))
                 continue
             for event in function.events or (Event("test"),):
-                queries = [endpoint.query for endpoint in project.spec.endpoints if event.serves(endpoint)]
+                queries = [it.query for it in project.spec.routes if event.serves(it.method, it.path)]
                 calls += [invoke(self.scratch, function, event, query) for query in dict.fromkeys(["", *queries])]
         passed = calls.count(None)
         problems, detail = [*skipped, *filter(None, calls)], f"{passed} of {len(calls)} sample events"
         return StageResult(problems, name="handlers", detail=detail, passed=passed) if calls or skipped else None
 
+    def _fetch_esbuild(self) -> Problem | None:
+        """SAM also takes the machine's own, so a project need not declare it. Node's stack brings npm."""
+        scratch = self.scratch
+        if (self._esbuild_home / "node_modules/.bin/esbuild").exists():
+            return None
+        argv = ["npm", "install", "--ignore-scripts", "--no-audit", "--prefix", str(self._esbuild_home), _ESBUILD]
+        env = {"NPM_CONFIG_CACHE": str(scratch.downloads / "npm"), "NPM_CONFIG_OFFLINE": "false"}
+        env["NODE_DISABLE_COMPILE_CACHE"] = "1"  # checked code can write to it
+        if scratch.fetch(argv, cwd=scratch.packages, env=env).ok:
+            return None
+        return unverified("install", "The project", "esbuild could not be downloaded")
+
     def _bundle(self, function: Function) -> Problem | None:
-        root, source, built = function.package, function.source or "", function.built
-        modules = (
-            self.scratch.root / "node_modules" if "esbuild" in root.dependencies else self._installer.modules_of("")
-        )
+        project, source, built = function.project, function.source or "", function.built
+        modules = (self.scratch.root if _has_esbuild(function) else self._esbuild_home) / "node_modules"
         listed = (function.esbuild or {}).get("External")
         external = list(listed) if isinstance(listed, list) else []
-        if not any(
-            it.startswith("@aws-sdk/") for it in Package(root.project, folder_of(source, root.expected)).available
-        ):
+        if not any('"@aws-sdk/' in text for text in project.sources("package.json").values()):
             external.append("@aws-sdk/*")  # Lambda brings it
         flags = ["--bundle", "--platform=node", "--sourcemap=inline", "--log-level=error", f"--outfile={built}"]
         flags += [f"--format={'esm' if built.endswith('.mjs') else 'cjs'}", *(f"--external:{it}" for it in external)]
         if (outcome := self.scratch.run([modules / ".bin/esbuild", f"./{source}", *flags])).ok:
             return None
         error = _BUNDLING_ERROR.search(outcome.stderr)
-        if error and error[2] in root.project.texts:
+        if error and error[2] in project.texts:
             return Problem(check="bundle", file=error[2], line=int(error[3]), message=f"esbuild: {error[1]}")
         message = f"esbuild {outcome.breach or 'failed: ' + excerpt(outcome.stderr, 3, head=True)}"
         return Problem(check="bundle", file=source, message=message)
+
+
+def _has_esbuild(function: Function) -> bool:
+    return bool(re.search(r'"esbuild"\s*:\s*"[~^]?(?:\d|latest)', function.project.texts.get("package.json", "")))

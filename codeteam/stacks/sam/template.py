@@ -4,15 +4,18 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
 import yaml
 
-from codeteam.stacks.node.package import Json, Package, stem, table
 from codeteam.stacks.project import Project
-from codeteam.stacks.sam.events import Event
+from codeteam.stacks.sam.events import Event, Json
 
 NAMES = ("template.yaml", "template.yml")
+TYPESCRIPT = (".ts", ".mts", ".cts", ".tsx")
+NODE_SUFFIXES = (*TYPESCRIPT, ".js", ".mjs", ".cjs")
+_COMPILED = re.compile(r"(?:^|(?<=/))(?:dist|build|out|lib)/")
 
 
 class _Loader(yaml.SafeLoader):
@@ -34,7 +37,7 @@ class Function:
     events: tuple[Event, ...]
     environment: dict[str, str]
     esbuild: Json | None  # its BuildProperties, where esbuild builds it
-    package: Package
+    project: Project
 
     @property
     def module(self) -> str:
@@ -61,13 +64,24 @@ class Function:
     def source(self) -> str | None:
         """The file that holds the handler."""
         if self.is_python:
-            path = posixpath.normpath(posixpath.join(self.folder, self.module.replace(".", "/") + ".py"))
-            return path if path in self.package.expected else None
-        if self.entry_points:  # a bundle is named after its entry point, whatever folder that was in
-            named = [p for p in self.entry_points if posixpath.basename(stem(p)) == posixpath.basename(self.module)]
-            named.sort(key=lambda path: not stem(path).endswith(self.module))
-            return self.package.find(posixpath.join(self.folder, named[0])) if named else None
-        return self.package.source_of(posixpath.join(self.folder, self.module))
+            candidates = [self.module.replace(".", "/") + ".py"]
+        elif self.entry_points:  # a bundle is named after its entry point, whatever folder that was in
+            named = [it for it in self.entry_points if PurePosixPath(it).stem == posixpath.basename(self.module)]
+            named.sort(key=lambda path: not posixpath.splitext(path)[0].endswith(self.module))
+            candidates = [path + suffix for path in named for suffix in ("", *NODE_SUFFIXES)]
+        else:
+            candidates = [self.module + suffix for suffix in NODE_SUFFIXES]
+        paths = [posixpath.normpath(posixpath.join(self.folder, it)) for it in candidates]
+        # The handler may name what a build makes, and not the source itself.
+        paths += [_COMPILED.sub(root, it, 1) for it in paths if it.endswith(TYPESCRIPT) for root in ("src/", "")]
+        return next(filter(self.project.expected.__contains__, paths), None)
+
+    @property
+    def needs_esbuild(self) -> bool:
+        """Its handler is TypeScript that nothing compiles."""
+        stem, suffix = posixpath.splitext(self.source or "")
+        is_direct = stem == posixpath.normpath(posixpath.join(self.folder, self.module))
+        return suffix in TYPESCRIPT and self.esbuild is None and is_direct
 
     @property
     def built(self) -> str:
@@ -79,6 +93,10 @@ class Function:
         return posixpath.join(posixpath.dirname(source), ".aws-sam", name)
 
 
+def table(owner: Json, key: str) -> Json:
+    return value if isinstance(value := owner.get(key), dict) else {}
+
+
 def load(source: str) -> Any:
     return yaml.load(source, _Loader)
 
@@ -87,7 +105,7 @@ def templates(project: Project) -> dict[str, str]:
     return {
         path: text
         for path, text in project.texts.items()
-        if posixpath.basename(path) in NAMES and (project.spec.sam or "AWS::Serverless" in text)
+        if posixpath.basename(path) in NAMES and (project.spec.kind == "sam" or "AWS::Serverless" in text)
     }
 
 
@@ -118,7 +136,7 @@ def functions(project: Project) -> Iterator[Function]:
                 events=tuple(_event(table(table(own, "Events"), key)) for key in table(own, "Events")),
                 environment={str(key): str(_value(document, value)) for key, value in variables.items()},
                 esbuild=table(metadata, "BuildProperties") if metadata.get("BuildMethod") == "esbuild" else None,
-                package=Package(project),
+                project=project,
             )
 
 
