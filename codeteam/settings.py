@@ -20,7 +20,8 @@ SETTINGS_FILE = "codeteam.toml"
 KEY_VARIABLE = "CODETEAM_API_KEY"  # no setting, since settings are stored with each run
 TINY_MODEL = "smollm2-codeteam:1.7b"
 _ON_LOOPBACK = re.compile(r"(?:https?://)?(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:/.*)?")
-_WITHOUT_FLAG = {"num_ctx", "max_output_tokens", "thinking_tokens", "native"}
+_WITHOUT_FLAG = {"num_ctx", "max_output_tokens", "thinking_tokens"}
+_RETIRED = {"native"}  # a run that an earlier release began has stored them
 _FROM_PROFILE = {*(f"{role}_model" for role in ROLES), "num_ctx", "max_output_tokens", "time_limit"}
 
 
@@ -38,6 +39,7 @@ PROFILES = {
     "tiny": Profile(TINY_MODEL, TINY_MODEL, memory_gb=4, num_ctx=4096, max_output_tokens=900, time_limit=900),
     "small": Profile("qwen2.5-coder:7b", "qwen2.5-coder:7b", memory_gb=8, num_ctx=8192),
     "default": Profile("qwen3:8b", "qwen2.5-coder:7b", memory_gb=16),
+    "qwen3.5": Profile("qwen3.5:9b", "qwen3.5:9b", memory_gb=16),
     "large": Profile("qwen3:14b", "qwen2.5-coder:7b", memory_gb=24),
 }
 
@@ -59,7 +61,6 @@ class Settings(BaseModel):
     ollama_base: str | None = None
     api_base: str | None = None
     parallel: int | None = Field(default=None, ge=1, le=64)  # None leaves it to the server
-    native: bool | None = None  # whether CrewAI and Aider work in their own ways; None leaves it to the model's size
     human_in_loop: bool = False
     strict: bool = False
     yes: bool = False
@@ -81,7 +82,9 @@ def load_settings(flags: Mapping[str, Any], saved: Mapping[str, Any] | None = No
     kept = {
         name: value
         for name, value in (saved or {}).items()
-        if not (name in _WITHOUT_FLAG and name in standing) and not (flags.get("profile") and name in _FROM_PROFILE)
+        if name not in _RETIRED
+        and not (name in _WITHOUT_FLAG and name in standing)
+        and not (flags.get("profile") and name in _FROM_PROFILE)
     }
     layers = [
         standing,

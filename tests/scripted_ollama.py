@@ -6,7 +6,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from codeteam.models import probe
@@ -25,7 +25,6 @@ class Say:
     drop: bool = False  # the connection, after the text
     trickle: bool = False  # a byte at a time after the text, until the client leaves
     counts: bool = True  # and timings, on the last line
-    tool_calls: list = field(default_factory=list)
     before: object = None  # called first
 
 
@@ -53,6 +52,9 @@ class ScriptedOllama:
         self.created = []  # the bodies sent to /api/create
         self.requests = []  # the bodies sent to /api/chat
         self.probes = []  # those that ask whether a model continues an answer
+        self.authorizations = set()  # that header of each POST
+        self.ignores_stop = False  # as Ollama's MLX engine does
+        self.refusal = lambda request: None  # a Say for a request that it will not take
         self.asked = Counter()
         self._lock = threading.Lock()
         self.hanging = threading.Event()
@@ -97,7 +99,11 @@ class ScriptedOllama:
 
     def reply_to(self, request):
         with self._lock:
-            return self._probed(request) if prompt_of(request) == probe.QUESTION else self._scripted(request)
+            is_probe = prompt_of(request) == probe.QUESTION
+            if refused := self.refusal(request):
+                (self.probes if is_probe else self.requests).append(request)
+                return refused
+            return self._probed(request) if is_probe else self._scripted(request)
 
     def _probed(self, request):
         self.probes.append(request)
@@ -144,7 +150,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         ollama = self.server.ollama
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        ollama.authorizations.add(self.headers["Authorization"])
+        body = self._body()
         if self.path.startswith("/api/blobs/"):
             ollama.blobs[self.path.rpartition("/")[2]] = body
             return self._json(201, {})
@@ -164,6 +171,14 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self._chat(request, ollama.reply_to(request))
         return None
+
+    def _body(self):
+        if self.headers["Content-Length"]:
+            return self.rfile.read(int(self.headers["Content-Length"]))
+        body = b""
+        while chunk := self.rfile.read(int(self.rfile.readline(), 16) + 2)[:-2]:
+            body += chunk
+        return body
 
     def _create(self, request):
         if "quantize" in request or not all(file.endswith(".gguf") for file in request.get("files", [])):
@@ -190,14 +205,12 @@ class Handler(BaseHTTPRequestHandler):
 
         text = reply.text
         for stop in request.get("options", {}).get("stop") or []:
-            text = text.partition(stop)[0]
-        extras = {"tool_calls": reply.tool_calls} if reply.tool_calls else {}
-        counts = {"prompt_eval_count": 100, "eval_count": 20, "eval_duration": 10**6}
+            text = text if self.server.ollama.ignores_stop else text.partition(stop)[0]
+        counts = {"prompt_eval_count": 100, "prompt_eval_cached_count": 60, "eval_count": 20, "eval_duration": 10**6}
         last = {"done_reason": reply.done_reason} | (counts if reply.counts else {"eval_duration": None})
         if not request.get("stream", True):
-            return self._json(200, line(True, content=text, thinking=reply.thinking, **extras) | last)
+            return self._json(200, line(True, content=text, thinking=reply.thinking) | last)
         lines = [line(thinking=word) for word in re.findall(r"\S+\s*", reply.thinking)]
-        lines += [line(**extras)] if extras else []
         lines += [line(content=piece) for piece in re.findall(r"</?think>|[^<]{1,24}|<", text)]
         if reply.error:
             lines.append({"error": reply.error})
@@ -213,7 +226,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
         for line in lines:
-            self._send(line if isinstance(line, bytes) else json.dumps(line).encode() + b"\n")
+            self._send(line if isinstance(line, bytes) else json.dumps(line, ensure_ascii=False).encode() + b"\n")
         while reply and reply.trickle and not self.server.ollama.closing.is_set():
             self._send(b" ")
             time.sleep(0.05)

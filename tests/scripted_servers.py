@@ -22,6 +22,7 @@ class ScriptedServer(ScriptedOllama):
         super().__init__(_Handler)
         self.kind, self.key, self.pace = kind, key, pace
         self.served = [MODEL]
+        self.template = ""
         self.slots = threading.Semaphore(4)
         self._read = [""] * 4  # each slot's last prompt, whose start it need not read again
 
@@ -47,7 +48,7 @@ class ScriptedServer(ScriptedOllama):
         listed = [{"id": name} | extras.get(self.kind, {}) for name in self.served]
         pages = {"/v1/models": {"data": listed}}
         if self.kind == "llama-server":
-            pages["/props"] = {"total_slots": 4, "chat_template": "", "build_info": "b9222"}
+            pages["/props"] = {"total_slots": 4, "chat_template": self.template, "build_info": "b9222"}
         if self.kind == "LM Studio":  # it lists whatever was downloaded
             listed += [{"id": "not-loaded"}, {"id": "vectors"}]
             loaded = [{"id": MODEL, "config": {"context_length": WINDOW, "parallel": 4}}]
@@ -76,6 +77,7 @@ class _Handler(Handler):
     def do_POST(self):
         server = self.server.ollama
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        server.authorizations.add(self.headers["Authorization"])
         if not self._has_key():
             return
         reply = server.reply_to(request)
@@ -118,7 +120,7 @@ class _Handler(Handler):
         if is_begun and last["content"] != probe.BEGUN:  # the script has whole answers
             text = re.sub(r"^```\w*", "```", text).removeprefix(re.sub(r"^```\w*", "```", last["content"]))
         for stop in request.get("stop", []):
-            text = text.partition(stop)[0]
+            text = text if server.ignores_stop else text.partition(stop)[0]
         if server.pace:
             server.read(prompt_of(request))
         if server.kind == "MLX":
@@ -132,4 +134,5 @@ class _Handler(Handler):
             yield event({"content": piece})
         if not (reply.hang or reply.drop or reply.trickle):
             yield event({}, reply.done_reason)
-            yield b'data: {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}\n\ndata: [DONE]\n\n'
+            usage = {"prompt_tokens": 100, "completion_tokens": 20, "prompt_tokens_details": {"cached_tokens": 60}}
+            yield b"data: %s\n\ndata: [DONE]\n\n" % json.dumps({"choices": [], "usage": usage}).encode()

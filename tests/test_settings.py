@@ -19,6 +19,7 @@ def test_the_profiles():
     assert models(default) == ["qwen3:8b", "qwen3:8b", "qwen2.5-coder:7b", "qwen2.5-coder:7b"]
     assert (default.num_ctx, default.max_iterations, default.time_limit) == (16384, 20, 1800)
     assert models(load_settings({"profile": "tiny"})) == [TINY_MODEL] * 4
+    assert models(load_settings({"profile": "qwen3.5"})) == ["qwen3.5:9b"] * 4
     assert load_settings({"profile": "small"}).num_ctx == 8192
 
 
@@ -54,10 +55,15 @@ def test_a_resumed_run_keeps_what_its_flags_chose(file):
     assert (smaller.coder_model, smaller.num_ctx, smaller.ollama_base) == ("qwen2.5-coder:7b", 8192, "127.0.0.1:1")
 
 
+def test_a_run_that_stored_a_retired_setting_can_be_resumed():
+    assert load_settings({}, load_settings({"seed": 5}).model_dump() | {"native": True}).seed == 5
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("max_iteration = 3", "Unknown setting 'max_iteration' in codeteam.toml"),
+        ("native = true", "Unknown setting 'native'"),
         ("max_iterations = -1", "max_iterations cannot be -1"),
         ("time_limit = nan", "time_limit cannot be nan"),
         ('model = " "', "architect_model cannot be"),

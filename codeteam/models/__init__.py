@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from codeteam.errors import SetupError
 from codeteam.models import openai_compatible
 from codeteam.models.address import DEFAULT_ADDRESS, given_address, is_local, normalise_address
+from codeteam.models.chat import Model
 from codeteam.models.downloads import obtain
 from codeteam.models.managed import managed_server
 from codeteam.models.ollama import Ollama
 from codeteam.models.openai_compatible import OpenAICompatible
 from codeteam.models.probe import with_habits
-from codeteam.models.server import Model, Server
+from codeteam.models.server import Server
 from codeteam.settings import ROLES, Settings
 from codeteam.tools import Toolbox, ToolMissing
 

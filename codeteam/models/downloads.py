@@ -2,20 +2,25 @@
 
 import os
 import shutil
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import httpx
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from codeteam.errors import SetupError
+from codeteam.models.chat import Model
+from codeteam.models.clients import ollama_client
+from codeteam.models.http import direct_transport
 from codeteam.models.ollama import Ollama
-from codeteam.models.server import Model
 from codeteam.settings import TINY_MODEL, data_home
 from codeteam.tools import Consent
+
+if TYPE_CHECKING:
+    import ollama
 
 
 class _Sources(NamedTuple):
@@ -69,17 +74,41 @@ def obtain(client: Ollama, name: str, consent: Consent, notify: Callable[[str], 
     raise SetupError(f"Ollama does not know {name} even after the download. Look for its name in `ollama list`.")
 
 
+@contextmanager
+def _library(server: Ollama) -> Iterator["ollama.Client"]:
+    """Its refusals are raised as `httpx.HTTPError`."""
+    with ollama_client(server.base_url, direct_transport(server.base_url)) as library:
+        from ollama import ResponseError
+
+        try:
+            yield library
+        except ResponseError as error:
+            raise httpx.HTTPError(error.error[:300]) from None
+
+
+def _until_success(updates: Iterable["ollama.ProgressResponse"]) -> Iterator["ollama.ProgressResponse"]:
+    status = None
+    for update in updates:
+        status = update.status
+        yield update
+    if status != "success":
+        raise httpx.HTTPError("it stopped before the end")
+
+
 def _pull(client: Ollama, name: str, notify: Callable[[str], None]) -> None:
     console = Console(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn(), TimeRemainingColumn())
     layers: dict[str, tuple[int, int]] = {}
     tenths = -1
     try:
-        with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
+        with (
+            _library(client) as library,
+            Progress(*columns, console=console, disable=not console.is_terminal) as progress,
+        ):
             task = progress.add_task(name, total=None)
-            for update in client.progress("/api/pull", {"model": name}):
-                if update.get("total"):
-                    layers[update.get("digest", "")] = (update.get("completed", 0), update["total"])
+            for update in _until_success(library.pull(name, stream=True)):
+                if update.total:
+                    layers[update.digest or ""] = (update.completed or 0, update.total)
                     done, total = map(sum, zip(*layers.values(), strict=True))
                     progress.update(task, completed=done, total=total)
                     if not console.is_terminal and tenths < (tenths := max(tenths, 10 * done // total)):
@@ -99,13 +128,14 @@ def _install_smollm2(client: Ollama, name: str, notify: Callable[[str], None]) -
     try:
         try:
             _pull(client, sources.library, notify)
-            request["from"] = sources.library
+            request["from_"] = sources.library
         except SetupError:
             notify(f"Ollama could not pull {sources.library}, so it comes from huggingface.co")
             file = _fetch_gguf(sources, folder, notify)
-            request["files"] = {file.name: client.upload(file)}
-        for _ in client.progress("/api/create", request):
-            pass
+            with _library(client) as library:
+                request["files"] = {file.name: library.create_blob(file)}
+        with _library(client) as library:
+            list(_until_success(library.create(**request, stream=True)))
     except (httpx.HTTPError, OSError, RuntimeError, ValueError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise SetupError(

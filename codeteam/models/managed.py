@@ -15,6 +15,8 @@ from codeteam.settings import data_home
 # The watcher's stdin closes however we end, SIGKILL included, and it then ends the whole process group.
 _SERVE = 'exec 3<&0; (read _ <&3; kill -KILL 0) & "$0" serve </dev/null; kill -KILL 0'
 _START_SECONDS = 60
+# From 0.30 on, each loaded model keeps up to 8 GiB of earlier prompts, which Ollama does not count as its memory.
+CACHE_VARIABLE, CACHE_MIB = "LLAMA_ARG_CACHE_RAM", "1024"
 
 
 @contextmanager
@@ -27,7 +29,7 @@ def managed_server(program: Path) -> Iterator[Ollama]:
         log.open("wb") as output,
         subprocess.Popen(
             ["/bin/sh", "-c", _SERVE, str(program)],
-            env=os.environ | {"OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"},
+            env={CACHE_VARIABLE: CACHE_MIB} | dict(os.environ) | {"OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"},
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,

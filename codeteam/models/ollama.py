@@ -1,18 +1,17 @@
-"""Ollama's own protocol: its chat, what it has, and getting what it lacks."""
+"""Ollama's own protocol: what it has, and what a chat with it needs."""
 
-import hashlib
-import json
 import re
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 import httpx
 
 from codeteam.errors import SetupError
-from codeteam.models.http import direct_http, stream_lines
-from codeteam.models.server import CallFailed, Chat, Chunk, Model, Server
+from codeteam.models.chat import CallFailed, Chat, Chunk, Model
+from codeteam.models.clients import through_ollama
+from codeteam.models.http import direct_http
+from codeteam.models.server import Server
+from codeteam.models.wire import Event, Wire
 
 # Without these, Ollama drops the start of a prompt that does not fit, and tells nobody. Its own client lacks them.
 _NO_TRUNCATION = {"truncate": False, "shift": False}
@@ -23,7 +22,7 @@ class Ollama(Server):
     setting = "ollama_base"
 
     def __init__(self, base_url: str) -> None:
-        super().__init__(base_url, "Ollama")
+        super().__init__(base_url, "Ollama", through_ollama)
         self._http = direct_http(base_url)
         self._takes_levels: set[str] = set()
 
@@ -37,25 +36,14 @@ class Ollama(Server):
 
     @property
     def is_too_old(self) -> bool:
-        numbers = tuple(map(int, re.findall(r"\d+", self.version)))
-        return any(numbers) and numbers < OLDEST_VERSION  # a build from source calls itself 0.0.0
+        return self.is_older_than(OLDEST_VERSION)
 
-    def stream(self, chat: Chat, is_over: Callable[[], bool]) -> Generator[Chunk, None, None]:
-        # gpt-oss takes a level, and ignores true and false.
-        think = chat.think or ("low" if chat.model.name in self._takes_levels else False)
-        body: dict[str, Any] = {
-            "model": chat.model.name,
-            "messages": chat.messages,
-            "options": chat.options,
-            "think": think,
-            "stream": True,
-        }
-        body |= {name: value for name, value in {"format": chat.schema, "tools": chat.tools}.items() if value}
-        try:
-            with closing(stream_lines(self._http, "/api/chat", body | _NO_TRUNCATION, is_over)) as lines:
-                yield from map(_read_chunk, lines)
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise CallFailed("its answer is not a chat's", 500) from None
+    def is_older_than(self, version: tuple[int, ...]) -> bool:
+        numbers = tuple(map(int, re.findall(r"\d+", self.version)))
+        return any(numbers) and numbers < version  # a build from source calls itself 0.0.0
+
+    def identity(self, model: Model) -> list[object]:
+        return [self.version, model.digest or model.name]
 
     def explain(self, failure: CallFailed, model: str) -> str:
         if failure.status is None:
@@ -65,6 +53,7 @@ class Ollama(Server):
         return f"Ollama could not run {model}: {failure}. If memory is short, try `--profile small`."
 
     def model(self, name: str) -> Model | None:
+        """Not through Ollama's client, which drops the levels of thinking and the remote host."""
         try:
             response = self._http.post("/api/show", json={"model": name})
             if response.status_code == 404:
@@ -89,30 +78,12 @@ class Ollama(Server):
             thinks="thinking" in capabilities,
             always_thinks=name in self._takes_levels,
             remote=name.endswith((":cloud", "-cloud")) or bool(shown.get("remote_host") or entry.get("remote_host")),
-            parameters=info.get("general.parameter_count"),
-            calls_tools="tools" in capabilities,
         )
 
-    def progress(self, path: str, body: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        """The status lines of a pull or an import. Raises `httpx.HTTPError` unless it ends in success."""
-        status = None
-        with self._http.stream("POST", path, json=body, timeout=httpx.Timeout(1800, connect=3)) as response:
-            for line in filter(None, self._checked(response).iter_lines()):
-                update = json.loads(line)
-                if "error" in update:
-                    raise httpx.HTTPError(update["error"])
-                status = update.get("status")
-                yield update
-        if status != "success":
-            raise httpx.HTTPError("it stopped before the end")
-
-    def upload(self, file: Path) -> str:
-        """The digest by which Ollama then knows the file."""
-        with file.open("rb") as content:
-            digest = f"sha256:{hashlib.file_digest(content, 'sha256').hexdigest()}"
-            content.seek(0)
-            self._checked(self._http.post(f"/api/blobs/{digest}", content=content, timeout=1800))
-        return digest
+    def _wire(self, chat: Chat, is_over: Callable[[], bool]) -> Wire:
+        # gpt-oss takes a level, and ignores true and false.
+        think = chat.think or ("low" if chat.model.name in self._takes_levels else False)
+        return Wire(self.base_url, is_over, _read_counts, {"think": think} | _NO_TRUNCATION)
 
     @staticmethod
     def _checked(response: httpx.Response) -> httpx.Response:
@@ -121,19 +92,11 @@ class Ollama(Server):
         return response
 
 
-def _read_chunk(line: bytes) -> Chunk:
-    """A tool call becomes JSON text, as some models write it anyway."""
-    fields = json.loads(line)
-    if "error" in fields:
-        raise CallFailed(str(fields["error"]), 500)
-    message = fields.get("message") or {}
-    calls = [call["function"] for call in message.get("tool_calls") or []]
-    written = [json.dumps({"name": call["name"], "arguments": call.get("arguments") or {}}) + "\n" for call in calls]
+def _read_counts(event: Event) -> Chunk:
     return Chunk(
-        (message.get("content") or "") + "".join(written),
-        message.get("thinking") or "",
-        fields.get("done_reason") or "",
-        fields.get("prompt_eval_count") or 0,
-        fields.get("eval_count") or 0,
-        (fields.get("eval_duration") or 0) / 1e9,
+        done_reason=event.get("done_reason") or "",
+        prompt_tokens=event.get("prompt_eval_count") or 0,
+        output_tokens=event.get("eval_count") or 0,
+        write_seconds=(event.get("eval_duration") or 0) / 1e9,
+        cached_tokens=event.get("prompt_eval_cached_count") or 0,
     )

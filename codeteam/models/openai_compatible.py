@@ -1,23 +1,24 @@
 """LM Studio, llama-server, vLLM, mlx_lm.server, and any other server of OpenAI's chat protocol."""
 
-import json
 import os
 import re
-from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from typing import Any
 
 import httpx
 
 from codeteam.errors import SetupError
-from codeteam.models.http import direct_http, error_text, refusal, retrying, stream_lines
-from codeteam.models.server import CallFailed, Chat, Chunk, Model, Server
+from codeteam.models.chat import CallFailed, Chat, Chunk, Model
+from codeteam.models.clients import through_openai
+from codeteam.models.grammar import compact_grammar
+from codeteam.models.http import direct_http, refusal, retrying
+from codeteam.models.server import Server
+from codeteam.models.wire import Event, Wire
 from codeteam.settings import KEY_VARIABLE, PROFILES
 
 USUAL_PORTS = [1234, 8080, 8000]  # LM Studio; llama-server and MLX; vLLM
 _STARTED_WITH = "default_model"  # MLX's name for it, which it does not list
-_SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)b(?![a-z\d])", re.I)
 _WRONG_KEY = f"Put its key in the variable {KEY_VARIABLE}."
 
 
@@ -33,7 +34,8 @@ class OpenAICompatible(Server):
 
     def __init__(self, base_url: str) -> None:
         """Asks what it serves. Raises SetupError."""
-        super().__init__(base_url, "The model server")
+        super().__init__(base_url, "The model server", through_openai)
+        self._told: dict[str, object] = {}  # by model: what would differ if it were started in another way
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not re.fullmatch("[ -~]*", self._key):
             raise SetupError(f"{KEY_VARIABLE} holds characters that no key has.")
@@ -41,7 +43,7 @@ class OpenAICompatible(Server):
         try:
             self.served = retrying()(self._describe)
         except CallFailed as failure:
-            raise SetupError(self.explain(self._without_key(failure), "its models")) from None
+            raise SetupError(self.explain(failure, "its models")) from None
         except (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError):
             raise SetupError(
                 f"No OpenAI-compatible server answers at {base_url}/v1. Start it, or correct --api-base."
@@ -64,20 +66,18 @@ class OpenAICompatible(Server):
         raise SetupError(f"{self.name} at {self.base_url} {lack}. Choose with --model: {names}.")
 
     def stream(self, chat: Chat, is_over: Callable[[], bool]) -> Generator[Chunk, None, None]:
-        try:
-            with closing(stream_lines(self._http, "/v1/chat/completions", self._body(chat), is_over)) as lines:
-                is_empty = True
-                for chunk in _read_events(lines):
-                    is_empty &= not (chunk.text or chunk.thinking or chunk.done_reason)
-                    yield chunk
-            if is_empty and self.name == "LM Studio" and not is_over():  # as it may answer a prompt that is too long
-                yield Chunk(done_reason="overflow")
-            elif is_empty:
-                raise CallFailed("its answer was empty, perhaps for a prompt that is too long", 500)
-        except CallFailed as failure:
-            raise self._without_key(failure) from None
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise CallFailed("its answer is not a chat's", 500) from None
+        is_empty = True
+        with closing(super().stream(chat, is_over)) as chunks:
+            for chunk in chunks:
+                is_empty &= not (chunk.text or chunk.thinking or chunk.done_reason)
+                yield chunk
+        if is_empty and self.name == "LM Studio" and not is_over():  # as it may answer a prompt that is too long
+            yield Chunk(done_reason="overflow")
+        elif is_empty:
+            raise CallFailed("its answer was empty, perhaps for a prompt that is too long", 500)
+
+    def identity(self, model: Model) -> list[object]:
+        return [self.base_url, self.name, self.version, model.name, self._told.get(model.name)]
 
     def explain(self, failure: CallFailed, model: str) -> str:
         server = f"{self.name} at {self.base_url}"
@@ -85,7 +85,8 @@ class OpenAICompatible(Server):
             return f"{server} stopped answering ({failure}). Start it again."
         if failure.status in (401, 403):
             return f"{server} {'refuses the key' if self._key else 'wants a key'}. {_WRONG_KEY}"
-        return f"{server} could not serve {model}: {failure}. Its own log may say more."
+        cause = str(failure).replace(self._key, "(the key)") if self._key else failure  # a server may quote it
+        return f"{server} could not serve {model}: {cause}. Its own log may say more."
 
     def _describe(self) -> list[Model]:
         """Each server tells its window and its slots in a place of its own, or not at all."""
@@ -107,14 +108,14 @@ class OpenAICompatible(Server):
             name, meta = entry["id"], entry.get("meta") or {}
             if details.get(name, {}).get("type") == "embedding":
                 continue
-            size = _SIZE_IN_NAME.search(name)
+            weights = [meta.get("size"), entry.get("root"), details.get(name, {}).get("size_bytes")]
+            self._told[name] = [*weights, llama.get("model_path"), llama.get("chat_template")]
             window = meta.get("n_ctx") or entry.get("max_model_len") or running.get(name, {}).get("context_length")
             models.append(
                 Model(
                     name,
                     max_context=window or llama.get("default_generation_settings", {}).get("n_ctx"),
                     thinks="enable_thinking" in llama.get("chat_template", ""),
-                    parameters=meta.get("n_params") or (int(float(size[1]) * 1e9) if size else None),
                 )
             )
         return models
@@ -127,13 +128,14 @@ class OpenAICompatible(Server):
             return dict(response.json()) if response.is_success else {}
         return {}
 
-    def _body(self, chat: Chat) -> dict[str, Any]:
+    def _wire(self, chat: Chat, is_over: Callable[[], bool]) -> Wire:
+        return Wire(self.base_url, is_over, _read_counts, self._fields(chat), self._key)
+
+    def _fields(self, chat: Chat) -> dict[str, Any]:
+        """What libraries lack, rename or act on themselves."""
         options = chat.options
-        body = {name: options[name] for name in ("temperature", "seed", "stop") if name in options} | {
-            "model": chat.model.name,
-            "messages": chat.messages,
+        body = {
             "max_tokens": options["num_predict"],
-            "stream": True,
             "stream_options": {"include_usage": True},
             "chat_template_kwargs": {"enable_thinking": chat.think},
         }
@@ -142,38 +144,23 @@ class OpenAICompatible(Server):
             body |= {} if chat.think else {"reasoning_effort": "low" if chat.model.always_thinks else "none"}
         if self.name == "vLLM" and chat.messages[-1]["role"] == "assistant":
             body |= {"continue_final_message": True, "add_generation_prompt": False}
+        if self.name == "llama-server":
+            body["timings_per_token"] = True  # so that a reply that we end has its counts too
+            # A grammar binds from the first token, so it leaves no room to think.
+            if chat.schema and not (chat.think or chat.model.always_thinks) and (rules := compact_grammar(chat.schema)):
+                return body | {"grammar": rules}
         if chat.schema:
             body["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": chat.schema}}
-        return body | ({"tools": chat.tools} if chat.tools else {})
-
-    def _without_key(self, failure: CallFailed) -> CallFailed:
-        """A server may quote it in an error, and errors are journalled."""
-        return CallFailed(str(failure).replace(self._key, "(the key)"), failure.status) if self._key else failure
+        return body
 
 
-def _read_events(lines: Iterable[bytes]) -> Iterator[Chunk]:
-    """A tool call comes in pieces, and becomes JSON text, as some models write it anyway."""
-    calls: dict[int, dict[str, str]] = defaultdict(lambda: {"name": "", "arguments": ""})
-    for line in lines:
-        data = line.removeprefix(b"data:").strip()
-        if not data.startswith(b"{"):
-            continue  # a comment that keeps the connection alive, an event's name, or [DONE]
-        event = json.loads(data)
-        if event.get("error"):
-            raise CallFailed(error_text(event), 500)
-        choice, usage = (event.get("choices") or [{}])[0], event.get("usage") or {}
-        delta, reason = choice.get("delta") or {}, choice.get("finish_reason") or ""
-        for call in delta.get("tool_calls") or []:
-            for part, written in calls[call.get("index", 0)].items():
-                calls[call.get("index", 0)][part] = written + (call["function"].get(part) or "")
-        text = delta.get("content") or ""
-        for call in calls.values() if reason else ():
-            text += f'{{"name": {json.dumps(call["name"])}, "arguments": {call["arguments"] or "{}"}}}\n'
-        yield Chunk(
-            text,
-            delta.get("reasoning_content") or delta.get("reasoning") or "",
-            "stop" if reason == "tool_calls" else reason,
-            usage.get("prompt_tokens") or 0,
-            usage.get("completion_tokens") or 0,
-            ((event.get("timings") or {}).get("predicted_ms") or 0) / 1000,
-        )
+def _read_counts(event: Event) -> Chunk:
+    usage, timings = event.get("usage") or {}, event.get("timings") or {}
+    cached = timings.get("cache_n") or (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+    return Chunk(
+        done_reason=(event.get("choices") or [{}])[0].get("finish_reason") or "",
+        prompt_tokens=usage.get("prompt_tokens") or cached + (timings.get("prompt_n") or 0),
+        output_tokens=usage.get("completion_tokens") or timings.get("predicted_n") or 0,
+        write_seconds=(timings.get("predicted_ms") or 0) / 1000,
+        cached_tokens=cached,
+    )

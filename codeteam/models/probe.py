@@ -5,9 +5,12 @@ import json
 import time
 from contextlib import closing, suppress
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-from codeteam.models.http import retrying
-from codeteam.models.server import CallFailed, Chat, Model, Server
+from codeteam.models.chat import CallFailed, Chat, Model, split_reply
+from codeteam.models.http import REFUSED, retrying
+from codeteam.models.server import Server
 from codeteam.settings import data_home
 
 # Only a continuation goes on with a comma.
@@ -17,19 +20,30 @@ _LONGEST_SECONDS = 300  # it includes loading the model
 
 
 def with_habits(server: Server, model: Model, window: int, seconds: float) -> Model:
-    """Kept for a model that has a digest. Another's server may be started differently next time."""
-    key = hashlib.sha256(ascii([server.version, model.digest]).encode()).hexdigest()[:32]
-    file = data_home() / "models" / f"{key}.json"
+    """As an earlier run found them, else from a call."""
     with suppress(OSError, ValueError, TypeError):
-        return replace(model, **json.loads(file.read_text(encoding="ascii")))
+        habits = json.loads(_memory(server, model).read_text(encoding="ascii"))
+        return replace(model, **habits, is_recalled=not model.digest)
+    return replace(model, **find_habits(server, model, window, seconds))
+
+
+def find_habits(server: Server, model: Model, window: int, seconds: float) -> dict[str, Any]:
+    """They are kept for later runs."""
     try:
         habits = retrying()(_probe, server, model, window, time.monotonic() + min(seconds, _LONGEST_SECONDS))
-    except CallFailed:
-        return model  # some servers refuse a begun answer. Any other cause is told at the first real call
-    if model.digest:
-        file.parent.mkdir(parents=True, exist_ok=True)
+    except CallFailed as failure:
+        if failure.status not in REFUSED:
+            return {}  # the cause is told at the first real call
+        habits = {"continues": False}
+    with suppress(OSError):  # then the next run asks again
+        (file := _memory(server, model)).parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(habits), encoding="ascii")
-    return replace(model, **habits)  # type: ignore[arg-type]
+    return habits
+
+
+def _memory(server: Server, model: Model) -> Path:
+    key = hashlib.sha256(ascii(server.identity(model)).encode()).hexdigest()[:32]
+    return data_home() / "models" / f"{key}.json"
 
 
 def _probe(server: Server, model: Model, window: int, deadline: float) -> dict[str, bool]:
@@ -41,6 +55,8 @@ def _probe(server: Server, model: Model, window: int, deadline: float) -> dict[s
         chunks = list(stream)
     if not any(chunk.done_reason for chunk in chunks):
         raise CallFailed("it broke off")
-    text = "".join(chunk.text for chunk in chunks).removeprefix(BEGUN).lstrip()
-    thinks = model.always_thinks or any(chunk.thinking for chunk in chunks) or text.startswith("<think>")
-    return {"continues": text.startswith(",") and not thinks, "always_thinks": thinks}
+    text = "".join(chunk.text for chunk in chunks)
+    thought, answer = split_reply(text, BEGUN)
+    has_only_begun = text.strip() == "<think>"
+    thinks = model.always_thinks or has_only_begun or bool(thought or any(it.thinking.strip() for it in chunks))
+    return {"continues": answer.lstrip().startswith(",") and not thinks, "always_thinks": thinks}

@@ -54,6 +54,7 @@ class Called(_Event):
     thinking: str = ""
     done_reason: str
     prompt_tokens: int = 0
+    cached_tokens: int = 0  # those of the prompt that the server did not read again, where it tells
     output_tokens: int = 0
     read_seconds: float = 0  # loading the model and reading the prompt
     write_seconds: float = 0

@@ -2,14 +2,14 @@
 
 import re
 import time
-from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import groupby
 
 from codeteam.errors import Cancelled, SetupError, interrupted
-from codeteam.models.http import retrying
-from codeteam.models.server import CallFailed, Chat
+from codeteam.models.chat import CallFailed, Chat
+from codeteam.models.http import REFUSED, retrying
+from codeteam.models.probe import find_habits
 from codeteam.run import Run
 from codeteam.store.journal import Called
 from codeteam.team.assignment import Reply, Request
@@ -18,9 +18,10 @@ from codeteam.team.stream import Stream
 
 _LEAST_THINKING = 1024  # for a model that cannot stop
 _TEMPLATE_TOKENS = 64
-_BLANK_TOKENS = 250
+_ROLE_REFUSED = re.compile(r"\broles?\b|system (?:message|prompt|instruction)", re.I)  # by a chat template
 # Errors that are the fault of one request or one sample, by their `done_reason`.
 _ENDINGS = {
+    "crowded": re.compile("Context size has been exceeded"),  # by all of llama-server's slots together
     "overflow": re.compile(r"context.(?:size|length|window)|(?:exceed|overflow).*context|too long", re.I),
     "repetition": re.compile("token repeat limit"),
 }
@@ -31,7 +32,6 @@ class Conversation(Request):
     """A request whose turns a framework has composed, in place of the system prompt and the prompt's text."""
 
     turns: list[dict[str, str]]
-    tools: Sequence[dict[str, Any]] = ()
 
     @property
     def messages(self) -> list[dict[str, str]]:
@@ -40,13 +40,66 @@ class Conversation(Request):
 
 def ask(run: Run, request: Request) -> Reply:
     """Raises TimeUp at the time limit, Cancelled, and SetupError once the server has failed for good."""
-    if request.prompt.blanks:
-        return _fill_blanks(run, request)
+    try:
+        reply = _adapting(run, request)
+        if request.prompt.prefill and _was_wrongly_recalled(run, request, reply):
+            return _adapting(run, _not_begun(request))
+        return reply
+    except CallFailed as failure:
+        raise SetupError(run.server.explain(failure, request.model)) from None
+
+
+def _adapting(run: Run, request: Request) -> Reply:
+    """Goes on without whatever the server refuses, for the rest of the run."""
+    model = run.server.models[request.model]
+    try:
+        return _answer(run, request)
+    except CallFailed as failure:
+        if failure.status not in (*REFUSED, 500):
+            raise
+        if model.takes_system_turn and _ROLE_REFUSED.search(str(failure)):
+            run.server.revise(request.model, takes_system_turn=False)
+            return _adapting(run, request)
+        if request.prompt.schema and model.takes_schema:
+            # Servers word it in many ways, so only an answer without the schema shows that it was the cause.
+            reply = _adapting(run, replace(request, prompt=replace(request.prompt, schema=None)))
+            run.server.revise(request.model, takes_schema=False)
+            run.note(f"{run.server.name} refuses to hold {model.name} to a schema, so the run goes on without")
+            return reply
+        if request.prompt.prefill and _no_longer_continues(run, request):
+            return _adapting(run, _not_begun(request))
+        raise
+
+
+def _was_wrongly_recalled(run: Run, request: Request, reply: Reply) -> bool:
+    """A model that starts afresh opens a fence of its own, or is stopped just before it does."""
+    text = reply.text.strip()
+    is_doubtful = reply.done_reason == "stop" and (not text or text.startswith("```") or text.endswith(":"))
+    return is_doubtful and _no_longer_continues(run, request)
+
+
+def _no_longer_continues(run: Run, request: Request) -> bool:
+    """The server may have been started in another way since an earlier run, so it is asked again, once."""
+    if (model := run.server.models[request.model]).is_recalled:
+        habits = find_habits(run.server, model, run.window(request.role), run.seconds_left())
+        run.server.revise(request.model, **habits, is_recalled=False)
+        return not run.server.models[request.model].continues
+    return False
+
+
+def _not_begun(request: Request) -> Request:
+    """Without its stop strings too, which would end the answer at its opening fence."""
+    options = {name: value for name, value in request.options.items() if name != "stop"}
+    return replace(request, prompt=replace(request.prompt, prefill="", stop=()), options=options)
+
+
+def _answer(run: Run, request: Request) -> Reply:
+    """Within the budget for thinking."""
     chat = _chat(run, request, request.messages, think=request.think)
     reply, thinking = _with_retries(run, request, chat)
     if reply.done_reason == "thinking" and not (chat.think or chat.model.always_thinks):
-        run.server.models[request.model] = replace(chat.model, always_thinks=True, continues=False)
-        return ask(run, request)
+        run.server.revise(request.model, always_thinks=True, continues=False)
+        return _answer(run, request)
     if reply.done_reason == "thinking":
         run.note(f"Thinking about {request.subject} has used its tokens, so the model is asked for its answer")
         *earlier, last = request.messages
@@ -59,22 +112,10 @@ def ask(run: Run, request: Request) -> Reply:
     return Reply("", "length") if reply.done_reason == "thinking" else reply
 
 
-def _fill_blanks(run: Run, request: Request) -> Reply:
-    """A call for each. The server has read all before it already."""
-    written = ""
-    for number, (stop, following) in enumerate(request.prompt.blanks, 1):
-        prompt = replace(request.prompt, prefill=request.prompt.prefill + written, blanks=())
-        options = request.options | {"stop": [stop, "```"], "num_predict": _BLANK_TOKENS}
-        subject = request.subject + f", blank {number}" * (number > 1)
-        reply = ask(run, replace(request, subject=subject, prompt=prompt, options=options, watch=lambda text: ""))
-        if reply.done_reason != "stop":
-            return reply
-        written += reply.text.rstrip() + following
-    return Reply(written, "stop")
-
-
 def _chat(run: Run, request: Request, messages: list[dict[str, str]], *, think: bool) -> Chat:
-    model, options = run.server.models[request.model], dict(request.options)
+    model = run.server.models[request.model]
+    # Code repeats its names, and the penalties that models are packaged with push it away from them.
+    options = {"num_ctx": run.window(request.role), "repeat_penalty": 1.0, "presence_penalty": 0.0} | request.options
     # vLLM refuses a request whose cap does not fit the window.
     room = run.window(request.role) - sum(count_tokens(it["content"]) for it in messages) - _TEMPLATE_TOKENS
     options["num_predict"] = max(
@@ -82,8 +123,14 @@ def _chat(run: Run, request: Request, messages: list[dict[str, str]], *, think: 
     )
     if run.parallel > 1 and run.server.setting == "api_base":
         options.pop("seed", None)  # MLX takes seeded calls one at a time, and such a run cannot be repeated anyway
-    tools = request.tools if isinstance(request, Conversation) else ()
-    return Chat(model, messages, options, think, request.prompt.schema, tools)
+    messages = messages if model.takes_system_turn else _without_system_turns(messages)
+    return Chat(model, messages, options, think, request.prompt.schema if model.takes_schema else None)
+
+
+def _without_system_turns(messages: list[dict[str, str]]) -> list[dict[str, str]]:
+    """Their text joins the user's, since such templates also want the two roles to alternate."""
+    turns = groupby(messages, lambda it: "user" if it["role"] == "system" else it["role"])
+    return [{"role": role, "content": "\n\n".join(it["content"] for it in group)} for role, group in turns]
 
 
 def _thinking_budget(run: Run, always_thinks: bool, think: bool) -> int:
@@ -92,13 +139,13 @@ def _thinking_budget(run: Run, always_thinks: bool, think: bool) -> int:
 
 
 def _with_retries(run: Run, request: Request, chat: Chat) -> tuple[Reply, str]:
-    try:
-        return retrying()(_attempt, run, request, chat)
-    except CallFailed as failure:
-        raise SetupError(run.server.explain(failure, request.model)) from None
+    reply, thinking = retrying()(_attempt, run, request, chat, alone=False)
+    if reply.done_reason == "crowded":
+        reply, thinking = retrying()(_attempt, run, request, chat, alone=True)
+    return Reply("", "overflow") if reply.done_reason == "crowded" else reply, thinking
 
 
-def _attempt(run: Run, request: Request, chat: Chat) -> tuple[Reply, str]:
+def _attempt(run: Run, request: Request, chat: Chat, *, alone: bool) -> tuple[Reply, str]:
     """With what the model thought."""
 
     def is_cancelled() -> bool:
@@ -112,7 +159,7 @@ def _attempt(run: Run, request: Request, chat: Chat) -> tuple[Reply, str]:
     run.show_activity(f"{request.role}: {request.subject}, reading")
     stream, reason = Stream(request, _thinking_budget(run, chat.model.always_thinks, chat.think)), ""
     try:
-        with closing(run.server.stream(chat, is_over)) as chunks:
+        with run.server.turns.take(is_over, alone=alone), closing(run.server.stream(chat, is_over)) as chunks:
             for chunk in chunks:
                 if reason := stream.add(chunk):
                     break
@@ -132,7 +179,7 @@ def _attempt(run: Run, request: Request, chat: Chat) -> tuple[Reply, str]:
     if reason != "stop":
         _raise_if_cancelled(request)
         run.seconds_left()
-    return Reply(stream.answer, reason), stream.thinking or stream.text.replace("<think>", "")
+    return Reply(stream.answer, reason), stream.thinking
 
 
 def _raise_if_cancelled(request: Request) -> None:
@@ -153,7 +200,8 @@ def _called(request: Request, chat: Chat, stream: Stream, done_reason: str) -> C
         reply=stream.answer,
         thinking=stream.thinking,
         done_reason=done_reason,
-        prompt_tokens=told.prompt_tokens or count_tokens(request.prompt.text),
+        prompt_tokens=told.prompt_tokens or sum(count_tokens(it["content"]) for it in chat.messages),
+        cached_tokens=told.cached_tokens,
         output_tokens=told.output_tokens or stream.tokens,
         read_seconds=ended - stream.began - writing,
         write_seconds=writing,

@@ -2,6 +2,7 @@ import socket
 
 import pytest
 
+from codeteam.cli.doctor.models import Models, judge_memory
 from codeteam.errors import SetupError
 from codeteam.models import connect
 from codeteam.models.managed import managed_server
@@ -62,8 +63,19 @@ def test_without_any_ollama_nothing_is_installed_unasked(monkeypatch, tmp_path):
 
 def test_a_server_that_does_not_start_points_to_its_log(tmp_path, home):
     program = tmp_path / "broken ollama"
-    program.write_text('#!/bin/sh\necho "cannot $1 on $OLLAMA_HOST"\n')
+    program.write_text('#!/bin/sh\necho "cannot $1 with a cache of $LLAMA_ARG_CACHE_RAM on $OLLAMA_HOST"\n')
     program.chmod(0o755)
     with pytest.raises(SetupError, match=r"did not start.*ollama\.log"), managed_server(program):
         pass
-    assert (home / "ollama.log").read_text().startswith("cannot serve on 127.0.0.1:")
+    assert (home / "ollama.log").read_text().startswith("cannot serve with a cache of 1024 on 127.0.0.1:")
+
+
+@pytest.mark.parametrize(("version", "is_advised"), [("0.24.0", False), ("0.40.0", True)])
+def test_doctor_advises_a_cap_on_the_prompt_cache_where_there_is_one(ollama, version, is_advised):
+    ollama.version = version
+    server, *_ = Models(load_settings({"ollama_base": ollama.url}), "").findings()
+    assert ("LLAMA_ARG_CACHE_RAM=1024" in server.remedy) == is_advised
+
+
+def test_doctor_advises_no_profile_of_the_same_size():
+    assert judge_memory("qwen3.5", 16).remedy == ""

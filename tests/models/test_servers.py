@@ -1,51 +1,19 @@
 """Calls to each kind of server, and the faults of each, over real HTTP."""
 
 import socket
-import time
-from contextlib import contextmanager
 
 import pytest
 
 from codeteam.errors import SetupError, TimeUp
-from codeteam.models import connect
 from codeteam.models.address import is_local
-from codeteam.run import Run
-from codeteam.settings import load_settings
-from codeteam.spec import Spec
-from codeteam.store.journal import Called, Journal
-from codeteam.team.assignment import Assignment, Prompt
-from codeteam.team.calls import ask
+from codeteam.store.journal import Called
 from codeteam.team.stream import is_looping
-from codeteam.tools import Toolbox
-from tests.scripted_ollama import Say
+from tests.models.helpers import answering, reply
+from tests.scripted_ollama import Say, prompt_of
 from tests.scripted_servers import KINDS, MODEL, WINDOW
 
-
-class Question(Assignment):
-    def __init__(self, run, role, prompt):
-        self.role, self.asked = role, prompt
-        super().__init__(run, "the plan")
-
-    def prompt(self):
-        return self.asked
-
-    read = fallback = None
-
-
-@pytest.fixture
-def running(tmp_path):
-    @contextmanager
-    def run(said=None, seconds=60, **flags):
-        settings, toolbox = load_settings(flags), Toolbox(lambda question: False)
-        with connect(settings, toolbox, ([] if said is None else said).append) as server:
-            settings = server.with_its_models(settings)
-            yield Run(settings, Spec(), None, Journal(tmp_path), None, server, toolbox, time.monotonic() + seconds)
-
-    return run
-
-
-def reply(run, role="coder", text="Plan it", **prompt):
-    return ask(run, Question(run, role, Prompt(text, **prompt)).request())
+# For what happens above the client.
+one_client = pytest.mark.parametrize("client", ["plain"])
 
 
 @pytest.mark.parametrize(
@@ -59,7 +27,7 @@ def reply(run, role="coder", text="Plan it", **prompt):
 )
 def test_a_server_is_understood_with_no_model_named(serve, running, kind, window, slots, continues):
     server, said = serve(kind), []
-    server.script["plan"] = Say("a\u2028b\x85ñ", thinking="hm")
+    answering(server, Say("a\u2028b\x85ñ", thinking="hm"))
     with running(said, api_base=f"{server.url}/v1/") as run:
         model = run.model("coder")
         assert (model.name, run.window("coder"), run.parallel, model.continues) == (MODEL, window, slots, continues)
@@ -74,12 +42,13 @@ def test_a_server_is_understood_with_no_model_named(serve, running, kind, window
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_overflow_is_never_silent(serve, running, kind):
     server = serve(kind)
-    server.script["plan"] = [Say(status=400), "fits"]
+    answering(server, Say(status=400), "fits")
     with running(api_base=server.url) as run:
         assert reply(run).done_reason == "overflow"
         assert reply(run, text="word " * 3500).text == "fits"
 
 
+@one_client
 def test_a_model_must_be_named_where_there_are_several(serve, running):
     server = serve("vLLM")
     server.served.append("other")
@@ -98,11 +67,12 @@ def test_the_key_is_asked_for_and_never_quoted(serve, running, monkeypatch, kind
         with pytest.raises(SetupError, match=words):
             running(api_base=server.url).__enter__()
     monkeypatch.setenv("CODETEAM_API_KEY", "hunter2\n")
-    server.script["plan"] = Say("hunter2 is over its quota", status=402)
+    answering(server, Say("hunter2 is over its quota", status=402))
     with running(api_base=server.url) as run, pytest.raises(SetupError, match=r"\(the key\) is over"):
         reply(run)
 
 
+@one_client
 def test_the_wrong_flag_names_the_right_one(serve, running, ollama, monkeypatch, tmp_path):
     server = serve("LM Studio")
     with pytest.raises(SetupError, match=f"pass --api-base {server.url}"):
@@ -126,12 +96,12 @@ def test_which_addresses_are_local():
     assert not any(is_local(f"http://{host}:1") for host in ["studio", "localhost.example", "192.0.2.1"])
 
 
+@one_client
 def test_prefill_is_probed_once_and_works_for_a_model_that_thinks(running, ollama):
     ollama.models["qwen3:8b"]["renderer"] = "built in"
     for _ in range(2):
         with running(ollama_base=ollama.url) as run:
-            begun = [Question(run, role, None).may_prefill for role in ("tester", "architect", "coder")]
-            assert begun == [True, False, False]
+            assert [run.model(role).continues for role in ("architect", "coder")] == [True, False]
     assert [probe["model"] for probe in ollama.probes] == ["qwen2.5-coder:7b", "qwen3:8b"]
 
 
@@ -147,31 +117,33 @@ def test_prefill_is_probed_once_and_works_for_a_model_that_thinks(running, ollam
     ids=["old abort", "abort", "abort at once", "no counts", "no cap"],
 )
 def test_one_bad_reply_is_one_call(running, ollama, version, said, done_reason):
-    ollama.version, ollama.script["plan"] = version, said
+    ollama.version = version
+    answering(ollama, said)
     with running(ollama_base=ollama.url) as run:
         assert (reply(run, max_tokens=100).done_reason, len(ollama.requests)) == (done_reason, 1)
 
 
+@one_client
 def test_a_busy_server_is_waited_for(running, ollama):
-    ollama.script["plan"] = [*[Say("loading", status=503)] * 3, "ready"]
+    answering(ollama, *[Say("loading", status=503)] * 3, "ready")
     with running(ollama_base=ollama.url) as run:
         assert reply(run).text == "ready"
 
 
-@pytest.mark.parametrize("said", [Say("so", trickle=True), Say("loading", status=503)], ids=["trickles", "busy"])
-def test_no_server_outlasts_the_time_limit(running, ollama, said):
-    ollama.script["plan"] = said
+@one_client
+def test_a_busy_server_does_not_outlast_the_time_limit(running, ollama):
+    answering(ollama, Say("loading", status=503))
     with running(seconds=0.3, ollama_base=ollama.url) as run, pytest.raises(TimeUp):
         reply(run)
 
 
 @pytest.mark.parametrize("said", [Say(thinking="idea " * 50, hang=True), Say("<think>" + "idea " * 200, hang=True)])
 def test_thinking_is_ended_at_its_budget_and_still_gives_an_answer(running, ollama, said):
-    ollama.script["plan"] = [said, "the answer"]
+    answering(ollama, said, "the answer")
     with running(ollama_base=ollama.url, thinking_tokens=20) as run:
-        assert reply(run, "architect").text == "the answer"
+        assert reply(run, "architect", think=True).text == "the answer"
     assert [request["think"] for request in ollama.requests] == [True, False]
-    assert "idea idea" in ollama.prompts("plan")[1]
+    assert "idea idea" in prompt_of(ollama.requests[1])
 
 
 @pytest.mark.parametrize(
@@ -179,13 +151,14 @@ def test_thinking_is_ended_at_its_budget_and_still_gives_an_answer(running, olla
 )
 def test_a_model_that_cannot_stop_thinking_gets_room_for_it(running, ollama, shown):
     ollama.models["oss"] = {"capabilities": ["completion", "thinking"], "renderer": "harmony"} | shown
-    ollama.script["plan"] = Say("APPROVED", thinking="idea " * 600)
+    answering(ollama, Say("APPROVED", thinking="idea " * 600))
     with running(ollama_base=ollama.url, model="oss") as run:
         assert reply(run, "reviewer", max_tokens=400).text == "APPROVED" and not run.model("coder").continues
     assert (ollama.requests[0]["think"], ollama.requests[0]["options"]["num_predict"]) == ("low", 400 + 2048)
 
 
 @pytest.mark.parametrize(("version", "is_too_old"), [("0.12.5", True), ("0.12.6", False), ("0.0.0", False)])
+@one_client
 def test_an_ollama_that_cuts_prompts_is_warned_of(running, ollama, version, is_too_old):
     ollama.version, said = version, []
     with running(said, ollama_base=ollama.url):
@@ -194,7 +167,7 @@ def test_an_ollama_that_cuts_prompts_is_warned_of(running, ollama, version, is_t
 
 def test_thinking_that_nobody_foresaw_gets_room_from_then_on(serve, running):
     server = serve("MLX")
-    server.script["plan"] = [Say(thinking="hm", done_reason="length"), Say("done", thinking="hm")]
+    answering(server, Say(thinking="hm", done_reason="length"), Say("done", thinking="hm"))
     with running(api_base=server.url) as run:
         assert reply(run, max_tokens=100).text == "done"
     assert [request["max_tokens"] for request in server.requests] == [100, 100 + 2048]
@@ -203,3 +176,44 @@ def test_thinking_that_nobody_foresaw_gets_room_from_then_on(serve, running):
 @pytest.mark.parametrize("size", [600, 601])
 def test_indentation_at_the_end_is_no_loop(size):
     assert not is_looping(" ".join(f"x{n}" for n in range(200))[: size - 8] + " " * 8)
+
+
+@one_client
+def test_a_server_without_digests_is_probed_again_only_when_it_has_changed(serve, running):
+    server, probes = serve("llama-server"), []
+    answering(server, "pass")
+    for server.template in ("first", "first", "second"):
+        with running(api_base=server.url) as run:
+            assert run.model("coder").continues and reply(run, prefill="```python\n").text == "pass"
+        probes.append(len(server.probes))
+    assert probes == [1, 1, 2]
+
+
+@pytest.mark.parametrize("refuses", [False, True])
+@one_client
+def test_a_wrong_memory_of_a_server_is_corrected_without_losing_the_answer(serve, running, refuses):
+    server = serve("llama-server")
+    with running(api_base=server.url):
+        server.continues = lambda request: False
+    server.refusal = lambda body: refuses and body["messages"][-1]["role"] == "assistant" and Say("no", status=422)
+    answering(server, whole := "Here it is:\n```python\npass\n```")
+    with running(api_base=server.url) as run:
+        assert reply(run, prefill="```python\n", stop=("\n```",)).text == whole
+    with running(api_base=server.url) as run:
+        assert not run.model("coder").continues and len(server.probes) == 2
+
+
+@one_client
+def test_empty_tags_in_the_probe_are_no_thinking(serve, running):
+    server = serve("llama-server")
+    server.refusal = lambda body: Say("<think></think>, gamma")
+    with running(api_base=server.url) as run:
+        assert (run.model("coder").continues, run.model("coder").always_thinks) == (True, False)
+
+
+@one_client
+def test_a_model_that_may_think_gets_the_schema_and_not_our_grammar(serve, running):
+    answering(server := serve("llama-server"), "{}")
+    with running(api_base=server.url) as run:
+        reply(run, think=True, schema={"type": "object"})
+    assert "response_format" in server.requests[0] and "grammar" not in server.requests[0]

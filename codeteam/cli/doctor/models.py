@@ -11,9 +11,16 @@ from codeteam.errors import SetupError
 from codeteam.models import Server, find_server, warnings_about
 from codeteam.models.address import DEFAULT_ADDRESS, given_address, is_local
 from codeteam.models.downloads import obtain
+from codeteam.models.managed import CACHE_MIB, CACHE_VARIABLE
 from codeteam.models.ollama import OLDEST_VERSION, Ollama
 from codeteam.models.openai_compatible import OpenAICompatible
 from codeteam.settings import PROFILES, ROLES
+
+# Advice, since no server tells whether it is set.
+_CACHE_ADVICE = (
+    f"Its prompt cache can take 8 GB beside the model. To cap it, give the server {CACHE_VARIABLE}={CACHE_MIB} "
+    f"(on a Mac, `launchctl setenv {CACHE_VARIABLE} {CACHE_MIB}`) and restart it."
+)
 
 
 def judge_memory(profile: str, gigabytes: float) -> Finding:
@@ -26,7 +33,8 @@ def judge_memory(profile: str, gigabytes: float) -> Finding:
     advice = f'pass --profile {best}, or put profile = "{best}" in codeteam.toml.'
     if profile not in fitting:
         return Finding("memory", "failed", detail, f"For one that fits, {advice}")
-    return Finding("memory", "passed", detail, "" if best == profile else f"For larger models, {advice}")
+    is_largest = PROFILES[best].memory_gb == PROFILES[profile].memory_gb
+    return Finding("memory", "passed", detail, "" if is_largest else f"For larger models, {advice}")
 
 
 class Models(Examination):
@@ -61,7 +69,8 @@ class Models(Examination):
             self._settings.api_base or given_address(self._settings.ollama_base)
         )
         place = "not running, so each run starts its own" if is_ours else f"at {server.base_url}"
-        return Finding(subject, "passed", f"{server.version}, {place}")
+        has_cache = not (is_ours or server.is_older_than((0, 30)))
+        return Finding(subject, "passed", f"{server.version}, {place}", _CACHE_ADVICE if has_cache else "")
 
     def _model(self, server: Ollama | OpenAICompatible, name: str) -> Finding:
         roles = ", ".join(role for role in ROLES if self._settings.model_for(role) == name)
