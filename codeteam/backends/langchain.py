@@ -10,7 +10,7 @@ from pydantic import SecretStr
 from codeteam.backends.langgraph import switch_off_tracing
 from codeteam.models import Server
 from codeteam.models.chat import Chat, Chunk
-from codeteam.models.clients import NO_KEY, load_ollama, openai_options, reasoning_in
+from codeteam.models.clients import NO_KEY, importing_quickly, load_ollama, load_openai, openai_options, reasoning_in
 from codeteam.models.ollama import Ollama
 from codeteam.models.server import Client
 from codeteam.models.wire import Wire
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from langchain_core.messages import BaseMessage
 
 
+@importing_quickly()
 def use_langchain(server: Server) -> None:
     """Loads only the package that this server needs."""
     switch_off_tracing()
@@ -44,6 +45,7 @@ def _chat_ollama() -> Client:
 
 
 def _chat_openai() -> Client:
+    load_openai()
     from langchain_core.outputs import ChatGenerationChunk
     from langchain_openai import ChatOpenAI
 

@@ -12,7 +12,7 @@ import httpx
 from codeteam.errors import SetupError
 from codeteam.models import Server
 from codeteam.models.chat import Chat, Chunk
-from codeteam.models.clients import NO_KEY, openai_client, openai_options
+from codeteam.models.clients import NO_KEY, importing_quickly, openai_client, openai_options
 from codeteam.models.ollama import Ollama
 from codeteam.models.wire import Event, Wire
 
@@ -25,6 +25,7 @@ _SWITCHES = {
 _INHERITED = ("LITELLM_", "CUSTOM_TIKTOKEN_CACHE_DIR")
 
 
+@importing_quickly()
 def use_litellm(server: Server) -> None:
     """Comes before any other import of LiteLLM, or of CrewAI, since it reads its settings as it loads."""
     for name in [name for name in os.environ if name.startswith(_INHERITED)]:

@@ -1,7 +1,10 @@
 """Calls through the `ollama` and `openai` libraries, for whatever has no framework. Each is loaded at its first use."""
 
+import gc
 import os
-from collections.abc import Generator, Mapping
+import sys
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +20,26 @@ if TYPE_CHECKING:
 NO_KEY = "none"  # libraries insist on one, and the wire sends the real one
 
 
+@contextmanager
+def importing_quickly() -> Iterator[None]:
+    """A large library is compiled once, even under PYTHONDONTWRITEBYTECODE, and not searched for garbage meanwhile."""
+    gc.disable()
+    was, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = was
+        gc.enable()
+
+
 @cache
+@importing_quickly()
+def load_openai() -> None:
+    import openai.resources.chat  # noqa: F401
+
+
+@cache
+@importing_quickly()
 def load_ollama() -> None:
     """As it loads it makes a client from the environment, and fails on addresses that we accept or never use."""
     names = [name for name in os.environ if name == "OLLAMA_HOST" or name.lower().endswith("_proxy")]
@@ -36,6 +58,7 @@ def ollama_client(base_url: str, transport: httpx.BaseTransport) -> "ollama.Clie
 
 
 def openai_client(wire: Wire) -> "openai.OpenAI":
+    load_openai()
     from openai import OpenAI
 
     http = httpx.Client(transport=wire)
