@@ -113,6 +113,7 @@ class _Handler(Handler):
 
         def event(delta, reason=None):
             fields = {"choices": [{"delta": delta, "finish_reason": reason}]}
+            fields |= {"timings": {"cache_n": 60, "prompt_n": 40}} if request.get("timings_per_token") else {}
             return b"data: " + json.dumps(fields, ensure_ascii=False).encode() + b"\n\n"
 
         text = reply.text

@@ -146,8 +146,9 @@ class OpenAICompatible(Server):
             body |= {"continue_final_message": True, "add_generation_prompt": False}
         if self.name == "llama-server":
             body["timings_per_token"] = True  # so that a reply that we end has its counts too
-            # A grammar binds from the first token, so it leaves no room to think.
-            if chat.schema and not (chat.think or chat.model.always_thinks) and (rules := compact_grammar(chat.schema)):
+            # A grammar binds from the first new token, so it allows neither thinking nor a begun answer.
+            is_bare = not (chat.think or chat.model.always_thinks) and chat.messages[-1]["role"] != "assistant"
+            if chat.schema and is_bare and (rules := compact_grammar(chat.schema)):
                 return body | {"grammar": rules}
         if chat.schema:
             body["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": chat.schema}}

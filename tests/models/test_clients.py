@@ -1,6 +1,5 @@
 """What every client guarantees in both protocols, over real HTTP."""
 
-import json
 import os
 import subprocess
 import sys
@@ -32,33 +31,37 @@ def is_constrained(body):
     return any(map(body.get, ("format", "grammar", "response_format")))
 
 
-ONE_CALL = """
-import json, pathlib, sys
-url, client = sys.argv[1:]
+A_CALL_TO_EACH = """
+import pathlib, sys
+client, *urls = sys.argv[1:]
 
 def only_the_server(event, arguments):
-    if event == "socket.getaddrinfo" and f"http://{arguments[0]}:{arguments[1]}" != url:
+    if event == "socket.getaddrinfo" and f"http://{arguments[0]}:{arguments[1]}" not in urls:
         print("strayed to", arguments)
         raise OSError("not the model server")
 
 sys.addaudithook(only_the_server)
 from tests.models.helpers import connected, reply
-with connected(pathlib.Path(), client, api_base=url, model="coder-7b") as run:
-    print(json.dumps([reply(run).text, sorted({"langchain_core", "litellm"} & sys.modules.keys())]))
+for url in urls:
+    with connected(pathlib.Path(), client, api_base=url, model="coder-7b") as run:
+        print(reply(run).text)
+print(*{"langchain_core", "litellm"} & sys.modules.keys())
 """
 
 
-def test_only_the_server_is_reached_and_only_one_framework_loaded(server, client, tmp_path):
-    answering(server, "yes")
+def test_only_the_server_is_reached_and_only_one_framework_loaded(ollama, serve, client, tmp_path):
+    ollama.models[MODEL] = {}
+    for server in (servers := [ollama, serve("llama-server")]):
+        answering(server, "yes")
     inherited = dict.fromkeys(("HTTP_PROXY", "ALL_PROXY", "LANGSMITH_ENDPOINT"), "http://proxy.invalid")
     inherited |= dict.fromkeys(("OPENAI_API_KEY", "OLLAMA_API_KEY", "LANGSMITH_API_KEY"), "for-a-cloud")
     inherited |= {"LANGCHAIN_TRACING_V2": "true", "OLLAMA_HOST": '"host:1" ', "NO_PROXY": "", "no_proxy": ""}
     environment = os.environ | inherited | {"PYTHONPATH": str(Path(__file__).parents[2])}
-    command = [sys.executable, "-c", ONE_CALL, server.url, client]
+    command = [sys.executable, "-c", A_CALL_TO_EACH, client, *(it.url for it in servers)]
     result = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
     loaded = {"plain": [], "LangChain": ["langchain_core"], "LiteLLM": ["litellm"]}[client]
-    assert (result.stdout.strip(), result.stderr) == (json.dumps(["yes", loaded]), "")
-    assert server.authorizations == {None}
+    assert (result.stdout.split(), result.stderr) == (["yes", "yes", *loaded], "")
+    assert [it.authorizations for it in servers] == [{None}] * 2
 
 
 def test_code_arrives_byte_for_byte_with_its_thinking_apart_and_its_counts(run, server):
@@ -70,7 +73,7 @@ def test_code_arrives_byte_for_byte_with_its_thinking_apart_and_its_counts(run, 
 
 def test_the_request_is_the_same_through_every_client(run, server):
     answering(server, "{}")
-    turns = [{"role": role, "content": f" <think>{role}</think> {{x}}\n"} for role in ("system", "user", "assistant")]
+    turns = [{"role": role, "content": f" <think>{role}</think> {{x}}\n"} for role in ("system", "assistant", "user")]
     ask(run, Conversation(**vars(request(run, schema=SCHEMA, stop=("END",), max_tokens=99)), turns=turns))
     [body] = server.requests
     assert [{"role": it["role"], "content": it["content"]} for it in body["messages"]] == turns

@@ -212,8 +212,17 @@ def test_empty_tags_in_the_probe_are_no_thinking(serve, running):
 
 
 @one_client
-def test_a_model_that_may_think_gets_the_schema_and_not_our_grammar(serve, running):
+@pytest.mark.parametrize("asked", [{"think": True}, {"prefill": "{"}])
+def test_a_model_that_thinks_or_continues_gets_the_schema_and_not_our_grammar(serve, running, asked):
     answering(server := serve("llama-server"), "{}")
     with running(api_base=server.url) as run:
-        reply(run, think=True, schema={"type": "object"})
+        reply(run, schema={"type": "object"}, **asked)
     assert "response_format" in server.requests[0] and "grammar" not in server.requests[0]
+
+
+def test_a_reply_that_we_end_has_the_counts_that_llama_server_told_on_the_way(serve, running):
+    answering(server := serve("llama-server"), Say("so END", hang=True))
+    server.ignores_stop = True
+    with running(api_base=server.url) as run:
+        reply(run, stop=("END",))
+        assert (run.journal.last(Called).prompt_tokens, run.journal.last(Called).cached_tokens) == (100, 60)
