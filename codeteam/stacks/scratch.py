@@ -22,7 +22,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 class Scratch:
     """Four folders, which differ in who may write to them.
 
-    root       the project. Each check resets it, except for `node_modules` and other names in `mirror.kept`
+    root       the project. A reset also undoes what checked code did to the packages installed in it
     cache      this run's compiler caches. Checked code can write here too
     packages   this run's installed packages. Only `fetch` can write here
     downloads  package managers' caches, shared between runs. Only `fetch` sees it

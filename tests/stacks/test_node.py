@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from codeteam.scenario import Example
 from codeteam.spec import Spec
 from tests.check.helpers import assert_blames, assert_verified, checker_for, workspace_with
 
 pytestmark = pytest.mark.xdist_group("node")
 
 API = Path(__file__).parents[1] / "projects/ts-api"
-DESCRIPTION = API.with_suffix(".txt").read_text()
+SPEC = Spec(language="typescript", kind="api", framework="express")
 APP = "src/app.ts"
 
 
@@ -23,7 +24,7 @@ def shared():
 
 @pytest.fixture
 def checker(shared):
-    shared.spec = Spec.parse(DESCRIPTION)
+    shared.spec = SPEC
     return shared
 
 
@@ -39,7 +40,7 @@ def test_the_sound_api_passes_and_needs_no_mend(checker, tmp_path):
     workspace = api(tmp_path)
     assert checker.mend(workspace) == []
     report = checker.check(workspace)
-    assert report.problems == []
+    assert_verified(report)
     assert report.commands == {"install": "npm install", "build": "npm run build", "start": "npm start"}
 
 
@@ -58,15 +59,6 @@ def test_wrong_imports_are_caught_and_mended(checker, tmp_path, old, new):
     assert workspace.read(APP) == (API / APP).read_text()
 
 
-def test_middleware_never_mounted_and_a_moved_route(checker, tmp_path):
-    """Three faults that different stages find, in one build."""
-    faults = ("app.use(logger);", "", "app.use(errorHandler);", "", "'/users'", "'/api/users'")
-    errors = checker.check(api(tmp_path, APP, *faults)).errors
-    assert {problem.file for problem in errors} == {APP}
-    for words in ("logger.ts is never used", "errorHandler.ts is never mounted", "/users"):
-        assert any(words in problem.message for problem in errors), errors
-
-
 def test_a_type_error_names_its_line(checker, tmp_path):
     path = "src/models/user.ts"
     problem = assert_blames(checker.check(api(tmp_path, path, "user.id", "user.key")), path, "key")
@@ -81,14 +73,12 @@ def test_a_crash_is_traced_to_the_typescript_source(checker, tmp_path):
     assert problem.line == 8
 
 
-def test_unasked_packages_are_declared_and_warned_of(checker, tmp_path):
+def test_well_known_packages_are_declared(checker, tmp_path):
     added = "import cors from 'cors';\nimport helmet from 'helmet';\nconst app = express().use(cors()).use(helmet());"
     workspace = api(tmp_path, APP, "const app = express();", added)
     assert_blames(checker.check(workspace), "package.json", "cors")
     checker.mend(workspace)
-    report = checker.check(workspace)
-    assert_verified(report)
-    assert [(problem.severity, problem.file) for problem in report.problems] == [("warning", "package.json")] * 2
+    assert_verified(checker.check(workspace))
 
 
 def test_a_version_that_does_not_exist(checker, tmp_path):
@@ -98,27 +88,29 @@ def test_a_version_that_does_not_exist(checker, tmp_path):
     assert json.loads(workspace.read("package.json")) == json.loads((API / "package.json").read_text())
 
 
-@pytest.mark.parametrize("system", ["", "Use ES modules."])
-def test_loosely_typed_handlers_pass_under_the_scaffold(checker, tmp_path, system):
-    checker.spec = Spec.parse(f"A TypeScript Express server with GET /health. {system}")
+def test_the_scaffold_is_strict(checker, tmp_path):
     files = {
-        "server.ts": "const express = require('express');\nimport { health } from './health';\n"
+        "server.ts": "import express from 'express';\nimport { health } from './health';\n"
         "express().get('/health', health).listen(3000);",
-        "health.ts": "function health(req, res) { try { return res.json({}); } catch (e) { res.send(e.message); } }",
+        "health.ts": "function health(req, res) { res.json({}); }",
     }
     workspace = workspace_with(tmp_path, files)
     checker.mend(workspace, scaffold=True)
-    assert_verified(checker.check(workspace))
+    assert_blames(checker.check(workspace), "health.ts", "implicitly has an 'any' type")
 
 
 @pytest.fixture
-def check(checker_told, tmp_path):
-    return lambda files, description="": checker_told(description).check(workspace_with(tmp_path, files))
+def check(checker, tmp_path):
+    def check(files, spec=None):
+        checker.spec = spec or Spec()
+        return checker.check(workspace_with(tmp_path, files))
+
+    return check
 
 
 SUMS = "function add(a, b) {\n  return a + b;\n}\nmodule.exports = { add };\n"
 CLI = "const { add } = require('./sums');\nconsole.log(add(...process.argv.slice(2).map(Number)));\n"
-EXAMPLE = "Adds numbers.\n\n$ node cli.js 1 2\n3"
+EXAMPLE = Spec(kind="command", examples=(Example("node cli.js 1 2", "3"),))
 OWN_TEST = """
     const test = require('node:test');
     const assert = require('node:assert');
@@ -127,7 +119,16 @@ OWN_TEST = """
 """
 SOUND = {
     "a command": ({"cli.js": CLI, "sums.js": SUMS, "test/sums.test.js": OWN_TEST}, EXAMPLE),
-    "a library": ({"index.js": SUMS}, "A library."),
+    "a library": ({"index.js": SUMS}, Spec(kind="library")),
+    "names that exist without a declaration": (
+        {
+            "cli.js": f"global.base = 0;\n{CLI}",
+            "sums.js": "/** @param {Amount} a */\nfunction add(a, b) {\n  sum = a + b + base;\n"
+            "  return typeof Deno === 'undefined' ? structuredClone(sum) : Buffer.from(__dirname);\n}\n"
+            "Object.assign(exports, { add });",
+        },
+        EXAMPLE,
+    ),
     "ES modules": (
         {
             "package.json": '{"type": "module", "scripts": {"start": "node bin/sum.js"}}',
@@ -135,7 +136,7 @@ SOUND = {
             "lib/index.js": "export * from './sums.mjs';",
             "lib/sums.mjs": "export const add = async (a, b) => a + b;",
         },
-        "",
+        None,
     ),
     "a server in a folder, with a page": (
         {
@@ -143,7 +144,7 @@ SOUND = {
             "api/server.js": "require('http').createServer((q, s) => s.end(`${q.url === '/health'}`)).listen(4000);",
             "api/public/page.js": "document.title = 'x';",
         },
-        "A server with GET /health.",
+        Spec(kind="api"),
     ),
 }
 
@@ -160,7 +161,12 @@ def test_sound_javascript(check, layout):
         ({"sums.js": SUMS.replace("module.exports = { add };", "")}, "sums.js", "does not export"),
         ({"sums.js": SUMS.replace("a + b", "a.plus(b)")}, "sums.js", "not a function"),
         ({"sums.js": f"{SUMS}let add;"}, "sums.js", "already been declared"),
-        ({"cli.js": f"function main() {{\n{CLI}}}"}, "cli.js", "never called"),
+        (
+            {"sums.js": f"{SUMS}function never() {{ {{ const a = 1; }} return {{ a }}; }}"},
+            "sums.js",
+            "a is not defined",
+        ),
+        ({"cli.js": f"{CLI}if (!add) vm.runInThisContext('');"}, "cli.js", "vm is not defined"),
         ({"cli.js": f"require('sum-o-matic');\n{CLI}"}, "cli.js", "sum-o-matic"),
         ({"package.json": '{"type": "module"}'}, "cli.js", "ES module"),
         ({"package.json": '{"scripts": {"start": "node app.js"}}'}, "package.json", "app.js"),
@@ -181,10 +187,10 @@ def test_a_package_in_a_folder_is_tested_there_and_blamed_by_its_full_path(check
     assert check(files | {"lib/sums.js": SUMS}).commands["test"] == "(cd lib && npm test)"
 
 
-def test_jest_is_scaffolded_for_tests_that_use_it(checker_told, tmp_path):
+def test_jest_is_scaffolded_for_tests_that_use_it(checker, tmp_path):
     test = "test('adds', () => {\n  expect(add(1, 2)).toBe(3);\n});\n"
     workspace = workspace_with(tmp_path, {"sums.js": SUMS.replace("+", "*"), "tests/sums.js": test})
-    checker = checker_told("A library, with tests.")
+    checker.spec = Spec(kind="library", wants_tests=True)
     checker.mend(workspace, scaffold=True)
     problem = assert_blames(checker.check(workspace), "sums.js", "Expected: 3", "Received: 2")
     assert problem.suspects == ["tests/sums.js"]

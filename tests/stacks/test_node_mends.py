@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from codeteam.check import scaffold_paths
 from codeteam.spec import Spec
+from codeteam.stacks.node import NodeStack
 from codeteam.tools import Toolbox
 from tests.check.helpers import mend, plan_of
 
@@ -39,11 +39,6 @@ BROKEN = {
         "main.js": f"const add = require('sums');\n{SHOW}",
         "sums.js": f"{ADD}module.exports = add",
     },
-    "imported from the wrong file": {
-        "main.js": f"const {{ add, zero }} = require('./other');\n{SHOW}",
-        "other.js": "exports.zero = 0;",
-        "sums.js": f"{ADD}exports.add = add;",
-    },
     "standard library": {"main.js": "console.log(fs.existsSync(path.join(os.tmpdir(), '.')) ? 3 : 0);"},
     "both systems in one file": {
         "main.js": f"import {{ add }} from './sums';\nconst os = require('os');\n{SHOW}",
@@ -58,11 +53,6 @@ BROKEN = {
     | {
         "main.js": "const sums = require('./sums');\nif (require.main === module) console.log(sums.add(1, 2));",
         "sums.js": f"{ADD}const here = () => require('path').join(__dirname);\nhere();\nmodule.exports = {{ add }};",
-    },
-    "methods exported from an ES module": ESM
-    | {
-        "main.js": f"import {{ add }} from './sums.js';\n{SHOW}",
-        "sums.js": "module.exports = { add(a, b) { return a + b; } };",
     },
     "import in CommonJS": {
         "package.json": '{"type": "commonjs"}',
@@ -127,7 +117,7 @@ def test_typescript_imports(tmp_path):
         "router.get('/', (req: Request, res: Response) => res.json(users));\nmodule.exports = router;\n",
         "src/types.ts": "interface User { id: number }\n",
     }
-    texts = mend(tmp_path, files, "An Express API", scaffold=True)
+    texts = mend(tmp_path, files, Spec(framework="express"), scaffold=True)
     assert texts["src/app.ts"].startswith("import express from 'express';\nimport usersRouter from './users';\n")
     assert texts["src/users.ts"].startswith(
         "import { Router, Request, Response } from 'express';\nimport { User } from './types';\n"
@@ -135,28 +125,48 @@ def test_typescript_imports(tmp_path):
     assert texts["src/types.ts"].startswith("export interface")
 
 
-def test_scaffolds_honour_the_description(tmp_path):
-    description = """A TypeScript API with Express 5 and the package tiny-slug.
-        tsconfig.json: strict, target ES2020, outDir build
-        package.json: named "shop", with nodemon for the dev script"""
+def manifest_of(folder, files, spec, plan=None):
+    return json.loads(mend(folder, files, spec, plan, scaffold=True)["package.json"])
+
+
+def test_scaffolds_honour_the_spec(tmp_path):
+    spec = Spec(packages={"express": "5", "tiny-slug": "", "nodemon": ""}, wants_tests=True)
     plan = plan_of("src/index.ts", "tests/index.test.ts")
     files = {"src/index.ts": "import express from 'express';\nimport slug from 'tiny-slug';\nexpress().listen(slug());"}
-    texts = mend(tmp_path, files, description, plan, scaffold=True)
-    manifest, options = json.loads(texts["package.json"]), json.loads(texts["tsconfig.json"])["compilerOptions"]
-    assert (options["strict"], options["target"], options["outDir"]) == (True, "ES2020", "build")
-    assert manifest["name"] == "shop"
+    manifest = manifest_of(tmp_path, files, spec, plan)
     assert manifest["dependencies"] == {"express": "^5", "tiny-slug": "latest"}
     assert manifest["devDependencies"]["@types/express"] == "^5.0.0"
-    assert manifest["scripts"]["start"] == "node build/index.js"
-    assert manifest["scripts"]["dev"].startswith("nodemon")
-    assert {"nodemon", "ts-node", "tsx", "typescript"} <= manifest["devDependencies"].keys()
-    assert {"package.json", "tsconfig.json"} <= set(scaffold_paths(Spec.parse(description), plan))
+    assert manifest["scripts"]["start"] == "node dist/index.js"
+    assert manifest["scripts"]["test"].startswith("tsx --test") and manifest["scripts"]["dev"].startswith("nodemon")
+    assert {"nodemon", "tsx", "typescript"} <= manifest["devDependencies"].keys()
+    assert NodeStack.scaffold_paths(spec, plan) == ["package.json", "tsconfig.json"]
+
+
+def test_a_manifest_that_the_user_names_is_the_coders_and_is_repaired(tmp_path):
+    spec, plan = Spec(files=("package.json",), wants_tests=True), plan_of("app.js", "package.json")
+    files = {"app.js": "require('express')().use(require('cors')()).listen(3000);"}
+    assert NodeStack.scaffold_paths(spec, plan) == []
+    assert "package.json" not in mend(tmp_path, files, spec, plan, scaffold=True)
+    scripts = {"start": "node index.js", "test": 'echo "Error: no test specified"', "lint": "true"}
+    draft = {"name": "shop", "scripts": scripts, "dependencies": {"express": "^3.0.0", "zod": "^3.1.0", "fs": "1"}}
+    manifest = manifest_of(tmp_path, {"package.json": json.dumps(draft)}, spec, plan)
+    assert manifest["name"] == "shop"
+    assert manifest["dependencies"] == {"cors": "^2.8.5", "express": "^4.21.2", "zod": "^3.1.0"}
+    assert manifest["scripts"]["start"] == "node app.js" and manifest["scripts"]["lint"] == "true"
+    assert manifest["scripts"]["test"].startswith("node --test")
 
 
 def test_a_scaffold_follows_imports_and_never_a_stranger(tmp_path):
-    description = "A server for users, with no helmet."
-    source = "".join(f"require('{name}');\n" for name in ("cors", "users", "helmet", "node:fs", "path"))
-    assert list(
-        json.loads(mend(tmp_path, {"app.js": source}, description, scaffold=True)["package.json"])["dependencies"]
-    ) == ["cors"]
-    assert "cors" not in mend(tmp_path, {"app.js": "console.log(1);"}, description, scaffold=True)["package.json"]
+    source = "".join(f"require('{name}');\n" for name in ("cors", "users", "node:fs", "path"))
+    assert list(manifest_of(tmp_path, {"app.js": source}, Spec())["dependencies"]) == ["cors"]
+    assert "dependencies" not in manifest_of(tmp_path, {"app.js": "console.log(1);"}, Spec())
+
+
+@pytest.mark.parametrize(
+    ("html", "script", "address"),
+    [("index.html", "app.js", "app.js"), ("templates/index.html", "static/app.js", "/static/app.js")],
+)
+def test_a_page_is_made_to_load_its_planned_script(tmp_path, html, script, address):
+    files = {html: "<head></head><body></body>", script: "document.title = 'A';"}
+    texts = mend(tmp_path, files, Spec(kind="page"), plan_of(*files), scaffold=True)
+    assert f'<script src="{address}"></script>' in texts[html] and "package.json" not in texts

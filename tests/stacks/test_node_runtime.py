@@ -6,18 +6,14 @@ from pathlib import Path
 import pytest
 
 from codeteam.check import Checker
+from codeteam.scenario import Example
 from codeteam.spec import Spec
 from codeteam.stacks.node.runtime import Node
-from codeteam.stacks.skeleton import build_skeleton
 from codeteam.tools import Toolbox
-from tests.applications.samples import spec_of
 from tests.check.helpers import assert_blames, assert_verified, checker_for, mend, workspace_with
 
 pytestmark = pytest.mark.xdist_group("sqlite")
 
-TASKS = "A task has a title, tags and done. POST /tasks adds one, 201. GET /tasks lists them."
-TASK = {"title": "Sweep", "tags": ["home"], "done": True}
-TASKS_FORMS = {"POST /tasks": {"sent": TASK, "answer": {"id": 1, **TASK}}}
 QUERY = "const db = require('better-sqlite3')();\nconsole.log(db.prepare('SELECT 1 + 2 AS sum').get().sum);\n"
 
 
@@ -31,37 +27,26 @@ def program(folder, source=QUERY, **manifest):
     return workspace_with(folder, {"main.js": source, "package.json": json.dumps(manifest)})
 
 
-@pytest.mark.parametrize("language", ["JavaScript", pytest.param("strict TypeScript", marks=pytest.mark.exhaustive)])
-def test_the_express_skeleton_keeps_its_records_in_sqlite(checker, tmp_path, language):
-    checker.spec = spec_of(f"{TASKS} Use Express, {language} and Node 22. Keep them in SQLite.", TASKS_FORMS)
-    skeleton = build_skeleton(checker.spec)
-    workspace = workspace_with(tmp_path, skeleton.files)
-    checker.mend(workspace, skeleton.plan, scaffold=True)
-    report = checker.check(workspace, skeleton.plan, needs_proof=True)
-    assert_verified(report)
-    assert [it for it in report.problems if it.check != "install"] == []
-    assert [it.outcome for it in report.evidence if "SQLite" in it.quote] == ["passed"]
-
-
-@pytest.mark.parametrize("words", ["the sqlite3 package", "SQLite through node:sqlite"])
-def test_another_driver_is_left_to_whole_files(words):
-    assert not build_skeleton(spec_of(f"{TASKS} Use Express and {words}.", TASKS_FORMS))
+def printing(output):
+    return Spec(examples=(Example("node main.js", output),))
 
 
 @pytest.mark.parametrize(
-    ("at_hand", "compiles", "description", "driver"),
-    [("20.1.0", True, "", 11), ("20.1.0", False, "", 13), ("24.1.0", True, "", 13), ("24.1.0", True, "Node 18+", 11)],
+    ("at_hand", "compiles", "asked", "driver"),
+    [("20.1.0", True, "", 12), ("20.1.0", False, "", 13), ("24.1.0", True, "", 13), ("24.1.0", True, "18", 11)],
 )
-def test_the_driver_suits_the_node(tmp_path, monkeypatch, at_hand, compiles, description, driver):
+def test_the_driver_suits_the_node(tmp_path, monkeypatch, at_hand, compiles, asked, driver):
     monkeypatch.setattr(Node, "can_compile", compiles)
     monkeypatch.setattr("codeteam.stacks.node.mends.package_json.node_on_path", lambda: Node(at_hand, Path()))
-    manifest = json.loads(mend(tmp_path, {"main.js": QUERY}, description, scaffold=True)["package.json"])
+    manifest = json.loads(
+        mend(tmp_path, {"main.js": QUERY}, Spec(packages={"node": asked}), scaffold=True)["package.json"]
+    )
     assert manifest["dependencies"]["better-sqlite3"].startswith(f"^{driver}.")
-    assert manifest.get("engines") == ({"node": ">=18"} if description else None)
+    assert manifest.get("engines") == ({"node": ">=18"} if asked else None)
 
 
 def test_a_package_gets_the_node_that_it_asks_for(checker, tmp_path):
-    checker.spec = Spec.parse("$ node main.js\n3")
+    checker.spec = printing("3")
     assert_verified(checker.check(program(tmp_path, dependencies={"better-sqlite3": "^13"})))
     wrong = program(tmp_path, QUERY.replace("1 + 2", "title"), dependencies={"better-sqlite3": "^13"})
     assert_blames(checker.check(wrong), "main.js", "no such column")
@@ -69,7 +54,7 @@ def test_a_package_gets_the_node_that_it_asks_for(checker, tmp_path):
 
 def test_an_add_on_is_compiled_and_kept_out_of_the_projects_sight(checker, tmp_path, home):
     """bcrypt 5 stands in for the older SQLite drivers, which take far longer."""
-    checker.spec = Spec.parse("$ node main.js\n60 false")
+    checker.spec = printing("60 false")
     cache = (home / "tools/node-addons").resolve()
     source = f"console.log(require('bcrypt').hashSync('a', 4).length, require('fs').existsSync({str(cache)!r}));"
     assert_verified(checker.check(program(tmp_path, source, dependencies={"bcrypt": "^5"})))
@@ -84,6 +69,6 @@ def test_with_no_compiler_an_older_driver_is_unverified(checker, tmp_path, monke
 
 @pytest.mark.parametrize("wanted", [">=99", "<4 >5"])  # one is refused, and the other cannot exist
 def test_an_unmet_engines_is_not_blamed_on_the_code(tmp_path, wanted):
-    with Checker(Spec.parse(""), Toolbox(lambda question: "node" not in question)) as checker:
+    with Checker(Spec(), Toolbox(lambda question: "node" not in question)) as checker:
         report = checker.check(program(tmp_path, "Array.ofTheFuture();", engines={"node": wanted}))
     assert report.status == "unverified" and f"package.json asks for Node {wanted}" in report.problems[0].message

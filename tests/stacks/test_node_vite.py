@@ -6,6 +6,7 @@ import pytest
 
 from codeteam.plan import Plan
 from codeteam.spec import Spec
+from codeteam.stacks.node import NodeStack
 from codeteam.stacks.node.build import build
 from codeteam.stacks.node.entries import entry_of
 from codeteam.stacks.node.package import Package
@@ -14,7 +15,7 @@ from tests.check.helpers import checker_for, mend, plan_of, workspace_with
 
 pytestmark = pytest.mark.xdist_group("vite")
 
-DESCRIPTION = "A counter in React, with Vite."
+SPEC = Spec(kind="page", framework="react")
 APP = """
 import './App.css';
 import { step } from './step';
@@ -36,7 +37,7 @@ def page(language="js"):
         f"vite.config.{language}": "import { defineConfig } from 'vite';\nimport react from '@vitejs/plugin-react';\n"
         "export default defineConfig({ plugins: [react()] });\n",
         f"src/main.{language}x": "import { createRoot } from 'react-dom/client';\nimport App from './App';\n"
-        "import './index.css';\ncreateRoot(document.getElementById('root')).render(<App />);\n",
+        "import './index.css';\ncreateRoot(document.body).render(<App />);\n",
         "src/index.css": "p { margin: 0; }\n",
         f"src/App.{language}x": APP,
         f"src/step.{language}": "export const step = (count) => count + Number(localStorage.step ?? 1);\n",
@@ -46,7 +47,7 @@ def page(language="js"):
 
 @pytest.fixture(scope="module")
 def checker():
-    with checker_for(DESCRIPTION) as checker:
+    with checker_for(SPEC) as checker:
         yield checker
 
 
@@ -57,22 +58,30 @@ def faults(checker, workspace):
 
 
 def test_the_manifest_is_whole_before_any_file_is_written(tmp_path):
-    manifest = json.loads(mend(tmp_path, {}, DESCRIPTION, plan_of(*page()), scaffold=True)["package.json"])
+    manifest = json.loads(mend(tmp_path, {}, SPEC, plan_of(*page()), scaffold=True)["package.json"])
     assert manifest["type"] == "module" and "main" not in manifest
     assert manifest["scripts"] == {"dev": "vite", "build": "vite build", "preview": "vite preview"}
     assert list(manifest["dependencies"]) == ["react", "react-dom"]
     assert list(manifest["devDependencies"]) == ["@vitejs/plugin-react", "vite"]
 
 
+def test_boilerplate_is_listed_unless_it_is_planned():
+    listed = ["package.json", "index.html", "src/main.jsx", "vite.config.js"]
+    assert NodeStack.scaffold_paths(SPEC, plan_of("src/App.jsx")) == listed
+    assert NodeStack.scaffold_paths(SPEC, plan_of("src/App.jsx", *listed[1:3])) == ["package.json", "vite.config.js"]
+
+
 def test_a_server_among_the_sources_is_not_for_the_browser():
     files = page() | {"src/api.js": "import { db } from './db.js';\ndb.listen(1);", "src/db.js": "export let db;"}
-    package = Package(Project(Spec.parse(""), Plan(), list(files), files))
+    package = Package(Project(Spec(), Plan(), list(files), files))
     assert entry_of(package).file == "src/api.js"
     assert [package.is_for_browser(f"src/{name}.js") for name in ("db", "step")] == [False, True]
 
 
 def test_a_careless_page_is_mended_and_builds(checker, tmp_path):
-    workspace = workspace_with(tmp_path, page("ts"))
+    typed = {"src/App.tsx": APP.replace("{ value })", "{ value }: { value: number })")}
+    typed["src/step.ts"] = page("ts")["src/step.ts"].replace("(count)", "(count: number)")
+    workspace = workspace_with(tmp_path, typed)
     checker.mend(workspace, scaffold=True)
     app = workspace.read("src/App.tsx")
     assert "import { useState } from 'react';" in app and "export default Counter;" in app and "css" not in app

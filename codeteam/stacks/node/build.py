@@ -20,7 +20,8 @@ _IMPORT_ERRORS = {"2307", "7016", "2688", "2580", "2591"}
 _HINTS = {
     r"ParsedQs": "A query parameter may be a list or absent: wrap it in String(...).",
     r"does not exist on type 'Request<": "To add a property to the request, write (req as any).name.",
-    r"is of type 'unknown'": "Write catch (error: any), or check the type first.",
+    r"is of type 'unknown'": "Give it a type, as in catch (error: any) or `as Row`.",
+    r"does not exist on type '(?:\{\}|unknown)'": "Give the value a type where it is read, as in `as Row | undefined`.",
 }
 
 

@@ -4,7 +4,6 @@ import posixpath
 import re
 import shlex
 
-from codeteam.spec import find_named
 from codeteam.stacks.node.modules import Module
 from codeteam.stacks.node.package import Package, is_configuration, stem, table
 from codeteam.stacks.node.syntax import TYPESCRIPT
@@ -26,14 +25,19 @@ def run_files(command: str) -> list[str]:
     return [path for path in _RUN_FILE.findall(command) if "node_modules" not in path]
 
 
+def given_commands(package: Package) -> list[str]:
+    """Those that the description gives."""
+    return [package.spec.start, *(example.command for example in package.spec.examples)]
+
+
 def main_file(package: Package) -> str | None:
     """The program, as the sources and the description tell it; None for a library."""
-    shown = (package.source_of(name) for example in package.spec.examples for name in run_files(example.command))
+    shown = (package.source_of(name) for command in given_commands(package) for name in run_files(command))
     if (found := next((path for path in shown if path and not is_test(path)), None)) or package.is_sam:
         return found
     imported = {target for path, targets in package.graph.items() if not is_test(path) for target in targets}
     planned = [path for path in package.sources if path not in package.modules and not is_configuration(path)]
-    planned = [path for path in planned if not package.is_for_browser(path)]
+    planned = [path for path in planned if not package.is_for_browser(path) and package.spec.kind != "library"]
     candidates = [path for path in package.graph if _acts(package.modules[path])] + planned
 
     def rank(path: str) -> tuple[bool, bool, int, int, str]:
@@ -87,10 +91,10 @@ def roots_of(package: Package) -> list[str]:
     """What package.json points at; and in a library, the index, or else every file that exports something."""
     named = [*_binaries(package), str(package.manifest.get("main", ""))]
     named += re.findall(r"[\w./-]+\.[cm]?[jt]s\b", f"{package.scripts} {package.manifest.get('exports', '')}")
-    named += [name for example in package.spec.examples for name in re.findall(r"[\w./-]+", example.command)]
+    named += re.findall(r"[\w./-]+", " ".join(given_commands(package)))
     found = [path for name in named if name and (path := package.source_of(name))]
     if not (package.is_sam or package.is_vite or entry_of(package)):
-        index = find_named("index.ts", package.sources) or find_named("index.js", package.sources)
+        index = min((it for it in package.sources if posixpath.basename(stem(it)) == "index"), key=len, default=None)
         found += [index] if index else [path for path, module in package.modules.items() if module.exports]
     return list(dict.fromkeys(found))
 

@@ -7,10 +7,14 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from codeteam.stacks.node.standard_library import BUILTIN_MODULES
 from codeteam.stacks.node.syntax import ancestors, field, line, parts, text, walk
 
 DEFAULT, WHOLE = "default", "*"
+BUILTIN_MODULES = frozenset(
+    """assert async_hooks buffer child_process cluster console constants crypto dgram diagnostics_channel dns domain
+    events fs http http2 https inspector module net os path perf_hooks process punycode querystring readline repl
+    stream string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads zlib""".split()  # noqa: SIM905
+)
 
 
 class Binding(NamedTuple):
@@ -29,7 +33,6 @@ class Import:
     span: tuple[int, int] | None = None  # of the statement, where `render` could say all that it says
     top_level: bool = True
     optional: bool = False  # inside a `try`
-    quote: str = "'"
 
     @property
     def is_relative(self) -> bool:
@@ -56,9 +59,9 @@ def find_imports(root: Node) -> tuple[Import, ...]:
     return tuple(found)
 
 
-def render(kind: str, specifier: str, bindings: Sequence[Binding], quote: str = "'") -> str:
+def render(kind: str, specifier: str, bindings: Sequence[Binding]) -> str:
     """One statement, or several where one cannot hold these bindings."""
-    source = f"{quote}{specifier}{quote}"
+    source = f"'{specifier}'"
     single = [binding for binding in bindings if binding.name in (WHOLE, DEFAULT if kind != "require" else WHOLE)]
     named = [binding for binding in bindings if binding not in single]
     if kind == "require":
@@ -95,7 +98,6 @@ def _statement(node: Node, source: Node) -> Import:
         (source.start_byte + 1, source.end_byte - 1),
         tuple(bindings),
         (node.start_byte, node.end_byte) if plain else None,
-        quote=text(source)[0],
     )
 
 
@@ -119,7 +121,6 @@ def _call(node: Node, source: Node) -> Import:
         (statement.start_byte, statement.end_byte) if statement else None,
         top_level=bool(statement and statement.parent and statement.parent.type == "program"),
         optional=any(it.type == "try_statement" for it in outer),
-        quote='"' if text(source)[0] == '"' else "'",
     )
 
 

@@ -1,19 +1,16 @@
-"""Mistakes that reading shows, whichever branch a run happens to take."""
+"""Imports and manifests that cannot work."""
 
-import re
+import posixpath
 from collections.abc import Iterator
 
 from codeteam.report import Problem
-from codeteam.spec import find_named
-from codeteam.stacks.node.dependencies import imported_by, is_ruled_out, may_declare
 from codeteam.stacks.node.entries import run_files
-from codeteam.stacks.node.imports import DEFAULT, Import
-from codeteam.stacks.node.mends.exports import missing_exports
+from codeteam.stacks.node.imports import DEFAULT, WHOLE, Import
+from codeteam.stacks.node.mends.exports import is_missing
+from codeteam.stacks.node.mends.package_json import imported_by, may_declare
 from codeteam.stacks.node.mends.paths import right_specifier
 from codeteam.stacks.node.modules import Module
 from codeteam.stacks.node.package import MANIFEST, TSCONFIG, Package, is_configuration
-from codeteam.stacks.node.standard_library import COMMONJS_GLOBALS, GLOBALS, TEST_GLOBALS
-from codeteam.stacks.project import is_test
 
 # A package that comes with another.
 _BROUGHT_BY = {"body-parser": "express", "@jest/globals": "jest"}
@@ -25,19 +22,24 @@ def lint(package: Package) -> list[Problem]:
         problems += [problem for statement in module.imports for problem in _import(package, module, statement)]
     if package.manifest or not package.is_typescript:  # else every package would be reported, for one cause
         problems += _undeclared(package)
-    problems += [problem for module in package.for_node for problem in _names(package, module)]
+    for module in (it for it in package.for_node if not package.is_bundled and not is_configuration(it.path)):
+        is_esm = package.is_esm(module.path) or (module.has_esm and not module.is_typescript)
+        for name in (it for it in ("require", "module", "exports", "__dirname") if is_esm and it in module.free):
+            message = f"{name} does not exist in an ES module. Use import and export only, never require."
+            problems.append(_problem("names", module.path, module.free[name], message))
     return list(dict.fromkeys(problems))
 
 
 def _manifests(package: Package) -> Iterator[Problem]:
     runs_typescript = package.is_bundled or {"tsx", "ts-node"} & package.dependencies.keys()
     for name in [MANIFEST, *[TSCONFIG] * (not runs_typescript)] if package.is_typescript else []:
-        if not find_named(name, package.project.expected):
+        if name not in map(posixpath.basename, package.expected):
             yield _problem("files", package.folder + name, None, "This file is missing, and the build needs it.")
     for path in run_files(package.scripts.get("start", "")):
         if not package.source_of(path) and path not in (".", "./") and not package.is_bundled:
-            message = f'The "start" script runs {path}, which does not exist.'
-            yield _problem("files", package.manifest_path, None, message)
+            yield _problem(
+                "files", package.manifest_path, None, f'The "start" script runs {path}, which does not exist.'
+            )
 
 
 def _undeclared(package: Package) -> Iterator[Problem]:
@@ -47,9 +49,7 @@ def _undeclared(package: Package) -> Iterator[Problem]:
         in_lambda = package.is_sam and name.startswith("@aws-sdk/")
         if in_lambda or name in package.available or _BROUGHT_BY.get(name) in package.available:
             continue
-        if is_ruled_out(package.spec, name):
-            yield _problem("imports", path, line, f"The description rules out the package {name}. Do without it.")
-        elif may_declare(package.spec, name):
+        if may_declare(package, name):
             message = f"{path} imports the package {name}, which is not among the dependencies."
             yield _problem("imports", package.manifest_path, None, message, path)
         else:
@@ -65,40 +65,18 @@ def _import(package: Package, module: Module, statement: Import) -> Iterator[Pro
         advice = f"Write '{right}'." if right else "There is no such file."
         yield _problem("imports", module.path, statement.line, f"Cannot import '{statement.specifier}'. {advice}")
     elif (other := package.modules.get(target or "")) and other is not module:
-        yield from _mismatches(package, module, statement, other)
+        offers = [
+            f"{it or 'one value'}, no braces" if n == DEFAULT else f"{{ {n} }}" for n, it in other.exports.items()
+        ]
+        for name, local, _ in (it for it in statement.bindings if is_missing(module, it, other)):
+            wanted = f"{local} as its default" if name in (DEFAULT, WHOLE) else name
+            if not other.exports or (name in other.declared and name != other.exports.get(DEFAULT)):
+                message = f"{module.path} imports {wanted} from this file, which does not export it."
+                yield _problem("imports", other.path, None, message, module.path)
+            else:
+                message = f"{other.path} does not export {wanted}. It exports {'; '.join(offers[:12])}."
+                yield _problem("imports", module.path, statement.line, message, other.path)
 
 
-def _mismatches(package: Package, module: Module, statement: Import, other: Module) -> Iterator[Problem]:
-    planned = re.findall(r"[\w$]+", " ".join(package.project.plan.file(other.path).exports))
-    # Where the name is there or planned but not exported, or nothing is, the other file has work to do.
-    unexported = {*other.declared, *planned} - {other.exports.get(DEFAULT)}
-    offers = [f"{it or 'one value'}, no braces" if n == DEFAULT else f"{{ {n} }}" for n, it in other.exports.items()]
-    for binding in statement.bindings:
-        missing = missing_exports(module, binding, other)
-        wanted = f"{binding.local} as its default" if missing == [DEFAULT] else ", ".join(missing)
-        if missing and (not other.exports or missing[0] in unexported):
-            message = f"{module.path} imports {wanted} from this file, which does not export it."
-            yield _problem("imports", other.path, None, message, module.path)
-        elif missing:
-            message = f"{other.path} does not export {wanted}. It exports {'; '.join(offers[:12])}."
-            yield _problem("imports", module.path, statement.line, message, other.path)
-
-
-def _names(package: Package, module: Module) -> Iterator[Problem]:
-    is_esm = package.is_esm(module.path) or (module.has_esm and not module.is_typescript)
-    is_transformed = package.is_bundled or is_configuration(module.path)
-    is_for_page = is_transformed and module.free.keys() & {"window", "document", "localStorage"}
-    known = GLOBALS | COMMONJS_GLOBALS | package.globals | (TEST_GLOBALS if is_test(module.path) else set())
-    for name, line in module.free.items():
-        if name in COMMONJS_GLOBALS and is_esm and not is_transformed:
-            message = f"{name} does not exist in an ES module. Use import and export only, never require."
-            yield _problem("names", module.path, line, message)
-        elif name not in known and not is_for_page and not module.is_typescript:  # tsc knows better
-            yield _problem("names", module.path, line, f"{name} is not defined. Define it, or import it.")
-    if module.kind_of("main") == "function" and module.uses["main"] == 1 and "main" not in module.exports.values():
-        line = module.source.encode(errors="replace").count(b"\n", 0, module.declared["main"].start) + 1
-        yield _problem("names", module.path, line, "main is never called. Call main() at the end of the file.")
-
-
-def _problem(check: str, file: str | None, line: int | None, message: str, *suspects: str) -> Problem:
+def _problem(check: str, file: str, line: int | None, message: str, *suspects: str) -> Problem:
     return Problem(check=check, file=file, line=line, message=message, suspects=list(suspects))

@@ -10,7 +10,6 @@ from tree_sitter import Node
 
 from codeteam.stacks.node import syntax
 from codeteam.stacks.node.imports import DEFAULT, Import, find_imports
-from codeteam.stacks.node.scopes import free_names
 from codeteam.stacks.node.syntax import ancestors, bound_names, parts, text, walk
 
 FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function", "class")
@@ -37,7 +36,7 @@ class Module:
     has_commonjs_exports: bool = False
     needs_esm: bool = False  # a top-level await, or import.meta
     listens: bool = False
-    free: dict[str, int] = field(default_factory=dict)
+    free: dict[str, int] = field(default_factory=dict)  # used, and bound nowhere in the file; each with its first line
     uses: Counter[str] = field(default_factory=Counter)  # how often each name occurs
     called: set[str] = field(default_factory=set)  # called, constructed, or handed to `.use()`
     members: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # what follows `name.`
@@ -80,10 +79,12 @@ def analyse(path: str, source: str) -> Module:
         names = _declare(module, statement.child_by_field_name("declaration") or statement, statement.start_byte)
         if statement.type == "export_statement":
             _read_export(module, statement, names)
-    export_mentions = 0
+    export_mentions, bound = 0, set[str]()
     for node in walk(root):
+        bound.update(map(text, _bound_by(node)))
         if node.type.endswith(("identifier", "identifier_pattern")) and node.type != "property_identifier":
             module.uses[text(node)] += 1
+            module.free.setdefault(text(node), syntax.line(node))
         elif node.type == "member_expression":
             owner, member = node.child_by_field_name("object"), syntax.field(node, "property")
             if owner and owner.type == "identifier":
@@ -100,7 +101,7 @@ def analyse(path: str, source: str) -> Module:
             module.needs_esm |= not any(re.search("function|method", outer.type) for outer in ancestors(node))
         elif node.type == "meta_property":
             module.needs_esm |= text(node) == "import.meta"
-    module.free = free_names(root, strict=module.has_esm or "use strict" in source[:200])
+    module.free = {name: line for name, line in module.free.items() if name not in bound}
     mentions = module.members["module"].count("exports") + module.uses["exports"] * ("exports" in module.free)
     module.has_commonjs_exports = mentions > 0
     module.exports_more |= mentions > export_mentions  # as in Object.assign(module.exports, ...)
@@ -120,6 +121,18 @@ def object_entries(literal: Node) -> dict[str, Node] | None:
 
 def local_name(value: Node) -> str:
     return text(value) if value.type in ("identifier", "shorthand_property_identifier") else ""
+
+
+def _bound_by(node: Node) -> list[Node]:
+    if node.type == "import_statement" or (node.type == "export_statement" and node.child_by_field_name("source")):
+        return list(walk(node))
+    if node.type == "formal_parameters":
+        return bound_names(node)
+    if node.type in ("export_specifier", "nested_type_identifier"):  # the b of `a as b` and of `a.b`
+        return parts(node)[1:]
+    fields = ("left",) if node.type == "for_in_statement" else ("name", "parameter")
+    is_use = node.type.startswith("jsx_") or node.type == "generic_type"
+    return [] if is_use else [name for it in fields for name in bound_names(node.child_by_field_name(it))]
 
 
 def _declare(module: Module, node: Node, start: int) -> list[str]:

@@ -42,9 +42,11 @@ class Package:
         self.options = table(self.tsconfig, "compilerOptions")
         self.is_typescript = any(path.endswith(TYPESCRIPT) and not is_configuration(path) for path in self.sources)
         templates = project.sources("template.yaml", "template.yml").values()
-        self.is_sam = project.spec.sam or any("AWS::Serverless" in text for text in templates)
+        self.is_sam = self.spec.kind == "sam" or any("AWS::Serverless" in text for text in templates)
         has_page = "vite" in self.dependencies and f"{folder}index.html" in self.expected
-        self.is_vite = has_page or any(self.local(path).startswith("vite.config.") for path in self.sources)
+        self.has_jsx = any(path.endswith((".jsx", ".tsx")) for path in self.sources)
+        is_new_react = self.spec.framework == "react" and self.has_jsx and not self.manifest
+        self.is_vite = has_page or is_new_react or any(self.local(it).startswith("vite.config.") for it in self.sources)
         # A bundler resolves imports and mixes module systems more freely than Node does.
         self.is_bundled = self.is_vite or (self.is_sam and self.is_typescript)
         self.is_bundled |= any(map(_BUNDLERS.fullmatch, self.dependencies))
@@ -60,9 +62,7 @@ class Package:
         return self.manifest.get("type") == "module"
 
     def is_for_browser(self, path: str) -> bool:
-        if self.spec.page and self.spec.page.kind != "other" and self.spec.page.has(path):
-            return True
-        return bool(_FOR_BROWSER.match(path)) or posixpath.basename(path) in self._in_pages or path in self.page
+        return bool(_FOR_BROWSER.match(path)) or path in self.page
 
     def needs_suffix(self, module: Module) -> bool:
         """Whether this file's `import` statements must name files in full."""
@@ -117,11 +117,6 @@ class Package:
             return re.sub(r"(\.[cm]?)tsx?$", r"\1js", path)
         return stem(path).removesuffix("/index") if path.count("/") > 1 else stem(path)
 
-    def named_like(self, name: str) -> list[str]:
-        """The sources, other than tests, whose import would end in this name, however it is spelt."""
-        spellings = {path: loose_name(stem(path).removesuffix("/index")) for path in self.sources if not is_test(path)}
-        return [path for path, spelling in spellings.items() if spelling == loose_name(name)]
-
     def reached(self, start: str) -> list[Module]:
         """A module and those that it uses, the nearest first."""
         order = [start]
@@ -142,14 +137,18 @@ class Package:
 
     @cached_property
     def page(self) -> set[str]:
-        """The sources that Vite bundles: what a page loads, and all of src/ that is no test and no part of a server."""
-        if not self.is_vite:
-            return set()
-        servers = [path for path in self.sources if _SERVER.search(self.local(path))]
-        servers += [path for path, it in self.modules.items() if it.listens and not _FOR_BROWSER.match(path)]
-        in_source = {path for path in self.sources if self.local(path).startswith("src/") and not is_test(path)}
-        loaded = [path for path in self.sources if posixpath.basename(path) in self._in_pages]
-        return (in_source - self._imported_from(servers)) | self._imported_from(loaded)
+        """The sources that a page loads, or is planned to load: all that is no test and no part of a server."""
+        servers = [path for path, it in self.modules.items() if it.listens and not _FOR_BROWSER.match(path)]
+        pages = self.project.sources(".html", ".ejs", ".hbs").values()
+        named = {name for page in pages for name in re.findall(r"""([\w.-]+\.m?[jt]sx?)["']""", page)}
+        loaded = [path for path in self.sources if posixpath.basename(path) in named and path not in servers]
+        servers += [path for path in self.sources if _SERVER.search(self.local(path))]
+        planned = {path for path in self.sources if not is_test(path) and not is_configuration(path)}
+        if self.is_vite:
+            planned = {path for path in planned if self.local(path).startswith("src/")}
+        elif self.spec.kind != "page" or self.spec.framework in ("express", "http"):
+            planned = set()
+        return (planned - self._imported_from(servers)) | self._imported_from(loaded)
 
     @cached_property
     def for_node(self) -> list[Module]:
@@ -161,21 +160,6 @@ class Package:
         """The files that hold tests, without those that only serve them."""
         served = {self.resolve(path, item) for path, module in self.modules.items() for item in module.imports}
         return [path for path in self.sources if is_test(path) and path not in served and not is_configuration(path)]
-
-    @cached_property
-    def globals(self) -> set[str]:
-        """Names that the project itself makes global."""
-        names: set[str] = set()
-        for module in self.modules.values():
-            names.update(module.members.get("global", []), module.members.get("globalThis", []))
-            names.update(module.declared if module.path.endswith(".d.ts") and not module.has_esm else ())
-            names.update(re.findall(r"[\w$]+", " ".join(re.findall(r"/\* *globals? ([^*]+)\*/", module.source))))
-        return names
-
-    @cached_property
-    def _in_pages(self) -> set[str]:
-        pages = self.project.sources(".html", ".ejs", ".hbs").values()
-        return {name for page in pages for name in re.findall(r"""([\w.-]+\.m?[jt]s)["']""", page)}
 
     def _imported_from(self, starts: list[str]) -> set[str]:
         order = list(starts)
@@ -225,10 +209,6 @@ def declared_in(manifest: Json) -> dict[str, str]:
 
 def stem(path: str) -> str:
     return posixpath.splitext(path)[0] if path.endswith(SUFFIXES) else path
-
-
-def loose_name(path: str) -> str:
-    return re.sub(r"[\W_]", "", posixpath.basename(path)).lower()
 
 
 def is_source(path: str) -> bool:

@@ -3,6 +3,7 @@
 import json
 import posixpath
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import json5
@@ -13,19 +14,20 @@ from codeteam.spec import Spec
 from codeteam.stacks.failures import excerpt
 from codeteam.stacks.node import syntax
 from codeteam.stacks.node.build import build
-from codeteam.stacks.node.dependencies import is_implied
 from codeteam.stacks.node.entries import entry_of, inside, roots_of
-from codeteam.stacks.node.express import unmounted
 from codeteam.stacks.node.installer import Installer
 from codeteam.stacks.node.interface import interface
 from codeteam.stacks.node.lint import lint
+from codeteam.stacks.node.lock_files import locked
 from codeteam.stacks.node.mends.constants import mend_constants
 from codeteam.stacks.node.mends.exports import mend_exports
 from codeteam.stacks.node.mends.missing_imports import mend_missing_imports
 from codeteam.stacks.node.mends.module_systems import mend_module_systems
 from codeteam.stacks.node.mends.package_json import mend_manifests, scaffold_manifest
 from codeteam.stacks.node.mends.paths import mend_paths, mend_styles
-from codeteam.stacks.node.package import MANIFEST, TSCONFIG, Package, declared_in, is_source, packages_of, table
+from codeteam.stacks.node.mends.react import boilerplate
+from codeteam.stacks.node.names import undefined_names
+from codeteam.stacks.node.package import MANIFEST, TSCONFIG, Package, declared_in, is_source, packages_of
 from codeteam.stacks.node.stack_traces import crash_in
 from codeteam.stacks.node.testing import run_tests
 from codeteam.stacks.parts import Statement, statements_under
@@ -58,7 +60,10 @@ class NodeStack(Stack):
     def applies(cls, project: Project) -> bool:
         """The scripts of a web page do not make a Node project."""
         sources = [(package, path) for package in packages_of(project) for path in package.sources]
-        return any(MANIFEST in package.expected or not package.is_for_browser(path) for package, path in sources)
+        return any(
+            MANIFEST in package.expected or package.is_vite or not package.is_for_browser(path)
+            for package, path in sources
+        )
 
     @classmethod
     def syntax_problem(cls, path: str, source: str) -> Problem | None:
@@ -84,8 +89,9 @@ class NodeStack(Stack):
 
     @classmethod
     def scaffold_paths(cls, spec: Spec, plan: Plan) -> list[str]:
-        is_typescript = Package(Project(spec, plan, [], {})).is_typescript
-        return [] if spec.node.rejects(MANIFEST) else [MANIFEST, *[TSCONFIG] * is_typescript]
+        package = Package(Project(spec, plan, [], {}))
+        manifests = [path for path in (MANIFEST, *[TSCONFIG] * package.is_typescript) if path not in spec.files]
+        return [*manifests, *boilerplate(package)]
 
     def imports(self, project: Project) -> dict[str, set[str]]:
         return {path: used for package in packages_of(project) for path, used in package.graph.items()}
@@ -96,12 +102,6 @@ class NodeStack(Stack):
     def roots(self, project: Project) -> list[str]:
         return [path for package in packages_of(project) for path in roots_of(package)]
 
-    def dependencies(self, project: Project) -> dict[str, str]:
-        declared = {
-            name: it.manifest_path for it in packages_of(project) for name in table(it.manifest, "dependencies")
-        }
-        return {name: path for name, path in declared.items() if not is_implied(project.spec, name)}
-
     def lint(self, project: Project) -> list[Problem]:
         return [problem for package in packages_of(project) for problem in lint(package)]
 
@@ -109,19 +109,22 @@ class NodeStack(Stack):
         return crash_in(Package(project), output)
 
     def mend(self, mending: Mending) -> None:
-        manifests = partial(mend_manifests, absent=self._installer.absent)
+        for path, text in boilerplate(Package(mending.project)).items() if mending.scaffold else ():
+            mending.write(path, text, "Wrote what every React project has", manifest=True)
+        manifests = partial(mend_manifests, installer=self._installer)
+        mends = (
+            manifests,
+            mend_paths,
+            mend_styles,
+            mend_module_systems,
+            mend_missing_imports,
+            mend_exports,
+            mend_constants,
+        )
         # Each mend can give the others something to do: a new import may need an export, or a suffix.
-        for _ in range(3):
+        for _ in range(4):
             before = len(mending.mends)
-            for mend in (
-                mend_paths,
-                mend_styles,
-                mend_module_systems,
-                manifests,
-                mend_missing_imports,
-                mend_exports,
-                mend_constants,
-            ):
+            for mend in mends:
                 for package in packages_of(mending.project):
                     mend(mending, package)
             if len(mending.mends) == before:
@@ -151,18 +154,21 @@ class NodeStack(Stack):
     def build(self, project: Project) -> StageResult | None:
         result = _for_each_package(project, partial(build, self.scratch))
         unbuilt = list(filter(None, map(self._installer.unbuilt, packages_of(project))))
-        return StageResult(unbuilt) if unbuilt and not (result and result.problems) else result
+        if result and result.problems:
+            return result
+        names = [problem for package in packages_of(project) for problem in undefined_names(self._installer, package)]
+        return replace(result or StageResult(), problems=[*names, *unbuilt]) if names or unbuilt else result
 
     def test(self, project: Project) -> StageResult | None:
         return _for_each_package(project, partial(run_tests, self.scratch))
 
     def exercise(self, project: Project) -> StageResult | None:
-        problems = [problem for package in packages_of(project) for problem in unmounted(package)]
-        return StageResult(problems, name="unused") if problems else _for_each_package(project, self._load_library)
+        return _for_each_package(project, self._load_library)
 
     def _install(self, package: Package) -> StageResult | None:
         problem = self._installer.install(package)
-        return StageResult([problem] if problem else [], "npm install") if problem or package.dependencies else None
+        command = f"{locked(package).tool} install"
+        return StageResult([problem] if problem else [], command) if problem or package.dependencies else None
 
     def _load_library(self, package: Package) -> StageResult | None:
         """Plain JavaScript that nothing else would run."""

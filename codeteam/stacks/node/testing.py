@@ -30,7 +30,8 @@ def runner_of(package: Package, *, scaffold: bool = False) -> str:
     imported = {item.specifier for module in tests for item in module.imports}
     by_import = {"node:test": "node", "vitest": "vitest", "@jest/globals": "jest"}
     used = [runner for specifier, runner in by_import.items() if specifier in imported]
-    used += [name for name in _RUNNERS if package.spec.mentions(name) or name in imported]
+    used += [name for name in _RUNNERS if name in package.spec.packages or name in imported]
+    used += ["vitest"] * package.is_vite  # Node cannot load JSX
     used += ["jest" for module in tests if module.free.keys() & {"expect", "jest", "beforeAll", "afterAll"}]
     return next(iter(used if scaffold else named + used), "node")
 
@@ -42,11 +43,11 @@ def script_for(package: Package, runner: str, *, esm: bool) -> str:
     jest = "node --experimental-vm-modules node_modules/jest/bin/jest.js" if is_native else "jest"
     node = "tsx" if package.is_typescript else "node"
     return {
-        "vitest": "vitest run --globals",
+        "vitest": "vitest run --globals" + " --environment jsdom" * package.has_jsx,
         "jest": jest + " --runInBand --forceExit" * listens,
         "mocha": f"mocha --exit {'--import tsx ' * package.is_typescript}{files}",
         "node": f"{node} --test{' --test-force-exit --test-concurrency=1' * listens} {files}",
-    }[runner]
+    }[runner].strip()
 
 
 def run_tests(scratch: Scratch, package: Package) -> StageResult | None:

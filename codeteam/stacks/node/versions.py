@@ -17,17 +17,18 @@ _LIBRARIES = """
     cheerio 1.0.0; fs-extra 11.2.0 11.0.4; glob 10.4.5; node-cron 3.0.3 3.0.11; nodemailer 6.9.15 6.4.16
     pg 8.13.0 8.11.10; mysql2 3.11.3; mongoose 8.7.0; mongodb 6.9.0; redis 4.7.0; ioredis 5.4.1; sequelize 6.37.3
     better-sqlite3 13.0.0 7.6.13; sqlite3 5.1.7; aws-sdk 2.1691.0; serverless-http 3.2.0
-    react 18.3.1 18.3.11; react-dom 18.3.1 18.3.0
+    react 18.3.1 18.3.11; react-dom 18.3.1 18.3.0; react-router-dom 6.28.0
 """
 _TOOLS = """
     typescript 5.6.3; tsx 4.19.1; ts-node 10.9.2; ts-node-dev 2.0.0; nodemon 3.1.7; esbuild 0.25.0
     vite 6.3.5; @vitejs/plugin-react 4.3.4
-    jest 29.7.0 29.5.13; ts-jest 29.2.5; @jest/globals 29.7.0; vitest 2.1.9; mocha 10.7.3 10.0.8; chai 4.5.0 4.3.20
+    jest 29.7.0 29.5.13; ts-jest 29.2.5; @jest/globals 29.7.0; vitest 3.2.4; mocha 10.7.3 10.0.8; chai 4.5.0 4.3.20
     supertest 6.3.4 6.0.2; sinon 17.0.1 17.0.3; eslint 8.57.1; prettier 3.3.3
-    @types/node 20.17.0; @types/aws-lambda 8.10.145
+    jsdom 25.0.1 21.1.7; @testing-library/react 16.1.0; @testing-library/user-event 14.5.2
+    @testing-library/jest-dom 6.6.3; @types/node 20.17.0; @types/aws-lambda 8.10.145
 """
 # What to take before each major version of Node. These must be compiled; the current one brings its binaries.
-_ON_OLDER_NODE = {"better-sqlite3": {22: "^11.10.0"}}
+_ON_OLDER_NODE = {"better-sqlite3": {20: "^11.10.0", 22: "^12.2.0"}}
 _AWS_CLIENTS = "client-dynamodb lib-dynamodb util-dynamodb client-s3 s3-request-presigner client-sqs client-sns"
 
 

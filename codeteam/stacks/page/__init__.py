@@ -2,13 +2,12 @@
 
 import posixpath
 import re
+from html import escape
 
 from codeteam.report import Problem
-from codeteam.spec import find_named
 from codeteam.stacks.node.mends.constants import mend_constants
-from codeteam.stacks.node.package import Package
-from codeteam.stacks.page.skeleton import tag_for
-from codeteam.stacks.project import Mending, Project
+from codeteam.stacks.node.package import Package, is_configuration
+from codeteam.stacks.project import Mending, Project, is_test
 from codeteam.stacks.stack import Stack
 
 
@@ -30,7 +29,7 @@ class PageStack(Stack):
 
     def mend(self, mending: Mending) -> None:
         html, unloaded = _unloaded(mending.project)
-        if not html or html not in mending.project.plan.page:
+        if not html or not mending.scaffold:
             return
         mend_constants(mending, Package(mending.project))
         if "charset" not in (text := mending.project.texts[html]) and "<head>" in text:
@@ -39,18 +38,30 @@ class PageStack(Stack):
             text, end = mending.project.texts[html], "</head>" if path.endswith(".css") else "</body>"
             before, _, after = text.rpartition(end) if end in text else (text, "", None)
             rest = "" if after is None else end + after
-            mending.write(html, f"{before}  {tag_for(html, path)}\n{rest}", f"Made it load {path}")
+            mending.write(html, f"{before}  {_tag_for(html, path)}\n{rest}", f"Made it load {path}")
 
 
 def _unloaded(project: Project) -> tuple[str | None, list[str]]:
-    """The page, and its own scripts and styles that no file names."""
-    page = project.spec.page
-    if not page or page.kind == "react" or not (html := find_named(page.html, list(project.texts))):
+    """A planned page that no bundler builds, and the planned scripts and styles that no file names."""
+    package, planned = Package(project), [path for path in project.plan.paths if path in project.texts]
+    pages = [path for path in planned if path.endswith(".html")]
+    if len(pages) != 1 or package.is_bundled or not (project.spec.kind == "page" or pages[0].endswith("index.html")):
         return None, []
-    own = [path for name in (*page.scripts, *page.styles) if (path := find_named(name, project.paths))]
+    own = [path for path in planned if path.endswith(".css") or (path.endswith(".js") and package.is_for_browser(path))]
+    own = [path for path in own if not is_test(path) and not is_configuration(path)]
     code = project.sources(".html", ".js", ".mjs", ".css")
-    named = (path for path in own if any(posixpath.basename(path) in code[it] for it in code if it != path))
-    return html, sorted(set(own).difference(named))
+    named = {path for path in own if any(posixpath.basename(path) in code[it] for it in code if it != path)}
+    return pages[0], [path for path in own if path not in named]
+
+
+def _tag_for(html: str, path: str) -> str:
+    """Flask keeps pages in templates/, and serves the other files from /static/."""
+    is_template = "templates" in html.split("/") and "static/" in path
+    relative = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{html}"))
+    address = escape(f"/{path[path.index('static/') :]}" if is_template else relative)
+    return (
+        f'<link rel="stylesheet" href="{address}">' if path.endswith(".css") else f'<script src="{address}"></script>'
+    )
 
 
 STACK = PageStack

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from codeteam.spec import find_named
 from codeteam.spec.languages import main_language
 from codeteam.stacks.node.entries import inside
 from codeteam.stacks.node.package import is_configuration, packages_of
@@ -36,13 +35,13 @@ class Site:
 
 def find_site(project: Project, server: tuple[str, str] | None, is_program: bool) -> Site | None:
     """`server` is the file and the command of the project's own."""
-    asked = project.spec.page
+    asked = project.spec.kind == "page"
     pages = [path for path in project.texts if path.endswith(".html") and not path.startswith(_NOT_THE_PROJECT)]
-    pages.sort(key=lambda path: (not path.endswith(asked.html if asked else "index.html"), path.count("/")))
+    pages.sort(key=lambda path: (not path.endswith("index.html"), path.count("/")))
     packages = packages_of(project)
     scripts = [path for it in packages for path in it.sources if it.is_for_browser(path)]
     scripts = [path for path in scripts if not (is_test(path) or is_configuration(path))]
-    scripts.sort(key=lambda path: (path not in project.plan.page, -len(project.texts.get(path, ""))))
+    scripts.sort(key=lambda path: -len(project.texts.get(path, "")))
     for package in (it for it in packages if it.is_bundled and not it.is_sam):
         script = next((name for name in ("dev", "start") if name in package.scripts), None)
         html = next((path for path in pages if path.startswith(package.folder)), None)
@@ -53,8 +52,8 @@ def find_site(project: Project, server: tuple[str, str] | None, is_program: bool
             return None if server else Site(html, scripts, command, is_compiled=True)
     if server:
         return Site(next(iter(pages), server[0]), scripts, server[1], program=server[0]) if pages or asked else None
-    is_only_a_page = not is_program and main_language(project.paths) in ("javascript", None)
-    if not pages or not (asked or (is_only_a_page and (find_named("index.html", pages) or len(pages) == 1))):
+    is_only_a_page = not (project.spec.kind or is_program) and main_language(project.paths) in ("javascript", None)
+    if not pages or not (asked or (is_only_a_page and (pages[0].endswith("index.html") or len(pages) == 1))):
         return None
     folder, name = posixpath.split(pages[0])
     command = shlex.join(["python3", "-m", "http.server", "8000", *(["-d", folder] if folder else [])])

@@ -19,34 +19,24 @@ _IN_ESM = {
 }
 
 
-def chooses_esm(package: Package) -> bool:
-    """The system of a project whose package.json is ours: what was asked for, else what most files use."""
-    if package.is_vite:
-        return True
-    if (asked := package.spec.node.esm) is not None:
-        return asked
-    modules = [module for module in package.for_node if module.path.endswith((".js", ".ts"))]
-    is_usual = not package.is_typescript and sum(module.has_esm - module.has_commonjs for module in modules) > 0
-    return is_usual or any(module.needs_esm for module in modules)
-
-
 def mend_module_systems(mending: Mending, package: Package) -> None:
     imported = {package.resolve(m.path, it) for m in package.for_node for it in m.imports if it.kind != "require"}
-    esm = chooses_esm(package)
     for module in (it for it in package.for_node if it.is_typescript or not package.is_bundled):
         path, source = module.path, None
-        is_ours = mending.scaffold and not package.folder and path.endswith((".js", ".ts"))
-        is_esm = esm if is_ours else package.is_esm(path)
-        if is_esm and (module.has_commonjs or module.free.keys() & _IN_ESM):
-            if not (package.is_bundled or (module.is_typescript and is_configuration(path))):
+        if package.is_esm(path):
+            is_mixed = module.has_commonjs or module.free.keys() & _IN_ESM
+            if is_mixed and not (package.is_bundled or (module.is_typescript and is_configuration(path))):
                 source, description = _to_esm(module), "Rewrote require and module.exports as an ES module"
         elif module.is_typescript:
             if module.has_commonjs_exports and path in imported:
                 source, description = _to_esm(module, exports_only=True), "Rewrote module.exports as export"
-        elif module.has_esm and not is_esm and not module.needs_esm:  # noqa: SIM102
-            # Left to itself, Node takes a file with nothing but `import` for an ES module.
-            if is_ours or path.endswith(".cjs") or "type" in package.manifest or module.has_commonjs:
-                source, description = _to_commonjs(module), "Rewrote import and export as CommonJS"
+        # Left to itself, Node takes a file with nothing but `import` for an ES module.
+        elif (
+            module.has_esm
+            and not module.needs_esm
+            and (path.endswith(".cjs") or "type" in package.manifest or module.has_commonjs)
+        ):
+            source, description = _to_commonjs(module), "Rewrote import and export as CommonJS"
         if source is not None and not analyse(path, source).broken:
             mending.write(path, source, description)
 
@@ -63,7 +53,7 @@ def _to_esm(module: Module, *, exports_only: bool = False) -> str | None:
         for item in module.imports:
             if item.kind == "require" and item.span and item.top_level and not item.specifier.endswith(".json"):
                 bindings = [Binding(DEFAULT if name == WHOLE else name, local) for name, local, _ in item.bindings]
-                edits.append((*item.span, render("import", item.specifier, bindings, item.quote)))
+                edits.append((*item.span, render("import", item.specifier, bindings)))
         for node in walk(root):
             if text(node) in _IN_ESM and node.type != "property_identifier" and text(node).split(".")[0] in module.free:
                 edits.append((node.start_byte, node.end_byte, _IN_ESM[text(node)]))
@@ -88,12 +78,8 @@ def _as_export(module: Module, assignment: Node) -> str | None:
     entries = object_entries(value) if value.type == "object" else None
     if entries is None:
         return "" if re.search(r"(?m)^export default\b", module.source) else f"export default {text(value)};"
-    if all(map(local_name, entries.values())):
-        return _export_list({name: local_name(item) for name, item in entries.items() if name not in declared_exports})
-    locals_ = {name: name for name in entries if name in module.declared}
-    fresh = [name for name in entries if not module.uses[name]]
-    lines = [f"const exported = {text(value)};", "export default exported;", _export_list(locals_)]
-    return "\n".join(filter(None, [*lines, f"export const {{ {', '.join(fresh)} }} = exported;" if fresh else ""]))
+    names = {name: local_name(item) for name, item in entries.items() if name not in declared_exports}
+    return _export_list(names) if all(names.values()) else None
 
 
 def _export_list(names: dict[str, str]) -> str:
@@ -109,7 +95,7 @@ def _to_commonjs(module: Module) -> str | None:
     for item in module.imports:
         if item.kind == "import" and item.span:
             bindings = [Binding(WHOLE if name == DEFAULT else name, local) for name, local, _ in item.bindings]
-            edits.append((*item.span, render("require", item.specifier, bindings, item.quote)))
+            edits.append((*item.span, render("require", item.specifier, bindings)))
     for statement in parts(parse(module.path, module.source)):
         if statement.type == "export_statement":
             value = statement.child_by_field_name("value")

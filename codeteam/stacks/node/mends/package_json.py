@@ -1,19 +1,26 @@
-"""Keeps package.json in step with the code and the description."""
+"""Keeps package.json in step with the code."""
 
 import json
+import posixpath
 import re
 import shlex
-from contextlib import suppress
 
-from codeteam.spec import find_named
-from codeteam.stacks.node.dependencies import called_by, imported_by, may_declare
-from codeteam.stacks.node.entries import compiled_path, main_file
-from codeteam.stacks.node.mends.module_systems import chooses_esm
+from codeteam.stacks.node.entries import compiled_path, given_commands, main_file, run_files
+from codeteam.stacks.node.imports import BUILTIN_MODULES
+from codeteam.stacks.node.installer import Installer
 from codeteam.stacks.node.mends.tsconfig import scaffold_tsconfig
 from codeteam.stacks.node.modules import Module
-from codeteam.stacks.node.package import MANIFEST, TSCONFIG, Json, Package, declared_in, is_configuration, table
+from codeteam.stacks.node.package import (
+    MANIFEST,
+    TSCONFIG,
+    Json,
+    Package,
+    declared_in,
+    is_configuration,
+    parse_json,
+    table,
+)
 from codeteam.stacks.node.runtime import node_on_path
-from codeteam.stacks.node.standard_library import BUILTIN_MODULES
 from codeteam.stacks.node.syntax import TYPESCRIPT
 from codeteam.stacks.node.testing import runner_of, script_for
 from codeteam.stacks.node.versions import TOOLS, VERSIONS, is_development_only, types_of, version_for
@@ -21,163 +28,197 @@ from codeteam.stacks.project import Mending, is_test
 from codeteam.tools import NODE_MAJOR
 
 _SECTIONS = ("dependencies", "devDependencies")
-_ORDER = ("name", "version", "description", "private", "type", "main", "bin", "engines", "scripts", *_SECTIONS)
+_PROGRAM = re.compile(
+    r"(?<![^\s&;|'\"/])(tsc|tsx|ts-node(?:-dev)?|nodemon|esbuild|jest|vite|vitest|mocha|jsdom)(?![^\s/])"
+)
 # From these releases on they bring their own types, and their @types packages are empty.
 _TYPED_SINCE = {"uuid": 11, "bcryptjs": 3, "node-fetch": 3, "inquirer": 10}
 
 
-def mend_manifests(mending: Mending, package: Package, absent: set[tuple[str, str]]) -> None:
-    """`absent` holds the packages and versions that the registry does not have."""
-    path, project = package.manifest_path, mending.project
+def mend_manifests(mending: Mending, package: Package, installer: Installer) -> None:
+    path, project, named = package.manifest_path, mending.project, package.spec.files
     # Someone's loose TypeScript files cannot be built until they have both manifests.
-    is_loose = package.is_typescript and mending.only is None and not find_named(MANIFEST, project.expected)
-    if path == MANIFEST and (mending.scaffold or is_loose):
-        if package.spec.node.rejects(MANIFEST):
-            return
-        if package.is_typescript and (mending.scaffold or TSCONFIG not in package.expected):
-            _write(mending, TSCONFIG, scaffold_tsconfig(package, esm=chooses_esm(package)))
-        _write(mending, path, _without_absent(scaffold_manifest(Package(project)), absent))
-    elif package.manifest or project.texts.get(path, "{}").strip() == "{}":  # else it cannot be read
+    is_loose = (
+        package.is_typescript and mending.only is None and MANIFEST not in map(posixpath.basename, package.expected)
+    )
+    is_new = path == MANIFEST and (mending.scaffold or is_loose)
+    if is_new and package.is_typescript:
+        if TSCONFIG not in named and (mending.scaffold or TSCONFIG not in package.expected):
+            _write(mending, TSCONFIG, scaffold_tsconfig(package, esm=_is_esm(package)))
+        elif package.tsconfig and mending.scaffold:
+            options = {"esModuleInterop": True, "skipLibCheck": True} | package.options
+            _write(mending, TSCONFIG, package.tsconfig | {"compilerOptions": options})
+        package = Package(project)
+    is_readable = parse_json(project.texts.get(path, "{}")) is not None
+    if is_new and (MANIFEST not in named or (is_readable and path in project.texts)):
+        _write(mending, path, _installable(scaffold_manifest(package), package, installer))
+    elif not is_new and is_readable:
         modules = [module for module in package.for_node if mending.may_touch(module.path)]
-        if (manifest := _without_absent(_completed(package, modules), absent)) != package.manifest:
+        if (manifest := _installable(_completed(package, modules), package, installer)) != package.manifest:
             _write(mending, path, manifest)
 
 
 def scaffold_manifest(package: Package) -> Json:
-    """What a model or the user added to an earlier one stays, packages aside."""
-    spec, main, esm = package.spec, main_file(package), chooses_esm(package)
-    runner = runner_of(package, scaffold=True)
-    kept = {key: value for key, value in package.manifest.items() if key not in (*_SECTIONS, "jest")}
-    manifest: Json = {"name": spec.node.name or "app", "version": "1.0.0", "private": True} | kept
-    manifest |= {"type": "module" if esm else "commonjs", "scripts": _scripts(package, main, runner, esm)}
-    if spec.node.oldest_node and not package.is_sam:
-        manifest["engines"] = {"node": f">={spec.node.oldest_node}"}
-    if main:
-        manifest["main"] = compiled_path(package, main)
-    elif not package.source_of(str(manifest.get("main"))):
-        manifest.pop("main", None)
-    if package.tests and runner == "jest" and not any(path.startswith("jest.config.") for path in package.expected):
-        manifest["jest"] = _jest_settings(package)
+    """Of a new project. Where the coder wrote it, its choices stay, unless they cannot work."""
+    spec, is_ours = package.spec, MANIFEST not in package.spec.files
+    esm, runner = _is_esm(package), runner_of(package, scaffold=is_ours)
+    manifest: Json = ({"name": "app", "version": "1.0.0", "private": True} if is_ours else {}) | package.manifest
+    ours = _scripts(package, runner, esm)
+    theirs = {name: it for name, it in package.scripts.items() if "no test specified" not in it}
+    if is_ours or not all(map(package.source_of, run_files(theirs.get("start", "")))):
+        theirs = {
+            name: it for name, it in theirs.items() if name not in ("start", *(["test", *ours] if is_ours else []))
+        }
+    manifest |= {"type": "module" if esm else "commonjs", "scripts": ours | theirs}
+    if (node := _major(spec.packages.get("node", ""))) and not package.is_sam:  # there it names Lambda's
+        manifest.setdefault("engines", {"node": f">={node}"})
+    if runner == "jest" and package.is_typescript and not any("jest.config." in path for path in package.expected):
+        compiler = {"module": "commonjs", "target": "ES2022", "esModuleInterop": True, "isolatedModules": True}
+        transform = {r"\.ts$": ["ts-jest", {"diagnostics": False, "tsconfig": compiler}]}  # the build checks types
+        manifest.setdefault("jest", {"transform": transform, "moduleNameMapper": {r"^(\.{1,2}/.*)\.js$": "$1"}})
     # Until every file is written, the description is the best guess at what they will import.
-    is_asked = spec.node.lists_dependency if len(package.modules) == len(package.sources) else spec.mentions
-    names = [*filter(is_asked, VERSIONS), *filter(spec.mentions, TOOLS)]
-    names += called_by(*manifest["scripts"].values(), *(example.command for example in spec.examples))
-    if package.is_vite and any(path.endswith((".jsx", ".tsx")) for path in package.sources):
-        names += ["react", "react-dom", "@vitejs/plugin-react"]
+    is_written = len(package.modules) == len(package.sources)
+    names = [it for it in (*spec.packages, spec.framework) if it in (TOOLS if is_written else VERSIONS)]
+    names += _called_by(*manifest["scripts"].values(), *given_commands(package))
+    names += ["react", "react-dom", "@vitejs/plugin-react"] * (package.is_vite and package.has_jsx)
     if package.is_typescript:
         names += ["typescript", *["esbuild"] * package.is_sam, *["ts-jest"] * ("jest" in names)]
-    for name, section in _needed(package, list(package.modules.values()), names).items():
-        version = _asked_version(package, name) or package.dependencies.get(name) or _version(package, name)
-        manifest.setdefault(section, {})[name] = version
-    return {key: manifest[key] for key in (*_ORDER, *manifest) if manifest.get(key, {}) != {}}
+    sections = _needed(package, list(package.modules.values()), names)
+    sections |= {name: section for section in _SECTIONS for name in table(manifest, section) if not is_ours}
+    manifest |= {section: {} for section in _SECTIONS}
+    for name, section in sorted(sections.items()):
+        had, sound = package.dependencies.get(name), _version(package, name)
+        is_old = name in VERSIONS and had != "latest" and _major(had or "") < _major(sound)
+        is_tied = spec.packages.get(name) or (name == "@types/express" and sound.startswith("^5"))
+        manifest[section][name] = had if had and not (is_old or is_tied) else sound
+    return {key: value for key, value in manifest.items() if value != {}}
 
 
-def _scripts(package: Package, main: str | None, runner: str, esm: bool) -> dict[str, str]:
+def imported_by(package: Package, module: Module) -> dict[str, int]:
+    """What only the registry can give it, each with the line of its import."""
+    own = package.manifest.get("name") if "exports" in package.manifest else None
+    wanted = (item for item in module.imports if not item.optional and not package.resolve(module.path, item))
+    found = {item.package: item.line for item in wanted if item.package and item.package != own}
+    for match in re.finditer(r"""['"]view engine['"], *['"](\w+)""", module.source):
+        found[match[1]] = module.source.count("\n", 0, match.start()) + 1
+    if module.is_typescript and "aws-lambda" in found:  # only its types are meant; the package is an unrelated tool
+        found["@types/aws-lambda"] = found.pop("aws-lambda")
+    return found
+
+
+def may_declare(package: Package, name: str) -> bool:
+    """An invented name may belong to a stranger."""
+    return name in VERSIONS or name in package.spec.packages or name == package.spec.framework
+
+
+def _is_esm(package: Package) -> bool:
+    """What the code needs, else what the coder's manifests say, else what most files use."""
+    modules = [module for module in package.for_node if module.path.endswith((".js", ".ts"))]
+    if package.is_vite or any(module.needs_esm for module in modules):
+        return True
+    if (
+        TSCONFIG in package.spec.files
+        and not package.is_sam
+        and (system := str(package.options.get("module", "")).lower())[:2] in ("es", "co")
+    ):
+        return system != "commonjs"
+    is_settled = package.is_typescript or (MANIFEST in package.spec.files and "type" in package.manifest)
+    lead = 0 if is_settled else sum(module.has_esm - module.has_commonjs for module in modules)
+    return lead > 0 or (lead == 0 and package.manifest.get("type") == "module")
+
+
+def _scripts(package: Package, runner: str, esm: bool) -> dict[str, str]:
     scripts = {"build": "tsc"} if package.is_typescript else {}
-    if main:
-        scripts["start"] = f"node {shlex.quote(compiled_path(package, main))}"
-        watchers = list(filter(package.spec.mentions, ("ts-node-dev", "nodemon", "ts-node", "tsx")))
-        if watchers or package.spec.node.wants_dev_script:
-            scripts["dev"] = f"{_watcher(package, watchers, esm)} {shlex.quote(main)}"
+    if main := main_file(package):
+        is_typed = main.endswith(TYPESCRIPT)
+        is_built = not (package.is_vite and is_typed)  # with Vite, tsc only checks the types
+        scripts["start"] = (
+            f"node {shlex.quote(compiled_path(package, main))}" if is_built else f"tsx {shlex.quote(main)}"
+        )
+        if "nodemon" in package.spec.packages:
+            scripts["dev"] = f"nodemon {'--ext ts --exec tsx ' * is_typed}{shlex.quote(main)}"
+        elif any("npm run dev" in command for command in given_commands(package)):
+            scripts["dev"] = f"{'tsx watch' if is_typed else 'node --watch'} {shlex.quote(main)}"
     if package.is_vite:
         scripts |= {"dev": "vite", "build": "tsc && " * package.is_typescript + "vite build", "preview": "vite preview"}
-        if main and main.endswith(TYPESCRIPT):  # tsc only checks the types here
-            scripts["start"] = f"tsx {shlex.quote(main)}"
-    if package.tests:
+    if package.tests or package.spec.wants_tests:
         scripts["test"] = script_for(package, runner, esm=esm)
-    scripts |= package.spec.node.scripts
-    return scripts | {name: it for name, it in package.scripts.items() if name not in ("start", "test", *scripts)}
-
-
-def _watcher(package: Package, asked: list[str], esm: bool) -> str:
-    if not package.is_typescript:
-        return "nodemon" if "nodemon" in asked else "node --watch"
-    runner = "tsx" if esm or "tsx" in asked else "ts-node"
-    if "nodemon" in asked and "ts-node-dev" not in asked:
-        return f"nodemon --ext ts --exec {runner}"
-    return asked[0] if asked and runner != "tsx" else "tsx watch"
-
-
-def _jest_settings(package: Package) -> Json:
-    settings: Json = {"testEnvironment": "node", "testMatch": [f"<rootDir>/{path}" for path in package.tests]}
-    if package.is_typescript:
-        # The build checks the types.
-        compiler = {"module": "commonjs", "target": "ES2022", "esModuleInterop": True, "isolatedModules": True}
-        settings["transform"] = {r"\.ts$": ["ts-jest", {"diagnostics": False, "tsconfig": compiler}]}
-        settings["moduleNameMapper"] = {r"^(\.{1,2}/.*)\.js$": "$1"}
-    return settings
+    return scripts
 
 
 def _completed(package: Package, modules: list[Module]) -> Json:
-    """Someone's own manifest: only what is missing is added, and only what cannot be installed goes."""
+    """Someone's own manifest: only what is missing is added."""
     manifest = dict(package.manifest)
     default_test = script_for(package, runner_of(package), esm=False) if modules and package.tests else ""
-    tools = called_by(*({"test": default_test} | package.scripts).values())
+    tools = _called_by(*({"test": default_test} | package.scripts).values())
     for name, section in _needed(package, modules, [it for it in tools if it not in package.available]).items():
         if name not in package.available:
             manifest[section] = dict(sorted((table(manifest, section) | {name: _version(package, name)}).items()))
-    for section in _SECTIONS if not package.is_bundled else ():  # a bundler may stand packages in for Node's own
-        if built_in := [name for name in table(manifest, section) if name.removeprefix("node:") in BUILTIN_MODULES]:
-            manifest[section] = {name: it for name, it in table(manifest, section).items() if name not in built_in}
     return manifest
+
+
+def _called_by(*commands: str) -> list[str]:
+    return ["typescript" if word == "tsc" else word for command in commands for word in _PROGRAM.findall(command)]
 
 
 def _needed(package: Package, modules: list[Module], named: list[str]) -> dict[str, str]:
     """Of what the modules import and what is `named`, all that may be declared, each with its section."""
-    at_run_time = set(named)
-    for module in modules:
-        if not is_test(module.path) and not is_configuration(module.path):
-            at_run_time.update(imported_by(package, module))
+    program = (it for it in modules if not is_test(it.path) and not is_configuration(it.path))
+    at_run_time = set(named).union(*(imported_by(package, module) for module in program))
     names = at_run_time.union(*(imported_by(package, module) for module in modules))
-    written = modules or package.modules.values()
-    is_typed = any(it.is_typescript for it in written) if written else package.is_typescript
+    is_typed = any(it.is_typescript for it in modules) if modules else package.is_typescript
     if "typescript" in (*names, *package.available) and is_typed:
-        untyped = (it for it in names if _major(package.available.get(it, "")) < _TYPED_SINCE.get(it, 1000))
+        versions = package.available | {name: it for name, it in package.spec.packages.items() if it}
+        untyped = (it for it in names if _major(versions.get(it, "")) < _TYPED_SINCE.get(it, 1000))
         names |= {"@types/node", *map(types_of, untyped)} & VERSIONS.keys()
-    allowed = sorted(name for name in names if may_declare(package.spec, name))
+    allowed = sorted(name for name in names if may_declare(package, name))
     return {name: _SECTIONS[name not in at_run_time or is_development_only(name)] for name in allowed}
 
 
-def _asked_version(package: Package, name: str) -> str | None:
-    asked = package.spec.node.version_of(name)
-    return VERSIONS[name] if asked and VERSIONS.get(name, "").startswith(f"^{asked.lstrip('^~')}.") else asked
-
-
 def _version(package: Package, name: str) -> str:
-    express = _asked_version(package, "express") or package.available.get("express", "")
-    if name == "@types/express" and _major(express) == 5:
+    """The one that the description gives, else one that suits the oldest Node that the project is to run on."""
+    asked = package.spec.packages
+    if name == "@types/express" and _major(asked.get("express") or package.available.get("express", "")) == 5:
         return "^5.0.0"
-    return _asked_version(package, name) or version_for(name, _node_major(package))
-
-
-def _node_major(package: Package) -> int:
-    """The oldest that the project is to run on. An old one with no compiler gives way to a private one."""
-    node = node_on_path()
-    return package.spec.node.oldest_node or (node.major if node and node.can_compile else NODE_MAJOR)
+    at_hand = node_on_path()  # an old one with no compiler gives way to a private one
+    usual = version_for(
+        name, _major(asked.get("node", "")) or (at_hand.major if at_hand and at_hand.can_compile else NODE_MAJOR)
+    )
+    if (wanted := asked.get(name, "")).isdigit():
+        return usual if _major(usual) == int(wanted) else f"^{wanted}"
+    return wanted or usual
 
 
 def _major(version: str) -> int:
     return int(match[0]) if (match := re.search(r"\d+", version)) else 0
 
 
-def _without_absent(manifest: Json, absent: set[tuple[str, str]]) -> Json:
-    for section in _SECTIONS:
-        for name, version in table(manifest, section).items():
-            if (name, str(version)) in absent:
-                versions = [other for other in (VERSIONS.get(name), "latest") if other and (name, other) not in absent]
-                if versions:
-                    manifest[section] = table(manifest, section) | {name: versions[0]}
-                elif name.startswith("@types/"):
-                    manifest[section] = {key: it for key, it in table(manifest, section).items() if key != name}
+def _installable(manifest: Json, package: Package, installer: Installer) -> Json:
+    """Without Node's own modules, and without versions that the registry does not have."""
+    for section in (it for it in _SECTIONS if table(manifest, it)):
+        manifest[section] = declared = table(manifest, section)
+        for name, version in list(declared.items()):
+            others = [it for it in (VERSIONS.get(name), "latest") if it and (name, it) not in installer.absent]
+            is_absent = (name, str(version)) in installer.absent
+            # A bundler may stand packages in for Node's own.
+            is_built_in = name.removeprefix("node:") in BUILTIN_MODULES and not package.is_bundled
+            if is_built_in or (is_absent and not others and name.startswith("@types/")):
+                del declared[name]
+            elif is_absent and others:
+                declared[name] = others[0]
+            elif (
+                version == "latest"
+                and name in package.spec.packages
+                and (got := installer.installed(package.folder, name))
+            ):
+                declared[name] = f"^{got}"
     return manifest
 
 
 def _write(mending: Mending, path: str, content: Json) -> None:
     """In the indentation and the line ends that the file has."""
-    old, before = mending.project.texts.get(path, ""), {}
-    with suppress(ValueError, TypeError):
-        before = dict(json.loads(old.removeprefix("\ufeff")))
-    if before != content:
+    old = mending.project.texts.get(path, "")
+    if (before := parse_json(old) or {}) != content:
         had, has = declared_in(before), declared_in(content)
         changes = [f"declared {name} {version}" for name, version in has.items() if had.get(name) != version]
         changes += [f"dropped {name}" for name in had if name not in has]

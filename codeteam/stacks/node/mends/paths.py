@@ -2,7 +2,7 @@
 
 import posixpath
 
-from codeteam.stacks.node.imports import DEFAULT, WHOLE, Import
+from codeteam.stacks.node.imports import Import
 from codeteam.stacks.node.modules import Module
 from codeteam.stacks.node.package import Package, stem
 from codeteam.stacks.node.syntax import SUFFIXES, TYPESCRIPT, edited
@@ -52,22 +52,20 @@ def _is_misspelt(package: Package, module: Module, statement: Import, target: st
 
 
 def _meant(package: Package, module: Module, statement: Import) -> str | None:
-    is_alias = statement.specifier.startswith(("@/", "~/", "/")) and not package.is_bundled
-    is_unknown = statement.package and statement.package not in VERSIONS | package.available
+    is_unknown = statement.package and statement.package not in VERSIONS | package.available | package.spec.packages
     is_lost = statement.is_relative and not package.is_built(module.path, statement)
-    wanted = [part for part in stem(statement.specifier).removesuffix("/index").split("/") if part.strip(".@~")]
-    if statement.optional or not wanted or not (is_alias or is_unknown or is_lost):
+    *folders, name = [
+        "",
+        *(it for it in stem(statement.specifier).removesuffix("/index").split("/") if it.strip(".@~")),
+    ]
+    if statement.optional or not (
+        is_unknown or is_lost or (statement.specifier[:2] == "@/" and not package.is_bundled)
+    ):
         return None
-    names = {binding.name for binding in statement.bindings} - {DEFAULT, WHOLE}
-    exporting = {
-        path for path, it in package.modules.items() if names and names <= it.exports.keys() and not is_test(path)
+    others = (path for path in package.expected if path != module.path and not is_test(path))
+    namesakes = {
+        path for path in others if posixpath.basename(stem(path).removesuffix("/index")).lower() == name.lower()
     }
-    data = {
-        path for path in package.expected if path.endswith((".json", ".css")) and posixpath.basename(path) == wanted[-1]
-    }
-    namesakes = data.union(package.named_like(wanted[-1])) - {module.path}
-    in_folder = {path for path in namesakes if set(wanted[:-1]) <= set(path.split("/"))}
-    if is_unknown:  # `lodash/get` is no sibling called get.js
-        namesakes = in_folder
-    choices = [namesakes, in_folder, namesakes & exporting] if namesakes else [exporting - {module.path}] * is_lost
+    in_folder = {path for path in namesakes if set(folders) <= {"", *path.split("/")}}
+    choices = [in_folder] if is_unknown else [namesakes, in_folder]  # `lodash/get` is no sibling called get.js
     return next((paths.pop() for paths in choices if len(paths) == 1), None)

@@ -1,4 +1,4 @@
-"""The tsconfig.json scaffold. It finds real mistakes, and minds style only where the description asks for that."""
+"""The tsconfig.json of a new project."""
 
 from codeteam.stacks.node.entries import source_root
 from codeteam.stacks.node.package import Json, Package, is_configuration
@@ -20,12 +20,11 @@ def scaffold_tsconfig(package: Package, *, esm: bool) -> Json:
         "rootDir": root,
         "outDir": "dist",
         "types": ["node"],  # from TypeScript 6, none is read unless it is listed
-        "strict": False,
+        "strict": True,
         "esModuleInterop": True,
         "resolveJsonModule": True,
         "skipLibCheck": True,
         "lib": ["ES2023", "DOM", "DOM.Iterable"] if needs_dom else ["ES2023"],
-        **package.spec.node.compiler_options,
     }
     if package.is_sam or package.is_vite:
         options |= {"noEmit": True, "module": "ES2022", "moduleResolution": "bundler"}
