@@ -69,7 +69,7 @@ class Mirror:
         folders = {path[:end] for path in wanted for end, letter in enumerate(path) if letter == "/"}
         intact = set()
         for path, status in list(self._walk("")):
-            if path in self._built or (stat.S_ISDIR(status.st_mode) and path in folders):
+            if stat.S_ISDIR(status.st_mode) if path in folders else path in self._built:
                 intact.add(path)
                 continue
             if (self._copied if path in self._installed else self._written).get(path) == _signature(status):

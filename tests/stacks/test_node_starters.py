@@ -61,7 +61,7 @@ def verify(checker, folder, starter, kind, **fields):
     [
         "javascript/http",
         "javascript/express",
-        "javascript/express-sqlite",
+        pytest.param("javascript/express-sqlite", marks=pytest.mark.exhaustive),
         "typescript/express-sqlite",
         "typescript/express",
     ],

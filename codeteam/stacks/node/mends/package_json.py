@@ -61,21 +61,21 @@ def mend_manifests(mending: Mending, package: Package, installer: Installer) -> 
 def scaffold_manifest(package: Package) -> Json:
     """Of a new project. Where the coder wrote it, its choices stay, unless they cannot work."""
     spec, is_ours = package.spec, MANIFEST not in package.spec.files
-    esm, runner = _is_esm(package), runner_of(package, scaffold=is_ours)
+    # The coder writes its manifest before the tests, which may then use Node's own runner.
+    follows_tests = is_ours or any(it.specifier == "node:test" for m in package.modules.values() for it in m.imports)
+    esm, runner = _is_esm(package), runner_of(package, scaffold=follows_tests)
     manifest: Json = ({"name": "app", "version": "1.0.0", "private": True} if is_ours else {}) | package.manifest
     ours = _scripts(package, runner, esm)
-    theirs = {name: it for name, it in package.scripts.items() if "no test specified" not in it}
-    if is_ours or not all(map(package.source_of, run_files(theirs.get("start", "")))):
-        theirs = {
-            name: it for name, it in theirs.items() if name not in ("start", *(["test", *ours] if is_ours else []))
-        }
+    unfit = {
+        "start": is_ours or not all(map(package.source_of, run_files(package.scripts.get("start", "")))),
+        "test": is_ours or runner != runner_of(package) or "no test specified" in package.scripts.get("test", ""),
+    }
+    theirs = {name: it for name, it in package.scripts.items() if not unfit.get(name, is_ours and name in ours)}
     manifest |= {"type": "module" if esm else "commonjs", "scripts": ours | theirs}
     if (node := _major(spec.packages.get("node", ""))) and not package.is_sam:  # there it names Lambda's
         manifest.setdefault("engines", {"node": f">={node}"})
-    if runner == "jest" and package.is_typescript and not any("jest.config." in path for path in package.expected):
-        compiler = {"module": "commonjs", "target": "ES2022", "esModuleInterop": True, "isolatedModules": True}
-        transform = {r"\.ts$": ["ts-jest", {"diagnostics": False, "tsconfig": compiler}]}  # the build checks types
-        manifest.setdefault("jest", {"transform": transform, "moduleNameMapper": {r"^(\.{1,2}/.*)\.js$": "$1"}})
+    if runner == "jest" and not any("jest.config." in path for path in package.expected):
+        manifest["jest"] = _jest_settings(package) | ({} if is_ours else table(manifest, "jest"))
     # Until every file is written, the description is the best guess at what they will import.
     is_written = len(package.modules) == len(package.sources)
     names = [it for it in (*spec.packages, spec.framework) if it in (TOOLS if is_written else VERSIONS)]
@@ -108,7 +108,7 @@ def imported_by(package: Package, module: Module) -> dict[str, int]:
 
 def may_declare(package: Package, name: str) -> bool:
     """An invented name may belong to a stranger."""
-    return name in VERSIONS or name in package.spec.packages or name == package.spec.framework
+    return name in VERSIONS or name in package.spec.packages
 
 
 def _is_esm(package: Package) -> bool:
@@ -144,6 +144,15 @@ def _scripts(package: Package, runner: str, esm: bool) -> dict[str, str]:
     if package.tests or package.spec.wants_tests:
         scripts["test"] = script_for(package, runner, esm=esm)
     return scripts
+
+
+def _jest_settings(package: Package) -> Json:
+    settings: Json = {"testMatch": [f"<rootDir>/{path}" for path in package.tests]}
+    if package.is_typescript:
+        compiler = {"module": "commonjs", "target": "ES2022", "esModuleInterop": True, "isolatedModules": True}
+        settings["transform"] = {r"\.ts$": ["ts-jest", {"diagnostics": False, "tsconfig": compiler}]}
+        settings["moduleNameMapper"] = {r"^(\.{1,2}/.*)\.js$": "$1"}
+    return settings
 
 
 def _completed(package: Package, modules: list[Module]) -> Json:
