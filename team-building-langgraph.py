@@ -116,7 +116,7 @@ def work(team: Team) -> None:
         graph = build_graph(team, saver)
         # Checkpoints are written by the same pool of threads, and must not wait for a model.
         config: RunnableConfig = {"configurable": {"thread_id": run.id}, "max_concurrency": 2 * run.parallel + 2}
-        stored = (saver.get(config) or {}).get("channel_values", {})
+        stored = checkpoint["channel_values"] if (checkpoint := saver.get(config)) else {}
         start: Any = None  # goes on where the thread stopped
         if stored.get("version", 0) > STATE_VERSION:
             raise SetupError(f"Thread {run.id} was stored by a later release. Upgrade to resume it.")

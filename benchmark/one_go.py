@@ -2,9 +2,9 @@
 
 from codeteam.cli.launch import Pipeline, launch
 from codeteam.report import Problem, Report
-from codeteam.run import Run
 from codeteam.team.assignment import Prompt, next_seed
 from codeteam.team.calls import Conversation, ask
+from codeteam.team.team import Team
 
 from .listing import missing_manifests, read_listing
 
@@ -14,7 +14,8 @@ _INSTRUCTION = (
 )
 
 
-def work(run: Run) -> None:
+def work(team: Team) -> None:
+    run = team.run
     prompt = Prompt(f"{run.spec.text.strip()}\n\n{_INSTRUCTION}")
     options = {
         "num_ctx": run.window("coder"),
@@ -30,7 +31,7 @@ def work(run: Run) -> None:
         run.workspace.write(path, content)
 
 
-def claim_nothing(run: Run) -> Report:
+def claim_nothing(team: Team) -> Report:
     return Report(problems=[Problem(check="run", severity="unverified", message="Nothing was run")])
 
 

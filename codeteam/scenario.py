@@ -35,7 +35,7 @@ class Example:
     may_be_illustration: bool = field(default=True, compare=False)
 
 
-class Action(BaseModel, extra="forbid", frozen=True, serialize_by_alias=True):
+class Action(BaseModel, extra="forbid", frozen=True, validate_by_name=True):
     """One step: a shell command, an HTTP request, a call of a function, an action at a page, and so on.
 
     `{{name}}` stands for a value kept earlier. The order of the fields is part of a benchmark case's digest, so new
@@ -44,7 +44,7 @@ class Action(BaseModel, extra="forbid", frozen=True, serialize_by_alias=True):
 
     run: str = ""
     stdin: str = ""
-    request: str = Field(default="", pattern=r"^[A-Z]+ /\S*$")
+    request: str = Field(default="", pattern=r"^([A-Z]+ /\S*)?$")
     send: JsonValue = None  # a string is sent as it is, anything else as JSON
     status: int | list[int] | Literal["any"] = 200  # "any" is any below 500
     output: str | None = None
@@ -64,10 +64,10 @@ class Action(BaseModel, extra="forbid", frozen=True, serialize_by_alias=True):
     absent: list[dict[str, JsonValue]] = []  # objects that are nowhere in a JSON answer
     rows: list[dict[str, JsonValue]] = []  # objects that come in this order, perhaps among others
     unlike: str = ""  # the name of a kept answer, which this one must differ from
-    call: str = Field(default="", pattern=r"^[\w.]+\(.*\)$")  # its result is the answer, as JSON
+    call: str = Field(default="", pattern=r"^([\w.]+\(.*\))?$")  # its result is the answer, as JSON
     # Statuses or exit codes that may mean that our input was a wrong guess. The scenario is then not tried.
     excused: list[int] = []
-    open: str = Field(default="", pattern=r"^/\S*$")  # a page, with nothing in the browser's storage
+    open: str = Field(default="", pattern=r"^(/\S*)?$")  # a page, with nothing in the browser's storage
     fill: str = ""  # the words of a field's label
     text: str = ""
     press: str = ""  # a button's words, or a role such as "checkbox"

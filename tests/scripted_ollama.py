@@ -28,6 +28,26 @@ class Say:
     before: object = None  # called first
 
 
+SUBJECTS = {
+    "Read this description, and answer": "spec",
+    "Give this program's interface": "interface",
+    "Write tests from this description": "scenarios",
+    "Which answer does the description call for": "dispute",
+    "Review the code": "review",
+}
+
+
+def reading(*behaviours, **fields):
+    """The tester's spec of a command. Every sentence is set-up, but for those with these numbers."""
+    kinds = {str(number): "behaviour" if number in behaviours else "set-up" for number in range(1, 60)}
+    return {"kind": "command", "sentences": kinds} | fields
+
+
+def siding_with(words):
+    """A reviewer who settles each dispute for the answer that holds these words."""
+    return lambda prompt: {"right": "A" if words in re.search(r"^A: .*", prompt, re.M)[0] else "B"}
+
+
 def manifest(*paths):
     return "The plan.\n<files>\n" + "\n".join(paths) + "\n</files>"
 
@@ -37,15 +57,14 @@ def fenced(content):
 
 
 class ScriptedOllama:
-    """`script` maps a subject ("plan", "review", a path, a form or a unit) to a reply, or to a list of them.
+    """`script` maps a subject (one of SUBJECTS, "plan" or a path) to a reply, or to a list of them.
 
-    A list's last reply repeats.
-    Aider's editor asks for the subject "files", which by default is each path's next reply under its name.
+    A list's last reply repeats. A dict is sent as JSON, and a function is given the prompt.
     """
 
     def __init__(self, handler=None):
         self.version = "0.24.0"  # from 0.30 on it has today's habits
-        self.script = {"review": "APPROVED"}
+        self.script = {"spec": reading(), "interface": {"interface": []}, "review": "APPROVED"}
         self.models = {"qwen3:8b": {"capabilities": ["completion", "thinking", "tools"]}, "qwen2.5-coder:7b": {}}
         self.pullable = set()
         self.blobs = {}  # by digest
@@ -78,21 +97,9 @@ class ScriptedOllama:
 
     def subject_of(self, request):
         text = prompt_of(request)
-        if asked := re.search(r"valid example for (.+), as JSON|except the function (\w+)", text):
-            return asked[1] or asked[2]
-        if asked := re.search(r"curl command for (.+), with|for the subcommand (\S+),|\nRule: (.+)", text):
-            return asked[1] or asked[2] or asked[3]
-        if "how a person uses this page" in text:
-            return "page example" if "from this sentence" in text else "page"
-        if "a request to change a program" in text:
-            return "request"
-        if asked := re.search(r"only the new (test|code|version of that part).* for the file (.+)", text):
-            return "test" if asked[1] == "test" else asked[2]
-        if "is_accepted(value)" in text:
-            return "limit"
-        if files := re.findall(r"(?:the complete (?:new version of the )?file|Make the edits in) (.+)", text):
+        if files := re.findall(r"the complete (?:new version of the )?file (.+)", text):
             return files[-1]
-        return "review" if "Review the code" in text else "files" if "Create these files" in text else "plan"
+        return next((subject for words, subject in SUBJECTS.items() if words in text), "plan")
 
     def prompts(self, subject):
         return [prompt_of(request) for request in self.requests if self.subject_of(request) == subject]
@@ -115,16 +122,15 @@ class ScriptedOllama:
     def _scripted(self, request):
         self.requests.append(request)
         subject = self.subject_of(request)
-        if subject == "files" and subject not in self.script:
-            paths = re.findall(r"^- ([^\s:]+)", prompt_of(request).rpartition("Create these files")[2], re.M)
-            return Say("\n\n".join(f"{path}\n{self._next(path).text}" for path in paths))
-        return self._next(subject)
+        return self._next(subject, prompt_of(request))
 
-    def _next(self, subject):
+    def _next(self, subject, prompt=""):
         replies = self.script.get(subject, f"I know nothing of {subject}.")
         replies = replies if isinstance(replies, list) else [replies]
         reply = replies[min(self.asked[subject], len(replies) - 1)]
         self.asked[subject] += 1
+        reply = reply(prompt) if callable(reply) else reply
+        reply = json.dumps(reply) if isinstance(reply, dict) else reply
         return reply if isinstance(reply, Say) else Say(reply)
 
 

@@ -29,7 +29,9 @@ import(require("url").pathToFileURL(file)).then(async (loaded) => {
 
 def call_command(project: Project, call: str) -> str:
     name = re.escape(call.partition("(")[0])
-    defines = re.compile(rf"^(?:async )?(?:def|class) {name}\b|function\*? {name}\b|\b{name} *[=:]|^\s*{name}\(.*\{{$", re.M)
+    defines = re.compile(
+        rf"^(?:async )?(?:def|class) {name}\b|function\*? {name}\b|\b{name} *[=:]|^\s*{name}\(.*\{{$", re.M
+    )
     sources = project.sources(".py", ".js", ".mjs", ".cjs")
     found = [path for path, text in sources.items() if not is_test(path) and defines.search(text)]
     found.sort(key=lambda path: not re.search(rf"(?:def|function) {name}\b", sources[path]))

@@ -13,6 +13,7 @@ from codeteam.check.stages import Stages
 from codeteam.errors import SetupError, TimeUp
 from codeteam.plan import Plan
 from codeteam.report import Mend, Problem, Report
+from codeteam.sandbox.shortage import raise_if_full
 from codeteam.spec import Spec
 from codeteam.stacks import all_stacks
 from codeteam.stacks.project import Mending, Project
@@ -94,8 +95,12 @@ class Checker:
         self.await_prefetch()
         self._scratch.within(0)
         project = Project.read(workspace, self.spec, plan).with_links(workspace)
-        self._scratch.mirror.sync(workspace, project.paths, project.links)
-        self._scratch.reset()
+        try:
+            self._scratch.mirror.sync(workspace, project.paths, project.links)
+            self._scratch.reset()
+        except OSError as error:
+            raise_if_full([self._scratch.root], str(error))
+            raise
         return Stages(Context(project, self._scratch, self._applying(project)))
 
     def _prefetch(self, plan: Plan) -> None:

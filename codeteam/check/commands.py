@@ -86,7 +86,11 @@ def absent_program(spec: Spec, command: str, output: str) -> str | None:
     for name in re.findall(r"\b\d+: ([\w+.-]+): (?:command )?not found|sh: ([\w+.-]+): command not found", output):
         program = "".join(name)
         is_toolchain = any(program in it.commands for key, it in LANGUAGES.items() if key not in _INSTALL_THEIR_OWN)
-        is_called = spec.language == "shell" and program in re.findall(r"[\w+.-]*\w", spec.text) and program not in words(command)
+        is_called = (
+            spec.language == "shell"
+            and program in re.findall(r"[\w+.-]*\w", spec.text)
+            and program not in words(command)
+        )
         if is_toolchain or (is_called and not re.search("[_A-Z]", program)):
             return f"it needs {program}, which is not installed"
     return None
@@ -130,5 +134,7 @@ def shown_input(examples: Sequence[Example], index: int) -> str | None:
 def called_by_name(command: str, output: str) -> str | None:
     """The program of a command that the shell did not find, where that may be the name of the project's own tool."""
     programs = [it[0] for it in simple_commands(command) if re.fullmatch(r"(?:\./)?[\w-]+", it[0])]
-    missed = (it for it in programs if re.search(rf": {re.escape(it)}: (?:(?:command )?not found|No such file)", output))
+    missed = (
+        it for it in programs if re.search(rf": {re.escape(it)}: (?:(?:command )?not found|No such file)", output)
+    )
     return next((it for it in missed if all(it not in language.commands for language in LANGUAGES.values())), None)

@@ -29,7 +29,7 @@ def _same(expected: str, actual: str, given: str) -> bool:
         return wanted[1] == answer[1] and (not wanted[2] or _same(wanted[2], answer[2], given))
     expected, actual = _without_volatile(expected, actual)
     try:
-        quoted = re.sub(rf'(?<=[:,\[]) *({_MASK.pattern})(?=\s*[,}}\]])', r'"\1"', expected)
+        quoted = re.sub(rf"(?<=[:,\[]) *({_MASK.pattern})(?=\s*[,}}\]])", r'"\1"', expected)
         return _same_json(json.loads(quoted), json.loads(actual), given)
     except (ValueError, RecursionError):
         pass

@@ -38,8 +38,7 @@ def missing_files(project: Project) -> Iterator[Problem]:
         if not find_named(name, [*project.paths, *planned, *deleted]):
             yield Problem(check="files", file=name, message="The description asks for this file, but it is missing.")
     names = {PurePosixPath(path).name for path in [*project.paths, *spec.files]}
-    mentioned = [] if spec.kind else re.findall(r"(?<![\w.])[a-z_][\w-]+\.\w+", spec.text)
-    for name in dict.fromkeys(it for it in mentioned if language_of(it) and it not in names):
+    for name in (it for it in spec.mentioned_files if it not in names and not spec.kind):
         message = "The description mentions this name, and the project has no such file."
         yield Problem(check="files", severity="warning", file=name, message=message)
     for path in planned:
@@ -47,10 +46,10 @@ def missing_files(project: Project) -> Iterator[Problem]:
     if not project.paths and not spec.files and not planned:
         yield Problem(check="files", message="The project has no files.")
     written = main_language(project.paths)
-    if spec.language and written and not spec.files and spec.kind != "page" and spec.language not in map(language_of, project.paths):
-        if (spec.language, written) != ("javascript", "typescript"):
-            message = f"The description asks for {LANGUAGES[spec.language].title}, not {LANGUAGES[written].title}."
-            yield Problem(check="files", message=message)
+    allowed = {*map(language_of, project.paths), "javascript" * (written == "typescript" or spec.kind == "page")}
+    if spec.language and written and not spec.files and spec.language not in allowed:
+        message = f"The description asks for {LANGUAGES[spec.language].title}, not {LANGUAGES[written].title}."
+        yield Problem(check="files", message=message)
 
 
 def unreadable_files(project: Project) -> Iterator[Problem]:

@@ -10,7 +10,7 @@ from codeteam.check.evidence import Observation
 from codeteam.report import Problem
 from codeteam.spec import Route
 from codeteam.stacks import stack_of
-from codeteam.stacks.failures import excerpt, is_port_taken, obstacle, unverified
+from codeteam.stacks.failures import excerpt, obstacle, unverified
 from codeteam.stacks.project import Project, is_test
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import Crash, Entry, Stack
@@ -90,8 +90,7 @@ class Context:
     def failure(self, check: str, what: str, how: str, output: str, program: str | None) -> Problem:
         """`what` is the subject of the sentence, and `how` its verb, such as "ended with exit code 1"."""
         crash = self.crash(output)
-        taken = "its port is taken" if is_port_taken(output) and self.scratch.sandbox.backend != "bubblewrap" else None
-        if reason := taken or obstacle(self.project.spec, crash.message if crash and crash.bug else output):
+        if reason := obstacle(self.project.spec, crash.message if crash and crash.bug else output):
             return unverified(check, what, reason)
         file = crash.file if crash and crash.file else program
         said = crash.message if crash else excerpt(output)

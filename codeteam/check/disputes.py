@@ -63,7 +63,7 @@ def _two_answers(exchange: Exchange) -> tuple[str, str, dict[str, Any]]:
     if outcome and action.exit_code != "any" and bool(outcome.exit_code) != bool(action.exit_code):
         given = f"exit code {outcome.exit_code} ({_short(outcome.output[-200:], 200)})"
         return f"exit code {action.exit_code}", given, {"exit_code": outcome.exit_code}
-    same = {key: action.given[key] for key in ("status", "exit_code") if key in action.given}
+    same: dict[str, Any] = {key: action.given[key] for key in ("status", "exit_code") if key in action.given}
     if exchange.response:
         same.setdefault("status", 200)
     elif outcome:

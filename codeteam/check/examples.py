@@ -42,7 +42,9 @@ class Result:
                 quote, "failed" if self.problem.severity == "error" else "not tried", self.problem.message
             )
         is_proof = self.ran_project or self.example.command.startswith("cat ")  # of a file that it wrote
-        return Observation(quote, "passed", excerpt(self.example.output, head=True), is_proof and bool(self.example.output))
+        return Observation(
+            quote, "passed", excerpt(self.example.output, head=True), is_proof and bool(self.example.output)
+        )
 
 
 @dataclass
@@ -161,7 +163,11 @@ class Terminal:
             problem = unverified(self.check, what, reason)
             problem = problem.model_copy(update={"severity": "warning"}) if is_meant else problem
             return replace(result, verdict="not run", problem=problem)
-        if outcome.ended_by == "timeout" and not context.project.spec.kind and matches(f"{expected}\n...", outcome.output):
+        if (
+            outcome.ended_by == "timeout"
+            and not context.project.spec.kind
+            and matches(f"{expected}\n...", outcome.output)
+        ):
             reason = "it did not end, and without a model nothing tells whether it should"
             return replace(result, verdict="not run", problem=unverified(self.check, what, reason))
         if not (crash and crash.bug) and (reason := self._lack(command, outcome, expected, absent, later)):

@@ -92,7 +92,9 @@ def _problem(
     clean, blamed = context.scratch.clean, _blamed(context, exchange, file)
     changes = [it for it in history if not it.action.request.startswith("GET ") and not it.action.open]
     lines = [f"{exchange.sent}: {fault}", *(f"Before that: {summary_of(it)}" for it in changes[-4:])]
-    lines.append(f'The description says: "{scenario.quote[:400]}"' if scenario.quote else f"It must hold: {scenario.name}")
+    lines.append(
+        f'The description says: "{scenario.quote[:400]}"' if scenario.quote else f"It must hold: {scenario.name}"
+    )
     suspects = context.suspects(file, blamed)
     return Problem(check="scenarios", file=blamed, message=clean("\n".join(lines)), suspects=suspects)
 

@@ -40,7 +40,9 @@ def try_page(context: Context) -> PageResult | None:
     if not site:
         is_built = any(re.search(r"(?:^|/)vite\.config\.", path) for path in project.paths)
         problem = unverified("page", "The page", "no index.html or development server was found that shows it alone")
-        return PageResult([Played(_EXPLORING, problem)]) if project.spec.kind == "page" or scenarios or is_built else None
+        return (
+            PageResult([Played(_EXPLORING, problem)]) if project.spec.kind == "page" or scenarios or is_built else None
+        )
     try:
         played = list(_play(context, site, scenarios))
     except ToolMissing as lack:

@@ -4,14 +4,12 @@ import json
 import re
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from codeteam.check.calls import call_command
 from codeteam.check.context import Context
 from codeteam.check.judging import Played, judge
 from codeteam.check.runner import Exchange, NotStarted, Runner
 from codeteam.check.start import START_SECONDS, program_command, server_entry, start_failure
-from codeteam.sandbox import Server
 from codeteam.scenario import PROGRAM, Action, Scenario
 from codeteam.spec import Spec
 from codeteam.spec.derived import derived_scenarios
@@ -29,7 +27,7 @@ def scenarios_of(spec: Spec) -> list[Scenario]:
 
 def play(context: Context) -> Iterator[Played]:
     """Every step is taken, also after one that failed, so that a scenario that is not fresh finds what it expects."""
-    scratch, program, entry = context.scratch, program_command(context), server_entry(context)
+    program, entry = program_command(context), server_entry(context)
     file = entry.file if entry else context.program_of("")
     before: list[Exchange] = []
     with runner_for(context) as runner:
@@ -60,15 +58,9 @@ def play(context: Context) -> Iterator[Played]:
 def runner_for(context: Context) -> Runner:
     scratch = context.scratch
 
-    @contextmanager
-    def serve(command: str) -> Iterator[Server]:
-        with scratch.serve(command, context.server_env) as server:
-            server.has_own_loopback = scratch.sandbox.backend == "bubblewrap"
-            yield server
-
     return Runner(
         lambda argv, stdin, seconds: scratch.run(argv, stdin=stdin, timeout=seconds),
-        serve,
+        lambda command: scratch.serve(command, context.server_env),
         scratch.within,
         START_SECONDS,
         context.project.spec.port,

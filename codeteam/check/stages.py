@@ -173,7 +173,9 @@ class Stages:
             result.observation for result in results if result.example.output or result.problem
         ]
         self._points += sum(_POINTS[result.verdict] for result in results)
-        shown = [result.command.split("\n")[-1] for result in results if result.verdict == "passed" and result.ran_project]
+        shown = [
+            result.command.split("\n")[-1] for result in results if result.verdict == "passed" and result.ran_project
+        ]
         if shown and not shown[0].startswith("curl"):
             self.report.commands.setdefault("start", shown[0])
         return results
@@ -210,8 +212,12 @@ class Stages:
         self.context.observations += [it.observation(self.context) for it in played]
         self.report.disputes += [it.dispute for it in standing if it.dispute]
         self.report.passed += [it.scenario.name for it in played if it.has_passed]
-        self._points += sum(_POINTS["passed"] if it.has_passed else it.dispute.step if it.dispute else 0 for it in played)
-        for command in (it.split("$ ")[-1].partition("\n")[0] for it in self.context.exchanges.values() if it[0] == "$"):
+        self._points += sum(
+            _POINTS["passed"] if it.has_passed else it.dispute.step if it.dispute else 0 for it in played
+        )
+        for command in (
+            it.split("$ ")[-1].partition("\n")[0] for it in self.context.exchanges.values() if it[0] == "$"
+        ):
             self.report.commands.setdefault("start", command)
 
     def _page(self) -> None:

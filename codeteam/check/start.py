@@ -2,14 +2,14 @@
 
 import re
 import shlex
-import socket
+from contextlib import suppress
 
 from codeteam.check import commands
 from codeteam.check.context import Context
 from codeteam.check.probe import NOTHING_GIVEN, probe
 from codeteam.report import Problem
-from codeteam.sandbox import Server
-from codeteam.stacks.failures import is_port_taken, obstacle, unverified
+from codeteam.sandbox import PortTaken, Server, free_port
+from codeteam.stacks.failures import obstacle, unverified
 from codeteam.stacks.stack import Entry, StageResult
 
 START_SECONDS = 20.0
@@ -52,21 +52,24 @@ def start_failure(context: Context, check: str, command: str, program: str | Non
 
 def serve(context: Context, entry: Entry) -> StageResult:
     """PORT is set only if the server cannot start without, so that its own default is what gets checked."""
-    spec, scratch = context.project.spec, context.scratch
-    with scratch.serve(entry.command, context.server_env) as server:
-        if server.wait_for_port(scratch.within(START_SECONDS)):
-            problems = _wrong_port(context, entry, server)
-            step = probe(context, entry, server)
-            context.port = None if context.server_env else server.port
-            command = "PORT=8000 " * bool(context.server_env) + entry.command
-            return StageResult(problems + step.problems, command, step.detail * (not problems), step.passed + 1, "server")
-        failure = start_failure(context, "server", entry.command, entry.file, server)
-        needs_port = is_port_taken(server.output) or ("PORT" in spec.text and not spec.port and not server.alive)
-    if needs_port and not context.server_env:
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            context.server_env["PORT"] = str(free.getsockname()[1])
-        return serve(context, entry)
-    return StageResult([failure], name="server")
+    spec = context.project.spec
+    with suppress(PortTaken):
+        step = _serve(context, entry)
+        if step.passed or spec.port or "PORT" not in spec.text:
+            return step
+    context.server_env["PORT"] = str(free_port())
+    return _serve(context, entry)
+
+
+def _serve(context: Context, entry: Entry) -> StageResult:
+    with context.scratch.serve(entry.command, context.server_env) as server:
+        if not server.wait_for_port(context.scratch.within(START_SECONDS)):
+            return StageResult([start_failure(context, "server", entry.command, entry.file, server)], name="server")
+        problems = _wrong_port(context, entry, server)
+        step = probe(context, entry, server)
+    context.port = None if context.server_env else server.port
+    command = "PORT=8000 " * bool(context.server_env) + entry.command
+    return StageResult(problems + step.problems, command, step.detail * (not problems), step.passed + 1, "server")
 
 
 def _wrong_port(context: Context, entry: Entry, server: Server) -> list[Problem]:

@@ -26,11 +26,11 @@ from codeteam.cli.verdict import show_report
 from codeteam.errors import SetupError
 from codeteam.models import connect
 from codeteam.report import EXIT_CODES, Mend, Report, Status
-from codeteam.team.changes.folder import refuse_too_large
 from codeteam.settings import Settings, load_settings
 from codeteam.spec import Spec, read_description
 from codeteam.spec.acceptance import FILE, read_acceptance
 from codeteam.store.workspace import Workspace
+from codeteam.team.changes.folder import refuse_too_large
 from codeteam.tools import Toolbox
 
 _MEANINGS = {

@@ -54,7 +54,7 @@ def describe(event: Event) -> Text | None:
             return _line("tried", f"{event.unit}: {event.outcome}")
         case Checked(report=report):
             passed = ", ".join(check.name for check in report.checks if check.outcome == "passed")
-            faults = [_first_line(str(problem)) for problem in report.problems if problem.severity != "warning"]
+            faults = [_first_line(str(it)) for it in report.errors or report.problems if it.severity != "warning"]
             more = [f"and {len(faults) - 3} more"] if len(faults) > 3 else []
             return _line("check", "\n".join(faults[:3] + more) or f"passed: {passed}", STYLES[report.status])
         case Reviewed():

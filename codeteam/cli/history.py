@@ -18,9 +18,9 @@ from codeteam.cli.shell import our_command
 from codeteam.cli.summary import show_diff
 from codeteam.cli.terminal import STYLES, plain, print_json, say, show_problem, stdout
 from codeteam.errors import SetupError
-from codeteam.team.changes import folder as changes
 from codeteam.store.journal import Called, Checked, Finished, Journal, Tried, all_runs, runs_folder
 from codeteam.store.workspace import Workspace, changed_paths
+from codeteam.team.changes import folder as changes
 
 RunId = Annotated[
     str,

@@ -14,10 +14,10 @@ from filelock import FileLock, Timeout
 from codeteam.cli.job import Job
 from codeteam.cli.terminal import is_interactive, notify, say
 from codeteam.errors import SetupError
-from codeteam.team.changes.folder import refuse_unchangeable
 from codeteam.settings import data_home
 from codeteam.spec.text import read_description, validated
 from codeteam.store.workspace import Workspace
+from codeteam.team.changes.folder import refuse_unchangeable
 
 
 def get_description(job: Job) -> str:

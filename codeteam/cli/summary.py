@@ -13,8 +13,8 @@ from codeteam.cli.terminal import console, plain, say
 from codeteam.cli.verdict import show_report
 from codeteam.report import Report
 from codeteam.run import Run
-from codeteam.team.changes.folder import diff
 from codeteam.store.journal import Called, Finished, Journal, Saved
+from codeteam.team.changes.folder import diff
 from codeteam.tools import Toolbox
 
 _STUCK_AFTER = 15  # calls that gained nothing

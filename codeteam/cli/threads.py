@@ -10,8 +10,8 @@ from codeteam.cli.runs import headline, status_of
 from codeteam.cli.shell import our_command
 from codeteam.cli.terminal import ask, is_interactive, say
 from codeteam.errors import SetupError
-from codeteam.team.changes.folder import is_half_applied
 from codeteam.store.journal import Journal, Undone, Wrote, all_runs
+from codeteam.team.changes.folder import is_half_applied
 
 _RECENT = 5
 

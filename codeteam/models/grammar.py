@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 _PLAIN = r"""
-string ::= "\"" ([^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4}))* "\""
+letter ::= [^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})
+string ::= "\"" letter* "\""
 integer ::= "-"? ("0" | [1-9] [0-9]{0,15})
 number ::= integer ("." [0-9]{1,16})? ([eE] [-+]? [0-9]{1,3})?
 boolean ::= "true" | "false"
@@ -13,7 +14,7 @@ value ::= string | number | boolean | null | "[" (value ("," value)*)? "]" | "{"
 pair ::= string ":" value
 """
 _KNOWN = {"type", "enum", "const", "anyOf", "properties", "required", "additionalProperties", "items"}
-_KNOWN |= {"minItems", "maxItems", "title", "description", "default"}
+_KNOWN |= {"minItems", "maxItems", "maxLength", "title", "description", "default"}
 
 
 def compact_grammar(schema: dict[str, Any]) -> str | None:
@@ -33,6 +34,8 @@ def compact_grammar(schema: dict[str, Any]) -> str | None:
             return " | ".join(map(rule, part.get("anyOf") or [part | {"type": it} for it in kind]))
         if kind == "array":
             return f'"[" {_listed(rule(part.get("items", {})), part.get("minItems", 0), part.get("maxItems"))} "]"'
+        if kind == "string" and "maxLength" in part:
+            return rf'"\"" letter{{0,{part["maxLength"]}}} "\""'
         if kind != "object":
             return str(kind)
         if "properties" not in part and (others := part.get("additionalProperties", True)) is not False:

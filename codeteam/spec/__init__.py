@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from codeteam.scenario import Example, Proposal
+from codeteam.scenario import PROGRAM, Example, Proposal
 from codeteam.spec.acceptance import Acceptance
 from codeteam.spec.examples import split_examples
 from codeteam.spec.languages import LANGUAGES, language_of, main_language, simple_commands
@@ -83,6 +83,32 @@ class Spec(Reading):
     @property
     def routes(self) -> list[Route]:
         return [route for it in self.interface if (route := it.route)] if self.kind else list(self.written_routes)
+
+    @property
+    def mentioned_files(self) -> list[str]:
+        """Whatever looks like a source file's name, though it may be somebody else's, or a library's."""
+        return list(dict.fromkeys(filter(language_of, re.findall(r"(?<![\w.])[a-z_][\w-]+\.\w+", self.text))))
+
+    @property
+    def program(self) -> str:
+        """What the description calls a command-line program, before any argument."""
+        shown = [words for it in (*(it.command for it in self.examples), self.start) for words in simple_commands(it)]
+        for words in shown:
+            ends = [end for end, word in enumerate(words, 1) if language_of(word) or word in (".", "--")]
+            if words[0] in _INTERPRETERS and ends:
+                return " ".join(words[: ends[0]])
+        return "program"
+
+    def for_any_program(self, command: str) -> str:
+        """A model's command line, for however the project turns out to be started."""
+        command = command.strip().removeprefix("$ ")
+        names = [
+            self.program,
+            *(it.command.partition(" ")[0] for it in self.examples[-1:] if self.program == "program"),
+        ]
+        forms = [*map(re.escape, names), r"(?:python3?|node|npx tsx|go run) [^\s-]\S*"]
+        general, count = re.subn(rf"(^|[|&;] *)(?:{'|'.join(forms)})(?!\S)", rf"\1{PROGRAM}", command)
+        return general if count or PROGRAM in command else f"{PROGRAM} {command}".strip()
 
     @property
     def wants_server(self) -> bool:

@@ -24,7 +24,7 @@ def derived_scenarios(spec: Spec) -> list[Scenario]:
 
 
 def _of_commands(spec: Spec) -> Iterator[Scenario]:
-    uses = {it.does: f"{PROGRAM} {it.example}" for it in reversed(spec.interface) if isinstance(it.example, str)}
+    uses = {it.does: it.example for it in reversed(spec.interface) if isinstance(it.example, str)}
     if spec.keeps_data and "create" in uses and "list" in uses:
         steps = [
             Action(run=uses["list"], exit_code="any", keep={"before": ""}),
@@ -33,8 +33,8 @@ def _of_commands(spec: Spec) -> Iterator[Scenario]:
         ]
         yield Scenario(name="what is added is there the next time", checks=steps)
     for command in dict.fromkeys(it.example for it in spec.interface if isinstance(it.example, str)):
-        step = Action(run=f"{PROGRAM} {command}".strip(), exit_code="any")
-        yield Scenario(name=f"{command or 'it'} does not crash", shows="probe", checks=[step])
+        step = Action(run=command, exit_code="any")
+        yield Scenario(name=f"{command.replace(PROGRAM, spec.program)} does not crash", shows="probe", checks=[step])
 
 
 class _Api:
@@ -124,7 +124,9 @@ class _Api:
         operation, parts = self.operations[route], route.shape.split("{}")
         names = [self.ids.get("{}".join(parts[: count + 1]).rstrip("/")) for count in range(len(parts) - 1)]
         names[-1:] = [last] if last else names[-1:]
-        path = parts[0] + "".join((f"{{{{{it}}}}}" if it else "1") + part for it, part in zip(names, parts[1:], strict=True))
+        path = parts[0] + "".join(
+            (f"{{{{{it}}}}}" if it else "1") + part for it, part in zip(names, parts[1:], strict=True)
+        )
         if operation.needs_token:
             fields["headers"] = {"Authorization": "Bearer {{token}}"} if self.log_in else {}
             fields["excused"] = [*fields.get("excused", []), *([] if self.log_in else [401])]
@@ -153,7 +155,9 @@ class _Api:
 
 def _telling_field(example: JsonValue) -> str:
     """One whose value tells this record from others."""
-    fields = {name: it for name, it in example.items() if re.fullmatch(r"\w+", name)} if isinstance(example, dict) else {}
+    fields = (
+        {name: it for name, it in example.items() if re.fullmatch(r"\w+", name)} if isinstance(example, dict) else {}
+    )
     return next((name for name, value in fields.items() if isinstance(value, str)), next(iter(fields), ""))
 
 

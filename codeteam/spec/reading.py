@@ -15,7 +15,7 @@ class Operation(BaseModel, frozen=True):
 
     name: str  # such as "POST /notes"
     does: Work = "other"
-    example: JsonValue = None  # a request's body, or a command's arguments
+    example: JsonValue = None  # a request's body, a command line or a call
     status: int | None = None  # when it succeeds
     needs_token: bool = False
 

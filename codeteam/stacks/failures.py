@@ -18,7 +18,6 @@ _NO_NETWORK = re.compile(
 )
 _NO_DISPLAY = re.compile(r"no display name|couldn't connect to display|No module named '_?tkinter'|No available video")
 _NO_TERMINAL = re.compile(r"curses\.error|termios\.error|setRawMode is not a function")
-_TAKEN_PORT = re.compile(r"EADDRINUSE|address already in use|port \d+ is in use", re.I)
 
 
 def excerpt(text: str, lines: int = 6, *, head: bool = False) -> str:
@@ -39,10 +38,6 @@ def obstacle(spec: Spec, output: str) -> str | None:
     if _NO_DISPLAY.search(output) or _NO_TERMINAL.search(output):
         return "it needs a screen or a terminal, which a check cannot give it"
     return None
-
-
-def is_port_taken(output: str) -> bool:
-    return bool(_TAKEN_PORT.search(output))
 
 
 def unverified(check: str, what: str, reason: str) -> Problem:

@@ -31,7 +31,7 @@ class Architect(Assignment[Plan]):
         self._comment = comment
         self._refused = Plan()
         self._named = [] if comment else [it for it in _named_files(run.spec) if language_of(it) or ".html" in it]
-        if len(self._named) == 1 and run.spec.kind != "page":
+        if len(self._named) == 1 >= len(run.spec.mentioned_files) and run.spec.kind != "page":
             self.tries = 0  # the description has planned it
 
     def prompt(self) -> Prompt:

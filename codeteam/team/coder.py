@@ -21,11 +21,13 @@ _MOST_PROBLEMS = 4
 _WHOLE_TOKENS = 1500  # of other files; past that, only their interfaces are shown
 _TEST = re.compile(r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\()", re.M)
 
+# `repair` and `rethink` show the file and its faults, the second to the architect's model. `fresh` starts again.
+Mode = Literal["draft", "repair", "fresh", "rethink"]
+
 
 class Task(BaseModel, frozen=True):
     path: str
-    # `repair` and `rethink` show the file and its faults, the second to the architect's model. `fresh` starts again.
-    mode: Literal["draft", "repair", "fresh", "rethink"] = "draft"
+    mode: Mode = "draft"
     problems: tuple[Problem, ...] = ()
     alternatives: tuple[str, ...] = ()  # files that may be at fault instead
 
@@ -127,11 +129,14 @@ class Coder(Assignment[Written | None]):
             self.run.note(f"The prompt for {self.subject} leaves out {left_out}, to fit the window")
 
     def _others(self) -> dict[str, str]:
-        """What the file imports or may share a fault with, whole while that is short, and the interfaces of the rest."""
+        """What the file imports or may share a fault with, whole while that is short, and else its interface."""
         near = [*self.task.alternatives, *self._plan.file(self.subject).depends_on]
         is_code = bool(language_of(self.subject))
         paths = [it for it in dict.fromkeys([*near, *sources(self._plan.paths) * is_code]) if it != self.subject]
-        others, room = {}, _WHOLE_TOKENS * (1 + bool(self.task.alternatives)) * (is_code or self.subject.endswith("css"))
+        others, room = (
+            {},
+            _WHOLE_TOKENS * (1 + bool(self.task.alternatives)) * (is_code or self.subject.endswith("css")),
+        )
         for path in paths:
             text = self.run.workspace.read(path) or ""
             is_whole = path in near and count_tokens(text) <= room
@@ -152,6 +157,8 @@ class Coder(Assignment[Written | None]):
             hints.append(f"Write only this file's part. The program is started by {entry}, which is written later.")
         if path == entry and spec.wants_server and spec.port:
             hints.append(f"It listens on the port in PORT, or else on {spec.port}.")
+        if path == entry and spec.kind == "command" and any(it.output for it in spec.examples):
+            hints.append("It takes its input and prints its output exactly as the examples show, with no other words.")
         return hints
 
 

@@ -58,8 +58,10 @@ def write_readme(run: Run, report: Report) -> None:
 
 def acceptance_text(spec: Spec, report: Report | None = None) -> str:
     """With a report it has only the scenarios that passed, and lists what was not tried."""
+    # Such as an illustration, which no project could pass.
+    unusable = _untried(report) if report and report.was_run and not report.errors else []
     acceptance = Acceptance.showing(
-        [it for it in spec.examples if not report or f"$ {it.command}" not in _untried(report)],
+        [it for it in spec.examples if f"$ {it.command}" not in unusable],
         serve=spec.start if spec.wants_server and spec.kind != "page" else spec.acceptance.serve,
         port=spec.port,
         variables=spec.variables,

@@ -15,7 +15,7 @@ from codeteam.team.assignment import Assignment, Complaint, Reply
 from codeteam.team.calls import ask
 from codeteam.team.state import State
 from codeteam.team.team import Team, digest_of
-from codeteam.team.tester import SpecReader
+from codeteam.team.tester import read_spec
 
 
 class Inspection(Team):
@@ -32,7 +32,7 @@ class Inspection(Team):
 
     def read(self, state: State) -> State:
         spec = Spec.parse(self.run.journal.started.description)
-        return state.but(reading=self.complete(SpecReader(self.run, spec, is_new=False)))
+        return state.but(reading=read_spec(self.run, spec, self.complete, is_new=False))
 
     def check(self, state: State) -> State:
         report, files = self.examine(Plan()), self.run.workspace.snapshot()

@@ -7,11 +7,11 @@ from codeteam.check import is_test
 from codeteam.plan import Plan
 from codeteam.report import Report
 from codeteam.stacks.files import sources
-from codeteam.team.coder import Task
+from codeteam.team.coder import Mode, Task
 
-_MODES = ("repair", "repair", "fresh", "rethink")
+_MODES: tuple[Mode, ...] = ("repair", "repair", "fresh", "rethink")
 # Where only the tester and the reviewer find fault, the code may be right after all.
-_MODES_IN_DOUBT = ("repair", "rethink")
+_MODES_IN_DOUBT: tuple[Mode, ...] = ("repair", "rethink")
 
 
 def next_repair(plan: Plan, report: Report, tries: Sequence[Task], scaffolded: Sequence[str]) -> Task | None:

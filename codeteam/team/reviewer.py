@@ -66,23 +66,27 @@ class Reviewer(Assignment[list[Problem]]):
     def prompt(self) -> Prompt:
         files = dict(self._files)
         for path in [*sorted(files, key=lambda it: -len(files[it])), None]:
-            text = render("review", spec=self.run.spec, files=files, sentences=self._sentences, complaint=self.complaint)
+            text = render(
+                "review", spec=self.run.spec, files=files, sentences=self._sentences, complaint=self.complaint
+            )
             if path is None or count_tokens(text) <= self.room:
                 break
             self.run.note(f"The review sees only the interface of {path}, to fit the window")
             files[path] = interface(path, files[path])
-        finding = {"reason": schemas.text(400), "holds": schemas.BOOLEAN, "file": schemas.one_of(files)}
+        finding = {"evidence": schemas.text(400), "file": schemas.one_of(files), "holds": schemas.BOOLEAN}
         schema = schemas.record({str(number): schemas.record(finding) for number in self._sentences})
         return Prompt(text, schema=schema, temperature=0)
 
     def read(self, text: str, prompt: Prompt) -> list[Problem]:
         fields = json_object(without_reasoning(text)) or {}
-        answers = {it: found for number, it in self._sentences.items() if isinstance(found := fields.get(str(number)), dict)}
+        answers = {
+            it: found for number, it in self._sentences.items() if isinstance(found := fields.get(str(number)), dict)
+        }
         if not answers:
             verdict = read_verdict(text)
             return [] if verdict.approved else [self._finding(verdict.notes, verdict.notes)]
         return [
-            self._finding(f'{it.get("reason")}\nThe description says: "{sentence}"', str(it.get("file")))
+            self._finding(f'{it.get("evidence")}\nThe description says: "{sentence}"', str(it.get("file")))
             for sentence, it in answers.items()
             if it.get("holds") is False
         ]

@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from codeteam.check.calls import A_METHOD
 from codeteam.run import Run
-from codeteam.scenario import PROGRAM, Action, Scenario
+from codeteam.scenario import Action, Scenario
 from codeteam.spec import Spec
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt, Reply
@@ -37,7 +37,10 @@ class ScenarioWriter(Assignment[list[Scenario]]):
         super().__init__(run, "the scenarios")
         self._spec = spec
         self._sentences = {spec.number_of(it): it for it in sentences}
-        self._keys = [" ".join([str(n), *re.findall(r"[\w/?=:-]+", it)[:_KEY_WORDS]]) for n, it in self._sentences.items()]
+        # Ollama sorts a schema's keys, so each number has two digits.
+        self._keys = [
+            " ".join([f"{n:02}", *re.findall(r"[\w/?=:-]+", it)[:_KEY_WORDS]]) for n, it in self._sentences.items()
+        ]
         self._earlier = [it.scenario.quote for it in spec.proposals]
 
     def prompt(self) -> Prompt:
@@ -67,7 +70,7 @@ class ScenarioWriter(Assignment[list[Scenario]]):
             entries = lists[number] if isinstance(lists.get(number), list) else []
             with suppress(ValidationError):  # such as one with no steps
                 name = f"sentence {number}" + f", take {(take := self._earlier.count(sentence) + 1)}" * (take > 1)
-                steps = _opened(list(_steps(entries, kept if is_shared else [])))
+                steps = _opened(list(_steps(self._spec, entries, kept if is_shared else [])))
                 scenarios.append(Scenario(name=name, quote=sentence, checks=steps, fresh=not (is_shared and scenarios)))
         return scenarios
 
@@ -95,21 +98,21 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
     if spec.kind == "api":
         yield from (step("restart", restart={"const": True}), shell)
     elif spec.kind == "watcher":
-        yield step("start", start=schemas.STRING, files=schemas.table(lines), **_SAID)
+        yield schemas.record({spec.program: schemas.STRING, "files": schemas.table(lines), **_SAID}, ["files", *_SAID])
         yield step("files", files=schemas.table(lines), **_SAID)
     elif spec.kind == "library":
         yield from (step("call", call=schemas.STRING, returns={}, raises=schemas.BOOLEAN), shell)
     elif spec.kind == "command":
         ending = schemas.either(schemas.INTEGER, {"const": "nonzero"})
-        given = {"arguments": schemas.STRING, "files": schemas.table(lines), "stdin": lines}
-        yield step("arguments", **given, prints=lines, **_SAID, exit_code=ending)
+        rest = {"files": schemas.table(lines), "stdin": lines, "prints": lines, **_SAID, "exit_code": ending}
+        yield schemas.record({spec.program: schemas.STRING, **rest}, optional=rest)
 
 
-def _steps(entries: list[Any], kept: list[str]) -> Iterator[Action]:
-    """Up to the first that makes no sense, since the rest would go on from it. `kept` gains the names that they keep."""
+def _steps(spec: Spec, entries: list[Any], kept: list[str]) -> Iterator[Action]:
+    """Up to the first that makes no sense, since the rest would go on from it. `kept` gains their names."""
     for entry in entries[:_MOST_STEPS]:
         try:
-            step = Action.model_validate(_fields(_without_nulls(entry)))
+            step = Action.model_validate(_fields(spec, _without_nulls(entry)))
         except (ValidationError, AttributeError):
             return
         if set(re.findall(r"\{\{(\w+)\}\}", f"{step.request} {step.headers}")) - set(kept):
@@ -118,11 +121,12 @@ def _steps(entries: list[Any], kept: list[str]) -> Iterator[Action]:
         yield step
 
 
-def _fields(entry: dict[str, Any]) -> dict[str, Any]:
+def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
     """As in acceptance.toml, without what cannot apply."""
     fields = {key: entry[key] for key in _AS_THEY_ARE if key in entry}
     fields |= {key: strings_in(entry[key]) for key in ("contains", "lacks", "see", "in_order") if key in entry}
-    fields |= {key: f"{PROGRAM} {entry[name]}".strip() for key, name in [("run", "arguments"), ("start", "start")] if name in entry}
+    if spec.program in entry:
+        fields["start" if spec.kind == "watcher" else "run"] = spec.for_any_program(str(entry[spec.program]))
     fields |= {key: _lines(entry[name]) for key, name in [("stdin", "stdin"), ("output", "prints")] if name in entry}
     if entry.get("files"):
         fields["files"] = {path: _lines(lines) for path, lines in entry["files"].items()}

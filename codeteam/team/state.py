@@ -62,7 +62,7 @@ class State(BaseModel):
 
 
 def migrated(stored: Mapping[str, Any]) -> State:
-    """A thread of version 1 or 2 keeps its plan, its files and the user's words. The tester reads its description anew."""
+    """A thread of version 1 or 2 keeps its plan, its files and the user's words. The tester reads anew."""
     return State(
         comments=stored.get("corrections", []),
         acceptance=stored.get("acceptance", ""),

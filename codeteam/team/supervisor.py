@@ -66,7 +66,9 @@ def next_step(state: State, situation: Situation) -> Step:
 
 def _after_check(state: State, plan: Plan, report: Report, situation: Situation, unasked: tuple[str, ...]) -> Step:
     """What a model said about a project that crashes would soon be out of date, so repair comes first."""
-    if state.iterations < situation.max_iterations and (task := next_repair(plan, report, state.tries, situation.scaffolded)):
+    if state.iterations < situation.max_iterations and (
+        task := next_repair(plan, report, state.tries, situation.scaffolded)
+    ):
         return Step(kind="write", tasks=(task,))
     if not report.errors and report.was_run:
         if any(it.ruling is None for it in report.disputes):
@@ -77,7 +79,11 @@ def _after_check(state: State, plan: Plan, report: Report, situation: Situation,
         return Step(kind="end")
     if situation.pauses and state.consulted != situation.digest:
         return Step(kind="ask", question="feedback")
-    if (untried := _untried(state, situation.spec)) and state.reviewed != situation.digest and state.reviews < _MOST_REVIEWS:
+    if (
+        (untried := _untried(state, situation.spec))
+        and state.reviewed != situation.digest
+        and state.reviews < _MOST_REVIEWS
+    ):
         return Step(kind="review", sentences=untried)
     return Step(kind="ask", question="dispute") if situation.is_attended and open_disputes(state) else Step(kind="end")
 
@@ -93,7 +99,7 @@ def _testable(spec: Spec) -> list[str]:
 
 
 def _to_write_again(state: State, spec: Spec) -> tuple[str, ...]:
-    """Once where the scenario was found wrong or showed nothing, and once more where the code was repaired to pass it."""
+    """Once where the scenario was found wrong or showed nothing, and once more after a repair for it."""
     asked, latest = Counter(state.asked_for), {it.scenario.quote: it for it in state.proposals}
     repaired = {it.scenario.quote for it in state.proposals if "upheld" in it.rulings.values()}
     standing = {it.quote for it in state.report.disputes if it.ruling in ("upheld", "user")}

@@ -27,8 +27,7 @@ from codeteam.team.reviewer import Reviewer, settle
 from codeteam.team.scenario_writer import MOST_SENTENCES, ScenarioWriter
 from codeteam.team.state import State
 from codeteam.team.supervisor import Situation, Step, next_step
-from codeteam.team.tester import SpecReader
-
+from codeteam.team.tester import read_spec
 
 
 class Team:
@@ -89,7 +88,7 @@ class Team:
     # The tester.
 
     def read(self, state: State) -> State:
-        reading = self.complete(SpecReader(self.run, self.spec_of(state), is_new=True))
+        reading = read_spec(self.run, self.spec_of(state), self.complete, is_new=True)
         self.run.journal.record(Specified(reading=reading.model_dump(mode="json")))
         return state.but(reading=reading, proposals=[], asked_for=[])
 
@@ -134,7 +133,9 @@ class Team:
         state = state.but(rewritten=state.rewritten | rewritten, iterations=state.iterations + (not is_users))
         if task in state.requested:
             return state.but(requested=state.requested[1:])
-        return state.but(tries=[*state.tries, task.model_copy(update={"problems": ()})])
+        # Shown the same again, a model that changed nothing would change nothing again.
+        count = 2 if task.mode == "repair" and not paths else 1
+        return state.but(tries=[*state.tries, *[task.model_copy(update={"problems": ()})] * count])
 
     # The check.
 
@@ -208,8 +209,12 @@ class Team:
         self.run.journal.record(Reviewed(approved=not findings, notes="\n".join(map(str, findings))))
         may_fix = not state.reviews and state.iterations < self.run.settings.max_iterations
         paths = dict.fromkeys(it.file or "" for it in findings if may_fix)
-        tasks = [Task(path=path, mode="repair", problems=tuple(it for it in findings if it.file == path)) for path in paths]
-        return state.but(findings=list(findings), reviews=state.reviews + 1, reviewed=digest_of(state.files), requested=tasks)
+        tasks = [
+            Task(path=path, mode="repair", problems=tuple(it for it in findings if it.file == path)) for path in paths
+        ]
+        return state.but(
+            findings=list(findings), reviews=state.reviews + 1, reviewed=digest_of(state.files), requested=tasks
+        )
 
     # The end.
 
@@ -222,7 +227,9 @@ class Team:
         if plan is None:
             return Report(problems=[Problem(check="time", message="The time limit came before there was a plan")])
         if missing := [path for path in self.undrafted(plan) if path not in state.given_up]:
-            return Report(problems=[Problem(check="time", file=it, message="The time limit came before it") for it in missing])
+            return Report(
+                problems=[Problem(check="time", file=it, message="The time limit came before it") for it in missing]
+            )
         if (state.files, state.spec_digest) != (self.run.workspace.snapshot(), digest_of(self.run.spec)):
             try:
                 self.state = state = self.check(state)

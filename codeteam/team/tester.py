@@ -1,53 +1,70 @@
 """The tester reads the description into the spec. What it says the description names must really stand there."""
 
 import re
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any, get_args
 
-from pydantic import ValidationError
-
 from codeteam.errors import SetupError
 from codeteam.run import Run
-from codeteam.spec import Operation, Reading, Route, Spec
+from codeteam.spec import Reading, Spec
 from codeteam.spec.languages import LANGUAGES, language_of, main_language
-from codeteam.spec.reading import Kind, Work
+from codeteam.spec.reading import Kind
 from codeteam.stacks.starter import frameworks, usual_framework
 from codeteam.store.workspace import is_safe_path
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
+from codeteam.team.interface_reader import InterfaceReader
 from codeteam.team.prompting import render
 from codeteam.team.replies import json_object, strings_in, without_reasoning
 from codeteam.team.replies.plans import clean_path, is_file_name
 
 _KINDS = [kind for kind in get_args(Kind) if kind]
 _STORAGES = ["memory", "file", "sqlite", "browser"]
-_METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 _OUTPUTS = ["exact", "with a label", "illustration"]
 # A name with one of these is what the program reads or writes, unless it is a manifest's.
 _DATA_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".txt", ".log", ".db", ".sqlite", ".sqlite3", ".env")
 _MANIFEST = re.compile(r"package\.json|[tj]sconfig[\w.]*\.json|requirements[\w-]*\.txt|CMakeLists\.txt")
 
 
-class SpecReader(Assignment[Reading]):
+def read_spec(run: Run, spec: Spec, complete: Callable[[Assignment[Any]], Any], *, is_new: bool) -> Reading:
     """With `is_new`, the project is yet to be written, so what the description leaves open is decided."""
+    reading: Reading = complete(SpecReader(run, spec))
+    # A command's examples show its interface better than a model could.
+    is_shown = reading.kind == "command" and spec.examples
+    if reading.kind and not is_shown:
+        assumptions, interface = complete(InterfaceReader(run, spec.with_reading(reading), is_new=is_new))
+        reading = reading.model_copy(update={"assumptions": assumptions, "interface": interface})
+    return _with_a_stack(spec.with_reading(reading), reading) if is_new and reading.kind else reading
 
+
+def _with_a_stack(spec: Spec, reading: Reading) -> Reading:
+    usual = {"sam": "typescript", "page": "python" if spec.wants_server else "javascript"}.get(spec.kind, "python")
+    fitting = frameworks().get(spec.framework, [usual])
+    language = spec.language or (usual if usual in fitting else fitting[0])
+    is_open = spec.wants_server and spec.framework in ("", "net/http", "node", language)
+    framework = usual_framework(language, spec.forbids_packages) if is_open else spec.framework
+    return reading.model_copy(update={"language": language, "framework": framework})
+
+
+class SpecReader(Assignment[Reading]):
     role = "tester"
     tries = 2
     may_think = True
 
-    def __init__(self, run: Run, spec: Spec, *, is_new: bool) -> None:
+    def __init__(self, run: Run, spec: Spec) -> None:
         super().__init__(run, "the spec")
         self._spec = spec
-        self._is_new = is_new
         # Only these can be anything but exact.
         has_data = any(not it.output for it in spec.examples)
         self._examples = {
-            number: it for number, it in enumerate(spec.examples, 1) if it.output and (has_data or it.perhaps is not None)
+            number: it
+            for number, it in enumerate(spec.examples, 1)
+            if it.output and (has_data or it.perhaps is not None)
         }
 
     def prompt(self) -> Prompt:
-        text = render("read", spec=self._spec, examples=self._examples, is_new=self._is_new, complaint=self.complaint)
+        text = render("read", spec=self._spec, examples=self._examples, complaint=self.complaint)
         return Prompt(text, schema=self._schema(), temperature=0.5 if self.complaints else 0)
 
     def read(self, text: str, prompt: Prompt) -> Reading:
@@ -56,26 +73,14 @@ class SpecReader(Assignment[Reading]):
             raise SetupError("The description asks for no program. Say what to build, as in the files in prompts/.")
         if fields.get("kind") not in _KINDS:
             raise Complaint(f'"kind" must be one of {", ".join(_KINDS)}')
-        reading = Reading(**self._stack(fields), **self._requirements(fields), interface=self._interface(fields))
-        if self._is_new and reading.kind == "api" and not any(it.route for it in reading.interface):
-            raise Complaint('"interface" must list its routes')
-        return self._decided(reading) if self._is_new else reading
+        return Reading(**self._stack(fields), **self._requirements(fields))
 
     def fallback(self) -> Reading:
         self.run.note("The tester's reading was of no use, so only examples and routes are checked", warning=True)
         return Reading()
 
     def _schema(self) -> schemas.Schema:
-        names, does = schemas.array(schemas.text(80), 40), schemas.one_of(get_args(Work))
-        route = {
-            "method": schemas.one_of(_METHODS),
-            "path": schemas.text(120),
-            "does": does,
-            "body": schemas.either({"type": "null"}, schemas.OBJECT),
-            "status": schemas.INTEGER,
-            "needs_token": schemas.BOOLEAN,
-        }
-        other = {"name": schemas.text(120), "does": does, "arguments": schemas.text(200)}
+        names = schemas.array(schemas.text(80), 40)
         kinds = schemas.one_of(["behaviour", "set-up", "neither"])
         fields = {
             "summary": schemas.text(200),
@@ -95,9 +100,6 @@ class SpecReader(Assignment[Reading]):
         }
         if self._examples:
             fields["outputs"] = schemas.record({str(number): schemas.one_of(_OUTPUTS) for number in self._examples})
-        if self._is_new:
-            fields["assumptions"] = schemas.array(schemas.text(240), 8)
-        fields["interface"] = schemas.array(schemas.either(schemas.record(route), schemas.record(other)), 60)
         return schemas.record(fields)
 
     def _stack(self, fields: dict[str, Any]) -> dict[str, Any]:
@@ -120,7 +122,7 @@ class SpecReader(Assignment[Reading]):
             "storage": fields["storage"] if fields.get("storage") in _STORAGES else "",
             "files": tuple(dict.fromkeys(files)),
             "packages": {
-                it[1].lower(): it[2] if self._is_named(it[2] or "") else ""
+                re.sub(r"^node\.?js$", "node", it[1].lower()): it[2] if self._is_named(it[2] or "") else ""
                 for it in packages
                 if it and self._is_named(it[1])
             },
@@ -140,7 +142,6 @@ class SpecReader(Assignment[Reading]):
         """A sentence that the tester passes over is a behaviour."""
         kinds, outputs = (it if isinstance(it := fields.get(key), dict) else {} for key in ("sentences", "outputs"))
         numbers = range(1, len(self._spec.sentences) + 1)
-        assumptions = [" ".join(it.split()) for it in strings_in(fields.get("assumptions"))] * self._is_new
         return {
             "set_up": tuple(number for number in numbers if kinds.get(str(number)) == "set-up"),
             "asides": tuple(number for number in numbers if kinds.get(str(number)) == "neither"),
@@ -148,44 +149,7 @@ class SpecReader(Assignment[Reading]):
                 number: outputs[str(number)] if outputs.get(str(number)) in _OUTPUTS else "exact"
                 for number in range(1, len(self._spec.examples) + 1)
             },
-            "assumptions": tuple(it for it in assumptions if it not in self._spec.text),
         }
-
-    def _interface(self, fields: dict[str, Any]) -> tuple[Operation, ...]:
-        operations: dict[str, Operation] = {}
-        entries = fields.get("interface")
-        for entry in entries if isinstance(entries, list) else ():
-            with suppress(ValidationError, AttributeError):
-                name = " ".join(str(entry.get("name") or f"{entry.get('method')} {entry.get('path')}").split())
-                operation = Operation(
-                    name=name,
-                    does=entry["does"] if entry.get("does") in get_args(Work) else "other",
-                    example=entry.get("arguments", entry.get("body")),
-                    status=entry.get("status"),
-                    needs_token=entry.get("needs_token") is True,
-                )
-                if route := operation.route:
-                    body = operation.example if route.method not in ("GET", "DELETE") else None
-                    name = str(self._as_written(route)) + f"?{route.query}" * bool(route.query)
-                    operation = operation.model_copy(update={"name": name, "example": body})
-                if bool(route) == (fields["kind"] == "api") or fields["kind"] in ("page", "sam"):
-                    operations.setdefault(name, operation)
-        return tuple(operations.values())
-
-    def _decided(self, reading: Reading) -> Reading:
-        """The stack, where the description leaves it open."""
-        has_server = reading.kind == "api" or (reading.kind == "page" and any(it.route for it in reading.interface))
-        usual = "typescript" if reading.kind == "sam" else "python" if has_server or reading.kind != "page" else None
-        language = self._spec.language or reading.language or [usual, *frameworks().get(reading.framework, [])][:2][-1]
-        language = language or "javascript"
-        is_open = has_server and reading.framework in ("", "net/http", "node", language)
-        framework = usual_framework(language, reading.forbids_packages) if is_open else reading.framework
-        return reading.model_copy(update={"language": language, "framework": framework})
-
-    def _as_written(self, route: Route) -> Route:
-        """With the description's own name for each parameter."""
-        same = (it for it in self._spec.written_routes if (it.method, it.shape) == (route.method, route.shape))
-        return next(same, route)
 
     def _is_named(self, words: str) -> bool:
         text = " ".join(self._spec.text.split())

@@ -1,0 +1,76 @@
+"""The tester lists a program's routes, commands or functions, and decides what a vague description leaves open."""
+
+from contextlib import suppress
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from codeteam.run import Run
+from codeteam.spec import Operation, Spec
+from codeteam.spec.reading import Work
+from codeteam.team import schemas
+from codeteam.team.assignment import Assignment, Complaint, Prompt
+from codeteam.team.prompting import render
+from codeteam.team.replies import json_object, strings_in, without_reasoning
+
+Interface = tuple[tuple[str, ...], tuple[Operation, ...]]  # the assumptions, and the operations
+
+
+class InterfaceReader(Assignment[Interface]):
+    role = "tester"
+    tries = 2
+
+    def __init__(self, run: Run, spec: Spec, *, is_new: bool) -> None:
+        super().__init__(run, "the interface")
+        self._spec = spec
+        self._is_new = is_new
+        self._has_routes = spec.kind in ("api", "page", "sam")
+
+    def prompt(self) -> Prompt:
+        does = schemas.one_of(get_args(Work))
+        route = {
+            "method": schemas.one_of(["GET", "POST", "PUT", "PATCH", "DELETE"]),
+            "path": schemas.text(120),
+            "does": does,
+            "body": schemas.either({"type": "null"}, schemas.OBJECT),
+            "status": schemas.INTEGER,
+            "needs_token": schemas.BOOLEAN,
+        }
+        other = {"name": schemas.text(120), "does": does, "example": schemas.text(200)}
+        fields = {"assumptions": schemas.array(schemas.text(240), 8)} if self._is_new else {}
+        fields["interface"] = schemas.array(schemas.record(route if self._has_routes else other), 60)
+        values = {"is_new": self._is_new, "has_routes": self._has_routes, "complaint": self.complaint}
+        text = render("interface", spec=self._spec, **values)
+        return Prompt(text, schema=schemas.record(fields), temperature=0.5 if self.complaints else 0)
+
+    def read(self, text: str, prompt: Prompt) -> Interface:
+        fields, operations = json_object(without_reasoning(text)) or {}, dict[str, Operation]()
+        for entry in entries if isinstance(entries := fields.get("interface"), list) else ():
+            with suppress(ValidationError, AttributeError):
+                if operation := self._operation(entry):
+                    operations.setdefault(operation.name, operation)
+        if not operations and self._is_new and self._spec.kind == "api":
+            raise Complaint('"interface" must list the routes')
+        assumptions = [" ".join(it.split()) for it in strings_in(fields.get("assumptions"))] * self._is_new
+        return tuple(it for it in assumptions if it not in self._spec.text), tuple(operations.values())
+
+    def fallback(self) -> Interface:
+        return (), tuple(Operation(name=str(route)) for route in self._spec.written_routes)
+
+    def _operation(self, entry: dict[str, Any]) -> Operation | None:
+        does: Work = entry["does"] if entry.get("does") in get_args(Work) else "other"
+        if not self._has_routes:
+            example = str(entry.get("example") or "")
+            example = example if self._spec.kind == "library" else self._spec.for_any_program(example)
+            return Operation(name=" ".join(entry.get("name", "").split()), does=does, example=example)
+        if not (route := Operation(name=f"{entry.get('method')} {entry.get('path')}").route):
+            return None
+        # The description's own name for a parameter may be the field that holds it.
+        same = (it for it in self._spec.written_routes if (it.method, it.shape) == (route.method, route.shape))
+        return Operation(
+            name=str(next(same, route)) + f"?{route.query}" * bool(route.query),
+            does=does,
+            example=entry.get("body") if route.method not in ("GET", "DELETE") else None,
+            status=entry.get("status"),
+            needs_token=entry.get("needs_token") is True,
+        )
