@@ -11,14 +11,15 @@ from codeteam.team.coder import Mode, Task
 
 _MODES: tuple[Mode, ...] = ("repair", "repair", "fresh", "rethink")
 # Where only the tester and the reviewer find fault, the code may be right after all.
-_MODES_IN_DOUBT: tuple[Mode, ...] = ("repair", "rethink")
+_MODES_IN_DOUBT: tuple[Mode, ...] = ("repair", "repair", "rethink")
+_MOST_IN_DOUBT = 4
 
 
 def next_repair(plan: Plan, report: Report, tries: Sequence[Task], scaffolded: Sequence[str]) -> Task | None:
     """`tries` are the repairs since the last gain."""
     faults = [it for it in report.faults if not it.is_repairable] or report.faults
     is_in_doubt = all(it.is_repairable for it in faults)
-    if not (faults and plan.paths) or (is_in_doubt and len(tries) >= len(_MODES_IN_DOUBT)):
+    if not (faults and plan.paths) or (is_in_doubt and len(tries) >= _MOST_IN_DOUBT):
         return None
     # How many rounds each file waits for its turn.
     waits: dict[str, float] = {}
@@ -32,11 +33,13 @@ def next_repair(plan: Plan, report: Report, tries: Sequence[Task], scaffolded: S
         waits = dict.fromkeys(reversed(sources(plan.paths) or plan.paths), 1.0) | waits
     tried = Counter(task.path for task in tries)
     path = min(waits, key=lambda path: tried[path] + waits[path])
+    if is_in_doubt and tried[path] >= len(_MODES_IN_DOUBT):
+        return None
     own = [it for it in faults if path in (it.file, *it.suspects)] or faults
     others = [other for it in own for other in (it.file, *it.suspects) if other in plan.paths and other != path]
     return Task(
         path=path,
-        mode=_MODES_IN_DOUBT[len(tries)] if is_in_doubt else _MODES[tried[path] % len(_MODES)],
+        mode=_MODES_IN_DOUBT[tried[path]] if is_in_doubt else _MODES[tried[path] % len(_MODES)],
         problems=tuple(own),
         alternatives=tuple(it for it in dict.fromkeys(others) if it)[:3],
     )
