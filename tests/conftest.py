@@ -3,6 +3,7 @@ from contextlib import ExitStack, closing
 from textwrap import dedent
 from unittest.mock import patch
 
+import pexpect
 import pytest
 
 from codeteam.settings import data_home
@@ -65,6 +66,22 @@ def serve():
 @pytest.fixture
 def langgraph(ollama, tmp_path):
     return Script("langgraph", ollama, tmp_path)
+
+
+@pytest.fixture
+def terminal(langgraph, tmp_path):
+    """Starts the LangGraph script on a terminal. Only without --json and --yes is it `attended`."""
+    with ExitStack() as stack:
+
+        def spawn(*arguments, attended=False):
+            words = langgraph.command(*arguments, yes=not attended)
+            program, *rest = [word for word in words if not (attended and word == "--json")]
+            size = (24, 120 if attended else 40)
+            child = pexpect.spawn(program, rest, cwd=tmp_path, encoding="utf-8", timeout=60, dimensions=size)
+            stack.callback(child.close, force=True)
+            return child
+
+        yield spawn
 
 
 @pytest.fixture

@@ -7,12 +7,17 @@ from textwrap import dedent
 
 from codeteam.check import Checker
 from codeteam.plan import Plan, PlannedFile
-from codeteam.spec import Spec
+from codeteam.spec import Reading, Spec
 from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
 
 PROJECTS = Path(__file__).parent / "projects"
 SOUND = {name: it for file in sorted(PROJECTS.glob("*.toml")) for name, it in tomllib.loads(file.read_text()).items()}
+
+
+def spec_of(description, **fields):
+    """As a tester who said these `fields` has read it."""
+    return Spec.parse(dedent(description)).with_reading(Reading(**fields))
 
 
 def checker_for(description="", **options):
@@ -34,8 +39,8 @@ def workspace_with(folder, files, base=None):
     return workspace
 
 
-def plan_of(*paths, examples=()):
-    return Plan(files=[PlannedFile(path=path) for path in paths], examples=list(examples))
+def plan_of(*paths):
+    return Plan(files=[PlannedFile(path=path) for path in paths])
 
 
 def check(folder, files, description="", plan=None):

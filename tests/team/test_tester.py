@@ -1,0 +1,117 @@
+"""Reading the tester's and the reviewer's JSON, whatever it holds."""
+
+import json
+import random
+from contextlib import suppress
+from types import SimpleNamespace
+
+import pytest
+
+from codeteam.spec import Spec
+from codeteam.spec.acceptance import Acceptance, read_acceptance, write_acceptance
+from codeteam.spec.derived import derived_scenarios
+from codeteam.team.assignment import Complaint, Prompt, Reply
+from codeteam.team.interface_reader import InterfaceReader
+from codeteam.team.reviewer import Reviewer
+from codeteam.team.scenario_writer import ScenarioWriter
+from codeteam.team.tester import SpecReader
+from tests.check.helpers import spec_of
+
+TEXT = "Flask in app.py, on port 81, with data.json and API_KEY. POST /a adds one. GET /a/{key} gives it."
+KINDS = ["api", "page", "command", "watcher", "library", "sam"]
+VALUES = [None, True, 0, -1, 81, 2.5, 10**30, float("inf"), "", " ", "a", "ñ\n\"\\", "\ud800", "\0", "../a", "{{a}}"]
+VALUES += ["app.py", "API_KEY=x", "request", "GET /a", "/a/{", "f(1)", "sqlite", "set-up", [], {}]
+
+
+def read(reader, value):
+    return reader.read(json.dumps(value), Prompt(""))
+
+
+def spoiled(value, dice):
+    """With a few of its parts replaced by any JSON."""
+    if dice.random() < 0.1:
+        anything = dice.choice(VALUES)
+        return dice.choice([anything, anything, [anything], {str(dice.choice(VALUES)): anything}])
+    if isinstance(value, dict):
+        return {key: spoiled(item, dice) for key, item in value.items()}
+    return [spoiled(item, dice) for item in value] if isinstance(value, list) else value
+
+
+def results_of(reader, sound):
+    dice, results = random.Random(1), []
+    for _ in range(200):
+        with suppress(Complaint):
+            results.append(read(reader, spoiled(sound, dice)))
+    assert len(results) > 100
+    return results
+
+
+def assert_can_be_shipped(scenarios):
+    read_acceptance(write_acceptance(Acceptance(scenarios=scenarios)).encode().decode())
+
+
+def test_any_json_is_a_reading_or_a_complaint():
+    sound = {"summary": "a", "kind": "api", "language": "python", "framework": "Flask", "storage": "file", "port": 81}
+    sound |= {"files": ["app.py"], "packages": ["flask@3"], "start": "a", "secrets": ["API_KEY=x"], "services": ["a"]}
+    sound |= {"sentences": {"1": "set-up"}, "outputs": {"1": "exact"}}
+    spec = Spec.parse(f"{TEXT}\n\n$ python app.py\n1")
+    for reading in results_of(SpecReader(None, spec), sound):
+        assert set(reading.files) <= {"app.py"} and reading.port in (81, None)
+        assert "\0" not in "".join(reading.variables.values()) and spec.with_reading(reading).model_dump_json()
+
+
+@pytest.mark.parametrize("kind", ["api", "command", "library"])
+def test_any_json_is_an_interface_whose_scenarios_can_be_derived(kind):
+    routes = ["POST /u sign up", "POST /in log in", "POST /a create", "GET /a list", "GET /a/{key} read"]
+    routes += ["PUT /a/{key} change", "DELETE /a/{key} delete", "POST /a/{key}/b create"]
+    rest = {"body": {"name": "x", "size": 1}, "status": 200, "needs_token": True, "name": "add", "example": "add 1"}
+    entries = [dict(zip(("method", "path", "does"), it.split(" ", 2), strict=True)) | rest for it in routes]
+    reader = InterfaceReader(None, spec_of(TEXT, kind=kind), is_new=True)
+    for assumptions, interface in results_of(reader, {"assumptions": ["b"], "interface": entries}):
+        spec = spec_of(TEXT, kind=kind, storage="file", assumptions=assumptions, interface=interface)
+        assert spec.model_dump_json()
+        assert all(it.checks for it in derived_scenarios(spec))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_any_json_is_scenarios_that_can_be_shipped_or_a_complaint(kind):
+    steps = [
+        {"request": "POST /a", "send": {"a": [1]}, "status": 201, "expect": {"a": 1}, "keep": {"a": "id"}},
+        {"program": "1", "files": {"a/b": ["c"]}, "stdin": ["d"], "prints": ["e"], "contains": ["f"]},
+        {"call": "f(1)", "returns": [2]},
+        {"fill": "a", "text": "b", "see": ["c"]},
+    ]
+    spec = spec_of(TEXT, kind=kind)
+    sound = {"01": steps[:2], "02 POST": steps[2:], "3": steps[1:2]}
+    for scenarios in results_of(ScenarioWriter(None, spec, spec.sentences), sound):
+        assert_can_be_shipped(scenarios)
+        assert "\\u0000" not in json.dumps([[it.run, it.start, it.call, *it.files] for s in scenarios for it in s.checks])
+
+
+def test_any_json_is_findings_or_a_complaint():
+    spec = spec_of(TEXT, kind="api")
+    reviewer = Reviewer(SimpleNamespace(spec=spec), {"app.py": ""}, spec.sentences)
+    finding = {"evidence": "a", "file": "b.py", "holds": False}
+    for findings in results_of(reviewer, {"1": finding, "2": finding}):
+        assert all(it.file == "app.py" and it.severity == "unverified" and it.model_dump_json() for it in findings)
+
+
+def test_what_the_description_does_not_hold_is_dropped():
+    said = {"kind": "api", "framework": "Django", "files": ["app.py", "data.json", "models.py"], "port": 5000}
+    said |= {"packages": ["flask@9", "redis"], "start": "flask run", "secrets": ["API_KEY=x", "OTHER_KEY=y"]}
+    reading = read(SpecReader(None, Spec.parse(TEXT)), said)
+    assert (reading.framework, reading.files, reading.port, reading.start) == ("", ("app.py",), None, "")
+    assert (reading.packages, reading.variables) == ({"flask": ""}, {"API_KEY": "x"})
+    assert len(Spec.parse(TEXT).with_reading(reading).behaviours) == 3  # since it passed them over
+
+
+def test_a_scenario_ends_before_a_value_that_nothing_kept():
+    spec, look = spec_of(TEXT, kind="api"), {"request": "GET /a/{{first}}", "status": 404}
+    (scenario,) = read(ScenarioWriter(None, spec, spec.sentences), {"02": [{"request": "POST /a"}, look], "03": [look]})
+    assert [step.request for step in scenario.checks] == ["POST /a"]
+
+
+def test_the_lists_that_a_cut_reply_finished_are_kept():
+    spec, steps = spec_of(TEXT, kind="api"), [{"request": "GET /a/1", "status": 404}] * 2
+    cut = Reply(json.dumps({"02": steps, "03": steps})[:-9], "length")
+    assert [it.quote for it in ScenarioWriter(None, spec, spec.sentences).accept(cut)] == ["POST /a adds one."]
