@@ -12,7 +12,7 @@ PROGRAM = "{{program}}"
 _AT_A_PAGE = ("open", "fill", "press", "reload", "explore")
 _KINDS = ("run", "request", "call", "restart", "start", *_AT_A_PAGE)
 _ONLY_WITH = {
-    **dict.fromkeys(("send", "status", "headers", "answer_headers"), ("request",)),
+    **dict.fromkeys(("send", "status", "headers", "answer_headers", "logs"), ("request",)),
     **dict.fromkeys(("stdin", "exit_code"), ("run", "call")),
     "excused": ("request", "run", "call"),
     "files": ("request", "run", "call", "start"),
@@ -20,7 +20,7 @@ _ONLY_WITH = {
     "beside": ("fill", "press"),
 }
 _EXPECTATIONS = {"status", "exit_code", "answer_headers", "output", "contains", "lacks", "see", "in_order", "matches"}
-_EXPECTATIONS |= {"json", "holds", "absent", "rows", "keys", "unlike"}
+_EXPECTATIONS |= {"json", "holds", "absent", "rows", "keys", "unlike", "logs"}
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,7 @@ class Action(BaseModel, extra="forbid", frozen=True, validate_by_name=True):
     see: list[str] = []  # whole words in any case, and numbers by their value
     start: str = ""  # a command that keeps running. What it prints is the answer, to this step and to `files`
     files: dict[str, str] = {}  # written first, by their paths
+    logs: list[str] = []  # texts that the server prints on a request
 
     @field_validator("matches")
     @classmethod

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from codeteam.check.answers import as_json, fits, is_seen, objects_in, parsed
-from codeteam.check.runner import Exchange
+from codeteam.check.runner import Exchange, brief
 from codeteam.report import Dispute
 from codeteam.scenario import Action, Ruling, Scenario
 
@@ -18,7 +18,7 @@ def summary_of(exchange: Exchange) -> str:
     if exchange.outcome and exchange.outcome.exit_code:
         code = f"exit code {exchange.outcome.exit_code}"
     text = ", ".join(exchange.action.see) if exchange.view and not exchange.fault else exchange.text
-    answer = _short(f"{code} {text}", 160)
+    answer = _short(brief(f"{code} {text}"), 160)
     return _short(exchange.sent, 400) + f" -> {answer}" * bool(answer)
 
 
@@ -77,8 +77,11 @@ def _two_answers(exchange: Exchange) -> tuple[str, str, dict[str, Any]]:
         return repr(action.output), repr(text), same | {"output": text}
     if exchange.view and exchange.view.obstacle:
         return "that can be done", exchange.view.obstacle, {}
-    shown = (exchange.news if exchange.was_there else "") or text
-    parts = [*action.see, *action.contains, *action.in_order, *action.answer_headers.values(), *action.keep.values()]
+    shown = exchange.logged if action.logs else (exchange.news if exchange.was_there else "") or text
+    if response and action.answer_headers:
+        shown = " ".join(f"{name}: {response.headers.get(name.lower())}" for name in action.answer_headers)
+    parts = [*action.see, *action.contains, *action.in_order, *action.answer_headers.values(), *action.logs]
+    parts = parts or list(action.keep.values())
     said = [f"shows {', then '.join(map(repr, parts))}"] * bool(parts)
     said += [f"does not show {' or '.join(map(repr, action.lacks))}"] * bool(action.lacks)
     return f"it {' and '.join(said)}" if said else str(exchange.fault), f"it shows {shown!r}", same

@@ -1,8 +1,7 @@
 """What a scenario's exchanges mean. The user's scenario fails a project; the tester's only raises a dispute."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from codeteam.check.context import Context
 from codeteam.check.disputes import dispute_over, is_stated_in, summary_of
@@ -50,23 +49,40 @@ def judge(
     context: Context, scenario: Scenario, exchanges: Sequence[Exchange], before: Sequence[Exchange], file: str | None
 ) -> Played:
     """`before` is what earlier scenarios did to the same copy, and `file` starts the project."""
-    proposal = proposal_of(context, scenario)
+    proposal, played = proposal_of(context, scenario), Played(scenario, None, exchanges)
     for place, exchange in enumerate(exchanges):
         if exchange.is_blocked:
-            return Played(scenario, None, exchanges, excuse="An earlier step did not give a value that it needs.")
-        history = [*before, *exchanges[:place]]
+            return replace(played, excuse="An earlier step did not give a value that it needs.")
         if crash := _crash(context, exchange, file):
             return Played(scenario, crash, exchanges)
         if not (fault := exchange.fault) or scenario.shows == "probe":
             continue
         if exchange.is_excused:
-            return Played(scenario, None, exchanges, excuse=context.scratch.clean(summary_of(exchange)))
+            return replace(played, excuse=context.scratch.clean(summary_of(exchange)))
+        history = [*before, *exchanges[:place]]
         problem = _problem(context, scenario, exchange, history, fault, file)
-        if proposal:
-            return _disputed(context, proposal, exchanges, place, history, problem)
-        is_guess = scenario.shows == "guess" or any(it.view and it.view.is_guess for it in exchanges[: place + 1])
-        return Played(scenario, problem.model_copy(update={"severity": "warning"}) if is_guess else problem, exchanges)
-    return Played(scenario, None, exchanges)
+        if not proposal:
+            is_guess = scenario.shows == "guess" or any(it.view and it.view.is_guess for it in exchanges[: place + 1])
+            return replace(played, problem=problem.model_copy(update={"severity": "warning"}) if is_guess else problem)
+        ruling = proposal.rulings.get(place)
+        dispute = dispute_over(scenario, place, exchange, history, context.scratch.clean, ruling)
+        # It fails the project only if the reviewer bears the tester out, and that answer is stated or is a crash.
+        has_crashed = exchange.outcome and exchange.action.exit_code == 0 and context.crash(exchange.outcome.stderr)
+        is_stated = is_stated_in(scenario.quote, exchange) or has_crashed
+        if ruling == "user" or (ruling == "upheld" and is_stated):
+            return Played(scenario, problem.model_copy(update={"is_repairable": ruling != "user"}), exchanges, dispute)
+        if played.problem:  # which was upheld, so only a stated answer could add to it
+            if is_stated and not ruling:
+                return replace(played, dispute=dispute)
+        elif ruling == "upheld":
+            problem = problem.model_copy(update={"severity": "unverified", "is_repairable": True})
+            played = Played(scenario, problem, exchanges, dispute)
+        else:
+            message = f"{dispute.sent} gives {dispute.given}, where the tester expects {dispute.expected}."
+            return Played(
+                scenario, Problem(check="dispute", severity="unverified", message=message), exchanges, dispute
+            )
+    return played
 
 
 def _crash(context: Context, exchange: Exchange, file: str | None) -> Problem | None:
@@ -97,25 +113,6 @@ def _problem(
     )
     suspects = context.suspects(file, blamed)
     return Problem(check="scenarios", file=blamed, message=clean("\n".join(lines)), suspects=suspects)
-
-
-def _disputed(
-    context: Context,
-    proposal: Proposal,
-    exchanges: Sequence[Exchange],
-    place: int,
-    history: list[Exchange],
-    problem: Problem,
-) -> Played:
-    """It fails the project only if the reviewer bears the tester out, and the description gives that very answer."""
-    scenario, ruling = proposal.scenario, proposal.rulings.get(place)
-    dispute = dispute_over(scenario, place, exchanges[place], history, context.scratch.clean, ruling)
-    if ruling == "upheld" and not is_stated_in(scenario.quote, exchanges[place]):
-        problem = problem.model_copy(update={"severity": "unverified", "is_repairable": True})
-    elif ruling not in ("upheld", "user"):
-        message = f"{dispute.sent} gives {dispute.given}, where the tester expects {dispute.expected}."
-        problem = Problem(check="dispute", severity="unverified", message=re.sub(r"\s+", " ", message))
-    return Played(scenario, problem, exchanges, dispute)
 
 
 def _blamed(context: Context, exchange: Exchange, file: str | None) -> str | None:

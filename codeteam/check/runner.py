@@ -53,7 +53,7 @@ class Exchange:
         action = self.action
         if action.request:
             body = "" if action.send is None else f" {json.dumps(action.send, ensure_ascii=False)}"
-            return action.request + body + "".join(f" ({name}: {it})" for name, it in action.headers.items())
+            return action.request + body + "".join(f" ({name}: {brief(it)})" for name, it in action.headers.items())
         if action.run or action.start:
             return f"$ {action.run or action.start}" + (f"   (stdin: {action.stdin!r})" if action.stdin else "")
         if action.fill or action.press:
@@ -88,6 +88,8 @@ class Exchange:
         if self.ending:
             return f"It ended with exit code {self.ending.exit_code}. {clip(self.ending.output)}"
         fault = mismatch(self.action, self.text, self.outcome, self.response)
+        if not fault and (unlogged := [it for it in self.action.logs if it not in self.logged]):
+            return f"Expected the server to print {unlogged[0]!r}, but it printed {clip(self.logged)!r}"
         if not fault and self.was_there and (news := self.news) and re.search(r"\d", self.action.see[0] + news):
             return f"Expected to see {self.action.see[0]!r}, which was there before. What is new is {clip(news)!r}"
         return fault or (f"Expected a change, but got {clip(self.text)!r} again" if self.text == self.earlier else None)
@@ -119,6 +121,7 @@ class Runner:
     start_seconds: float = 20
     port: int | None = None  # the one to talk to, where the server has it among others
     caller: Callable[[str], str] = lambda call: "false"  # the command that prints what a call returns
+    respond: Callable[[str, str, str | None], Response | None] = lambda *request: None  # where no server runs
     browser: Browser | None = None
     server: Server | None = None
     _command: str = ""
@@ -214,16 +217,17 @@ class Runner:
         return self.execute(argv, stdin, seconds)
 
     def _request(self, action: Action, seconds: float) -> Response:
-        if not self.server:
-            return Response(0, error="no server is running")
         method, path = action.request.split()
+        if not self.server:
+            body = action.send if isinstance(action.send, str | None) else json.dumps(action.send)
+            return self.respond(method, path, body) or Response(0, error="no server is running")
         headers = ({} if action.send is None else {"Content-Type": "application/json"}) | action.headers
         response = self.server.request(method, path, action.send, headers, timeout=self.within(seconds))
         target = re.sub(r"^https?://[^/]+", "", response.headers.get("location", ""))
         if response.status in (301, 307, 308) and target != path and without_slash(target) == without_slash(path):
             response = self.server.request(method, target, action.send, headers, timeout=self.within(seconds))
-        if response.status == 0 or response.status >= 500:
-            self.server.wait(0.15)  # the traceback is logged after the answer
+        if response.status == 0 or response.status >= 500 or action.logs:
+            self.server.wait(0.15)  # the log is written after the answer
         return response
 
     def _filled(self, value: Any, key: str) -> Any:
@@ -239,6 +243,11 @@ class Runner:
         unsafe = r"[^\w.:/=+-]" if key in _NAME_A_PLACE else "\0"
         texts = {name: re.sub(unsafe, "_", str(kept)) for name, kept in self._kept.items()}
         return _KEPT.sub(lambda name: texts.get(name[1], name[0]), value)
+
+
+def brief(text: str) -> str:
+    """A token costs a model much to read, and its ends tell it from another."""
+    return re.sub(r"[\w.-]{60,}", lambda token: f"{token[0][:4]}…{token[0][-6:]}", text)
 
 
 def without_slash(path: str) -> str:

@@ -33,6 +33,7 @@ def play(context: Context) -> Iterator[Played]:
     with runner_for(context) as runner:
         for scenario in (it for it in scenarios_of(context.project.spec) if not it.is_on_a_page):
             serves = any(step.request or re.search(r"\bcurl\b", step.run) for step in scenario.checks)
+            serves &= all(stack.name != "sam" for stack in context.stacks)
             if (serves and not entry) or (not program and PROGRAM in str(scenario.checks)):
                 yield Played(scenario, unverified("scenarios", "A scenario", "no file starts the project"))
                 continue
@@ -65,6 +66,7 @@ def runner_for(context: Context) -> Runner:
         START_SECONDS,
         context.project.spec.port,
         lambda call: call_command(context.project, call),
+        lambda *request: next(filter(None, (it.respond(context.project, *request) for it in context.stacks)), None),
     )
 
 
@@ -101,7 +103,7 @@ def _record(context: Context, exchange: Exchange) -> None:
     """The first success of each route or command, as it would look at a terminal."""
     action, spec = exchange.action, context.project.spec
     answer = excerpt(context.scratch.clean(exchange.text), 8, head=True)
-    if exchange.response and exchange.response.status < 400:
+    if exchange.response and exchange.response.status < 400 and spec.kind != "sam":
         method, path = action.request.split()
         words = ["curl", *(["-X", method] if method != "GET" else []), f"localhost:{context.port or 8000}{path}"]
         words += [it for name in action.headers for it in ("-H", f"{name}: ...")]

@@ -14,7 +14,7 @@ value ::= string | number | boolean | null | "[" (value ("," value)*)? "]" | "{"
 pair ::= string ":" value
 """
 _KNOWN = {"type", "enum", "const", "anyOf", "properties", "required", "additionalProperties", "items"}
-_KNOWN |= {"minItems", "maxItems", "maxLength", "title", "description", "default"}
+_KNOWN |= {"minItems", "maxItems", "maxLength", "$ref", "$defs", "title", "description", "default"}
 
 
 def compact_grammar(schema: dict[str, Any]) -> str | None:
@@ -27,6 +27,8 @@ def compact_grammar(schema: dict[str, Any]) -> str | None:
         return names.setdefault(body(part), f"rule{len(names)}")
 
     def body(part: dict[str, Any]) -> str:
+        if "$ref" in part:
+            return rule(schema["$defs"][part["$ref"].rpartition("/")[2]])
         kind = part.get("type", "object" if "properties" in part else "value")
         if "const" in part or "enum" in part:
             return " | ".join(map(_literal, [part["const"]] if "const" in part else part["enum"]))
@@ -51,7 +53,7 @@ def compact_grammar(schema: dict[str, Any]) -> str | None:
 
     try:
         return f"root ::= {rule(schema)}{_PLAIN}" + "".join(f"{name} ::= {text}\n" for text, name in names.items())
-    except NotImplementedError:
+    except (NotImplementedError, KeyError, RecursionError):
         return None
 
 

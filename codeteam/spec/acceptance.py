@@ -12,7 +12,7 @@ from codeteam.errors import SetupError
 from codeteam.scenario import Action, Example, Scenario
 
 FILE = "acceptance.toml"
-VERSION = 2  # which adds the steps `start` and `files`
+VERSION = 2  # which adds the keys `start`, `files` and `logs`
 MAX_BYTES = 1024 * 1024
 
 _HEADING = "What this project was asked to do. Each table is a scenario; `codeteam check .` runs them all."

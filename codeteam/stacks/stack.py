@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from codeteam.plan import Plan
 from codeteam.report import Problem
+from codeteam.sandbox import Response
 from codeteam.spec import Spec
 from codeteam.stacks.parts import Statement, paragraphs
 from codeteam.stacks.project import Mending, Project
@@ -143,4 +144,8 @@ class Stack:
 
     def exercise(self, project: Project) -> StageResult | None:
         """Run what is neither a command nor a server, such as a function that answers events."""
+        return None
+
+    def respond(self, project: Project, method: str, target: str, body: str | None) -> Response | None:
+        """Answer a scenario's request, in a project that is no server."""
         return None

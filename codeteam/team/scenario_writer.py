@@ -39,7 +39,8 @@ class ScenarioWriter(Assignment[list[Scenario]]):
         self._sentences = {spec.number_of(it): it for it in sentences}
         # Ollama sorts a schema's keys, so each number has two digits.
         self._keys = [
-            " ".join([f"{n:02}", *re.findall(r"[\w/?=:-]+", it)[:_KEY_WORDS]]) for n, it in self._sentences.items()
+            " ".join([f"{n:02}", *re.findall(r"[\w/?=:.<>{}-]*[\w>}]", it)[:_KEY_WORDS]])
+            for n, it in self._sentences.items()
         ]
         self._earlier = [it.scenario.quote for it in spec.proposals]
 
@@ -48,7 +49,8 @@ class ScenarioWriter(Assignment[list[Scenario]]):
         text = render("scenarios", spec=self._spec, keys=self._keys, is_again=is_again, complaint=self.complaint)
         steps = schemas.array(schemas.either(*_step_schemas(self._spec)), _MOST_STEPS)
         temperature = 0.6 if is_again or self.complaints else 0
-        return Prompt(text, schema=schemas.record(dict.fromkeys(self._keys, steps)), temperature=temperature)
+        schema = schemas.record({key: {"$ref": "#/$defs/steps"} for key in self._keys}) | {"$defs": {"steps": steps}}
+        return Prompt(text, schema=schema, temperature=temperature)
 
     def accept(self, reply: Reply) -> list[Scenario] | Complaint:
         """Of a reply that was cut short, the lists that it finished are worth the minutes that they took."""
@@ -91,7 +93,14 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
         yield step("reload", reload={"const": True}, **seen)
     if spec.kind in ("api", "sam") or spec.routes:
         body = schemas.either(schemas.OBJECT, {"type": "array"})
-        answer = {"status": schemas.INTEGER, "expect": body, **_SAID, "answer_headers": names, "keep": names}
+        answer = {
+            "status": schemas.INTEGER,
+            "expect": body,
+            **_SAID,
+            "answer_headers": names,
+            "logs": _TEXTS,
+            "keep": names,
+        }
         # A grammar keeps this order only among required fields, and a body must come before its answer.
         for sent in ({}, {"send": body}, {"headers": names}, {"headers": names, "send": body}):
             yield step(f"request {' '.join(sent)} status", request=schemas.STRING, **sent, **answer)
@@ -124,7 +133,7 @@ def _steps(spec: Spec, entries: list[Any], kept: list[str]) -> Iterator[Action]:
 def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
     """As in acceptance.toml, without what cannot apply."""
     fields = {key: entry[key] for key in _AS_THEY_ARE if key in entry}
-    fields |= {key: strings_in(entry[key]) for key in ("contains", "lacks", "see", "in_order") if key in entry}
+    fields |= {key: strings_in(entry[key]) for key in ("contains", "lacks", "see", "in_order", "logs") if key in entry}
     if spec.program in entry:
         fields["start" if spec.kind == "watcher" else "run"] = spec.for_any_program(str(entry[spec.program]))
     fields |= {key: _lines(entry[name]) for key, name in [("stdin", "stdin"), ("output", "prints")] if name in entry}

@@ -33,19 +33,22 @@ class Event(NamedTuple):
         return self.is_http and bool(at_path) and self.method in ("ANY", method)
 
 
-def sample(event: Event, query: str = "") -> Json:
+def sample(event: Event, target: str = "", method: str = "", body: str | None = None) -> Json:
+    """`target` is a path, a query after `?`, or both. What is not given is made up."""
     if event.kind in _RECORDS:
         return {"Records": [_RECORDS[event.kind]]}
     if not event.is_http:
         return {"id": "1", "source": "aws.events", "time": "2024-01-01T00:00:00Z", "detail": {}}
-    method, path = event.sample_method, re.sub(r"\{[^}]*\}", "1", event.path or "/")
+    path, _, query = target.partition("?")
+    method, path = method or event.sample_method, path or re.sub(r"\{[^}]*\}", "1", event.path or "/")
+    pairs = zip(event.path.split("/"), path.split("/", event.path.count("/")), strict=False)
     request: Json = {
         "headers": {"content-type": "application/json", "host": "localhost"},
         "isBase64Encoded": False,
         "requestContext": {"requestId": "1", "stage": "Prod", "identity": {"sourceIp": "127.0.0.1"}},
         "queryStringParameters": dict(parse_qsl(query)) or None,
-        "pathParameters": dict.fromkeys(re.findall(r"\{(\w+)", event.path), "1") or None,
-        "body": "{}" if method in ("POST", "PUT", "PATCH") else None,
+        "pathParameters": {name.strip("{+}"): value for name, value in pairs if "{" in name} or None,
+        "body": body or "{}" if method in ("POST", "PUT", "PATCH") else None,
     }
     if event.kind == "Api":
         return request | {"httpMethod": method, "path": path, "resource": event.path, "multiValueHeaders": {}}

@@ -4,8 +4,9 @@ import json
 import re
 
 from codeteam.report import Problem
+from codeteam.sandbox import Outcome, Response
 from codeteam.stacks.failures import excerpt, unverified
-from codeteam.stacks.sam.events import Event, sample
+from codeteam.stacks.sam.events import Event, Json, sample
 from codeteam.stacks.sam.template import Function
 from codeteam.stacks.scratch import Scratch
 
@@ -36,15 +37,30 @@ _USES_SDK = re.compile(r"aws-sdk|\bboto3\b")
 _ALWAYS_A_BUG = re.compile(r"ReferenceError|NameError|is not a function|ImportError|ModuleNotFound|Cannot find module")
 
 
-def invoke(scratch: Scratch, function: Function, event: Event, query: str) -> Problem | None:
-    project, source = function.project, function.source
-    env = function.environment | _ENV
-    stdin = json.dumps(sample(event, query))
+def answer(scratch: Scratch, function: Function, payload: Json) -> Response:
+    """As API Gateway would pass it on."""
+    outcome = _call(scratch, function, payload)
+    printed = re.findall(rf"^{_ANSWER}(.*)$", outcome.stdout, re.M)
+    try:
+        given = json.loads(printed[-1])
+        given = given if "statusCode" in given else {"statusCode": 200, "body": printed[-1]}
+        headers = {str(name).lower(): str(it) for name, it in (given.get("headers") or {}).items()}
+        return Response(int(given["statusCode"]), str(given.get("body") or ""), headers)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return Response(502, excerpt(outcome.stderr))
+
+
+def _call(scratch: Scratch, function: Function, payload: Json) -> Outcome:
     if function.is_python:
         argv, cwd = ["python", "-c", _PYTHON, function.module, function.export], function.folder
     else:
         argv, cwd = ["node", "-e", _NODE, "--", function.built, function.export], ""
-    outcome = scratch.run(argv, cwd=cwd, env=env, stdin=stdin, timeout=20)
+    return scratch.run(argv, cwd=cwd, env=function.environment | _ENV, stdin=json.dumps(payload), timeout=20)
+
+
+def invoke(scratch: Scratch, function: Function, event: Event, query: str) -> Problem | None:
+    project, source = function.project, function.source
+    outcome = _call(scratch, function, sample(event, f"?{query}"))
     request = f"{event.sample_method} {event.path}" + (f"?{query}" if query else "")
     occasion = request if event.is_http else f"a sample {event.kind} event"
     answered = re.findall(rf"^{_ANSWER}(.*)$", outcome.stdout, re.M)

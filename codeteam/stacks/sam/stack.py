@@ -6,12 +6,13 @@ import re
 import yaml
 
 from codeteam.report import Problem
+from codeteam.sandbox import Response
 from codeteam.stacks.failures import excerpt, unverified
 from codeteam.stacks.project import Mending, Project
 from codeteam.stacks.sam import lint, mends
 from codeteam.stacks.sam.cfn_lint import CfnLint
-from codeteam.stacks.sam.events import Event
-from codeteam.stacks.sam.invoke import invoke
+from codeteam.stacks.sam.events import Event, sample
+from codeteam.stacks.sam.invoke import answer, invoke
 from codeteam.stacks.sam.template import NAMES, Function, functions, load, templates
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import Stack, StageResult
@@ -94,6 +95,12 @@ class SamStack(Stack):
         passed = calls.count(None)
         problems, detail = [*skipped, *filter(None, calls)], f"{passed} of {len(calls)} sample events"
         return StageResult(problems, name="handlers", detail=detail, passed=passed) if calls or skipped else None
+
+    def respond(self, project: Project, method: str, target: str, body: str | None) -> Response | None:
+        for function in (it for it in functions(project) if it.is_callable):
+            for event in (it for it in function.events if it.serves(method, target.partition("?")[0])):
+                return answer(self.scratch, function, sample(event, target, method, body))
+        return Response(404, '{"message":"Not Found"}')
 
     def _fetch_esbuild(self) -> Problem | None:
         """SAM also takes the machine's own, so a project need not declare it. Node's stack brings npm."""
