@@ -1,12 +1,14 @@
 """Small pages with their descriptions, and what a tester reads in them."""
 
-import json
-
 PAINT = """\
 A web page in index.html and script.js that tells how much paint to buy. I enter the wall area and the number of coats,
 and press Work out. An area of 30 with 2 coats shows 7.50.
 """
-PAINT_USE = json.dumps({"fields": {"wall area": "30 m2", "number of coats": 2}, "button": "Work out"})
+PAINT_STEPS = [
+    {"fill": "wall area", "text": "30"},
+    {"fill": "number of coats", "text": "2"},
+    {"press": "Work out", "see": ["7.50"]},
+]
 PAINT_HTML = """\
 <!doctype html>
 <html><body>
@@ -28,7 +30,16 @@ GUESTS = """\
 A guest list in React with Vite. I type a name and press Invite, and it appears in the list.
 Each guest has a Remove button. If the name is empty, show "Name needed". Keep the guests in localStorage.
 """
-GUESTS_USE = json.dumps({"fields": [{"label": "name", "value": "Ana"}], "button": "Invite"})
+GUESTS_STEPS = {
+    "02": [{"fill": "name", "text": "Ana"}, {"press": "Invite", "see": ["Ana"]}],
+    "03": [
+        {"fill": "name", "text": "Ana"},
+        {"press": "Invite"},
+        {"press": "Remove", "beside": "Ana", "lacks": ["Ana"]},
+    ],
+    "04": [{"press": "Invite", "see": ["Name needed"]}],
+    "05": [{"fill": "name", "text": "Ana"}, {"press": "Invite"}, {"reload": True, "see": ["Ana"]}],
+}
 GUESTS_APP = """\
 import { useEffect, useState } from 'react';
 
@@ -50,16 +61,39 @@ export default function App() {
 """
 
 NOTES = """\
-A notes board: an API in FRAMEWORK, which also serves its page, index.html. A note has a text. Keep them in memory.
-
-- POST /notes adds a note.
-- GET /notes lists them.
-
+A notes board: an API in Python, which also serves its page. POST /notes adds a note, and GET /notes lists them.
 At the page I type the text and press Pin, and it appears in the list.
 """
-NOTES_FORM = json.dumps({"sent": {"text": "Hello"}, "answer": {"id": 1, "text": "Hello"}})
-NOTES_USE = json.dumps({"fields": {"text": "Hello"}, "button": "Pin"})
-NOTES_HTML = '<html><body><input id="text"><button id="pin">Pin</button><p id="notes"></p></body></html>\n'
+NOTES_SERVER = """\
+import json
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+notes = []
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def answer(self, status, value):
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(value).encode())
+
+    def do_GET(self):
+        return self.answer(200, notes) if self.path == "/notes" else super().do_GET()
+
+    def do_POST(self):
+        note = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        if "text" not in note:
+            return self.answer(400, {"error": "text is needed"})
+        notes.append(note)
+        return self.answer(201, note)
+
+
+HTTPServer(("127.0.0.1", 8000), Handler).serve_forever()
+"""
+NOTES_HTML = """\
+<html><body><input id="text"><button id="pin">Pin</button><p id="notes"></p>
+<script src="script.js"></script></body></html>
+"""
 NOTES_SCRIPT = """\
 async function show() {
   const notes = await (await fetch('/notes')).json();

@@ -1,15 +1,22 @@
 """Pages in a real browser, with no model."""
 
-from dataclasses import replace
-
 import pytest
 
 from codeteam.check import Checker
+from codeteam.scenario import Proposal, Scenario
 from codeteam.spec import Spec
-from codeteam.spec.page import PageUse
 from codeteam.tools import Toolbox
-from tests.check.helpers import assert_blames, assert_verified, check, checker_for, workspace_with
-from tests.pages.samples import PAINT, PAINT_HTML, PAINT_SCRIPT
+from tests.check.helpers import assert_blames, assert_verified, check, spec_of, workspace_with
+from tests.pages.samples import (
+    NOTES,
+    NOTES_HTML,
+    NOTES_SCRIPT,
+    NOTES_SERVER,
+    PAINT,
+    PAINT_HTML,
+    PAINT_SCRIPT,
+    PAINT_STEPS,
+)
 
 FILES = {"index.html": PAINT_HTML, "script.js": PAINT_SCRIPT}
 
@@ -42,16 +49,28 @@ def test_a_page_that_needs_the_internet_is_not_blamed(tmp_path):
     assert report.status == "unverified" and "cannot reach" in report.problems[0].message
 
 
-@pytest.mark.parametrize(
-    ("fields", "status"),
-    [({"wall area": "30", "coats": "2"}, "failed"), ({"wall area": "31", "coats": "2"}, "verified")],
-)
-def test_only_the_descriptions_own_values_can_fail_a_page(tmp_path, fields, status):
-    use = PageUse(sentence="An area of 30 with 2 coats shows 7.50.", fields=fields, buttons=["Work out"])
-    with checker_for(PAINT) as checker:
-        checker.spec = replace(checker.spec, page_uses=[use])
-        report = checker.check(workspace_with(tmp_path, FILES | {"script.js": PAINT_SCRIPT.replace("/ 8", "/ 9")}))
-    assert report.status == status and "Expected to see '7.50'" in report.problems[0].message
+def with_a_scenario(description, steps):
+    """The tester's, for the last sentence. All before it are set-up."""
+    spec = spec_of(description, kind="page", set_up=[1, 2])
+    scenario = Scenario(name="last", quote=spec.sentences[-1], checks=[{"open": "/"}, *steps])
+    return spec.model_copy(update={"proposals": (Proposal(scenario=scenario),)})
+
+
+def test_an_answer_that_was_there_before_the_press_shows_nothing(tmp_path):
+    html = PAINT_HTML.replace("<p ", "<p>Such as 7.50</p><p ")
+    files = {"index.html": html, "script.js": PAINT_SCRIPT.replace("/ 8", "/ 9")}
+    report = check(tmp_path, files, with_a_scenario(PAINT, PAINT_STEPS))
+    assert (report.status, report.evidence[-1].outcome) == ("unverified", "not tried")
+    assert "6.67" in report.disputes[0].given
+
+
+def test_a_page_works_with_its_server_unless_that_always_refuses_it(tmp_path):
+    files = {"server.py": NOTES_SERVER, "index.html": NOTES_HTML, "script.js": NOTES_SCRIPT}
+    steps = [{"fill": "text", "text": "Hello"}, {"press": "Pin", "see": ["Hello"]}]
+    assert_verified(check(tmp_path, files, with_a_scenario(NOTES, steps)))
+    report = check(tmp_path, files | {"script.js": NOTES_SCRIPT.replace("{ text:", "{ words:")}, NOTES)
+    assert report.status == "unverified" and report.faults[0].file == "script.js"
+    assert "POST /notes" in report.faults[0].message and "400" in report.faults[0].message
 
 
 def test_with_no_browser_a_page_is_unverified(tmp_path, monkeypatch):

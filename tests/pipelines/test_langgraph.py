@@ -1,37 +1,48 @@
 """The supervisor's loop, and the faults of a model and of its server."""
 
-import json
-
 import pytest
 
-from codeteam.store.journal import Called, Planned, Rejected
-from tests.scripted_ollama import Say, fenced, manifest
+from codeteam.store.journal import Called, Rejected
+from tests.scripted_ollama import Say, fenced, manifest, reading
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, UNTRIED, WRONG_MATHS
 
 REVISE = "NEEDS_REVISION: maths.py should add n to itself"
+NEGATIVE = {"02": [{"program": "-3", "prints": ["-6"]}]}
 
 
-def test_a_project_is_planned_written_checked_and_reviewed(team, ollama, tmp_path):
+@pytest.fixture
+def untried(ollama):
+    """The tester finds no way to try the second sentence, which gives the reviewer work."""
+    ollama.script |= {"spec": reading(2), "scenarios": {"02": []}}
+
+
+def test_a_project_is_read_planned_written_and_tried(team, ollama, tmp_path):
     ollama.project({"main.py": MAIN, "maths.py": MATHS})
+    ollama.script |= {"spec": reading(2), "scenarios": NEGATIVE}
     result = team("-f", "-", stdin=UNTRIED.encode())
     assert set(result.json) == {"run_id", "status", "output", "files", "problems", "evidence", "tokens", "seconds"}
     assert result.json["files"] == [".gitignore", "README.md", "acceptance.toml", "main.py", "maths.py"]
-    assert [ollama.subject_of(request) for request in ollama.requests] == ["plan", "maths.py", "main.py", "review"]
-    assert "def double(n)" in ollama.prompts("main.py")[0] and "2 * n" not in ollama.prompts("main.py")[0]
+    assert list(map(ollama.subject_of, ollama.requests)) == ["spec", "plan", "scenarios", "maths.py", "main.py"]
+    assert "def double(n)" in ollama.prompts("main.py")[0] and "2 * n" not in ollama.prompts("scenarios")[0]
     assert all(text in result.stderr for text in ("tokens/s", "cd generated-project && python main.py 4"))
     assert "\x1b" not in result.stderr
     assert "$ python main.py 4\n8" in (tmp_path / "generated-project/README.md").read_text()
     assert team(DESCRIPTION).json["output"] == str(tmp_path / "generated-project-2")
 
 
-@pytest.mark.parametrize(
-    "plan", [manifest("main.py"), manifest("../maths.py", "main.py"), manifest("main.go"), "Sure, I can help."]
-)
+@pytest.mark.parametrize("plan", [manifest("../maths.py", "main.py"), manifest("main.go"), "Sure, I can help."])
 def test_a_plan_that_breaks_the_description_is_asked_for_again(team, ollama, plan):
     ollama.project(PROJECT)
     ollama.script["plan"] = [plan, manifest(*PROJECT)]
     assert team(DESCRIPTION).code == 0
-    assert "refused" in ollama.prompts("plan")[1]
+    first, second = ollama.prompts("plan")
+    assert len(second) > len(first)  # by the complaint
+
+
+def test_a_named_file_that_the_plan_forgot_is_written(team, ollama):
+    ollama.project(PROJECT)
+    ollama.script |= {"spec": reading(files=list(PROJECT)), "plan": manifest("main.py")}
+    assert team(DESCRIPTION).code == 0 and ollama.asked["maths.py"] == 1
 
 
 @pytest.mark.parametrize(
@@ -76,25 +87,26 @@ def test_the_best_state_is_delivered(team, ollama, tmp_path):
 @pytest.mark.parametrize(
     ("revised", "kept"), [("def double(n):\n    return n + n\n", True), (WRONG_MATHS, False)], ids=["sound", "broken"]
 )
-def test_a_revision_stays_only_if_the_checks_hold(team, ollama, tmp_path, revised, kept):
+def test_a_revision_stays_only_if_the_checks_hold(untried, team, ollama, tmp_path, revised, kept):
     ollama.project({"maths.py": [MATHS, revised], "main.py": MAIN})
     ollama.script["review"] = REVISE
-    assert team(UNTRIED, "-o", "out").code == 0
+    assert team(UNTRIED, "-o", "out").code == 3
     assert (tmp_path / "out/maths.py").read_text() == (revised if kept else MATHS)
     assert ollama.asked["review"] <= 2
 
 
-def test_a_project_larger_than_the_window_is_reviewed_in_parts(team, ollama, monkeypatch):
-    monkeypatch.setenv("CODETEAM_NUM_CTX", "2048")
-    ollama.project({"maths.py": "".join(f"# note {n * 7919}\n" for n in range(200)) + MATHS, "main.py": MAIN})
-    assert team(UNTRIED).code == 0
-    assert len(parts := ollama.prompts("review")) > 1
-    assert all(f"# note {n * 7919}\n" in "".join(parts) for n in range(200))
+def test_a_file_larger_than_the_window_is_reviewed_by_its_interface(untried, team, ollama, monkeypatch):
+    monkeypatch.setenv("CODETEAM_NUM_CTX", "4096")
+    ollama.project({"maths.py": MATHS + "".join(f"# note {n * 7919}\n" for n in range(900)), "main.py": MAIN})
+    result = team(UNTRIED)
+    (review,) = ollama.prompts("review")
+    assert "def double(n)" in review and MAIN in review and "# note" not in review
+    assert result.code == 3 and "only the interface of maths.py" in result.stderr
 
 
 def test_the_time_limit_delivers_what_there_is(team, ollama):
     ollama.project({"maths.py": MATHS, "main.py": Say("```", hang=True)})
-    result = team(DESCRIPTION, "--time-limit", 5)
+    result = team(DESCRIPTION, "--time-limit", 3)
     assert (result.code, result.json["problems"][-1]["check"]) == (1, "time")
 
 
@@ -105,30 +117,25 @@ def test_an_unknown_language_is_written_and_unverified(team, ollama):
 
 
 @pytest.mark.parametrize("continues", [True, False])
-def test_a_small_model_is_given_a_start_that_it_may_ignore(team, ollama, continues):
-    ollama.models["tiny"] = {"template": "{{ $last }}", "model_info": {"general.parameter_count": 10**9}}
+def test_a_model_is_given_an_opening_fence_that_it_may_ignore(team, ollama, continues):
+    ollama.models["other"] = {"template": "{{ $last }}"}
     ollama.project(PROJECT)
-    ollama.script["plan"] = json.dumps({"files": {"maths.py": {"exports": ["double(n)"]}, "main.py": {}}})
     if continues:
-        ollama.script |= {
-            "maths.py": "\n    return 2 * n\n```\n",
-            "main.py": "\n    print(double(int(args[0])))\n```\n",
-        }
-    result = team(DESCRIPTION, "--model", "tiny")
+        ollama.script |= {path: f"\n{text}```\nMore talk." for path, text in PROJECT.items()}
+    result = team(DESCRIPTION, "--model", "other")
     assert result.code == 0 and not result.journal.all(Rejected), result.stderr
-    starts = [call.messages[-1]["content"] for call in result.journal.all(Called) if call.role == "coder"]
-    assert starts[0].endswith("def double(n):") and "from maths import double" in starts[1]
+    assert result.journal.last(Called).messages[-1] == {"role": "assistant", "content": "```python"}
 
 
-def test_a_plan_that_no_repair_helps_is_made_again(team, ollama):
+def test_the_architects_model_gets_a_file_that_the_coder_cannot_repair(team, ollama):
     ollama.project({"maths.py": WRONG_MATHS, "main.py": MAIN})
-    ollama.script["plan"] = [manifest(*PROJECT), Say(manifest(*PROJECT), before=lambda: ollama.project(PROJECT))]
+    ollama.script["maths.py"] = lambda prompt: fenced(MATHS if ollama.requests[-1].get("think") else WRONG_MATHS)
     result = team(DESCRIPTION)
-    assert (result.code, len(result.journal.all(Planned))) == (0, 2)
+    assert (result.code, result.journal.last(Called).role) == (0, "architect")
 
 
-def test_a_reviewer_that_cannot_be_loaded_changes_no_status(team, ollama):
+def test_a_reviewer_that_cannot_be_loaded_ends_no_run(untried, team, ollama):
     ollama.project(PROJECT)
     ollama.script["review"] = Say("model requires more system memory", status=500)
     result = team(UNTRIED)
-    assert result.json["status"] == "verified" and "No review: Ollama could not run" in result.stderr
+    assert result.json["status"] == "unverified" and "Ollama could not run" in result.stderr

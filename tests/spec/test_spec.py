@@ -1,52 +1,66 @@
+"""What Python reads in a description: its sentences, its examples and its routes."""
+
+import random
+import re
+
 import pytest
 
-from codeteam.spec import Example, Spec, find_named
+from codeteam.spec import Example, Route, Spec, find_named
+from tests.check.helpers import spec_of
 
 
 @pytest.mark.parametrize(
-    ("text", "files"),
+    ("text", "sentences"),
     [
-        ("Put the sums in `lib/sums.py`, and the rest in main.py.", ["lib/sums.py", "main.py"]),
-        ("Archivos: go.mod, main.go y un Makefile.", ["go.mod", "main.go", "Makefile"]),
-        ("A Node.js tool, cli.js, that reads data.json, e.g. from example.com/a.js", ["cli.js"]),
-        ("All in app.py, with no setup.py or README.md.", ["app.py"]),
-        ("Todo en app.py, sin requirements.txt", ["app.py"]),
-        ("- src/app.ts: starts it\n- data/seed.json\n\napp.ts builds to dist/app.js", ["src/app.ts", "data/seed.json"]),
-        ("1. **a.py** (sums)\n2. **b.py** (prints)", ["a.py", "b.py"]),
-        ("shop/\n├── src/\n│   ├── a.ts\n│   └── db/\n│       └── b.ts\n└── c.ts", ["src/a.ts", "src/db/b.ts", "c.ts"]),
-        ("```\nshop/\n  __init__.py\n  cart.py   # sums\n```", ["shop/__init__.py", "shop/cart.py"]),
-        ("Greets.\n\n$ python hello.py names.txt\nHi", ["hello.py"]),
-        ("Write ../up.py and /srv/abs.py", []),
-        ("Un script, año.py", ["año.py"]),
+        (
+            "It adds. It costs 1.5 a day, e.g. for tea. ¿Y qué? Ya.",
+            ["It adds.", "It costs 1.5 a day, e.g. for tea.", "¿Y qué?", "Ya."],
+        ),
+        (
+            'It says "Done. Thank you." and ends. See main.py. Then stop',
+            ['It says "Done. Thank you." and ends.', "See main.py.", "Then stop"],
+        ),
+        ("# Title\n\nRules:\n- One\n2. Two,\n   which goes on", ["One", "Two, which goes on"]),
+        ("## GET /a\nGET /b lists\nPOST /b adds", ["GET /a", "GET /b lists", "POST /b adds"]),
+        ("Like this one:\n\n```json\n{\n\n  1. Two\n}\n```", ["Like this one:", "{ 1. Two }"]),
+        ("It doubles.\n\n$ python a.py 4\nEight. Done.\n\nThat is all.", ["It doubles.", "That is all."]),
     ],
 )
-def test_named_files(text, files):
-    assert list(Spec.parse(text).files) == files
+def test_sentences(text, sentences):
+    assert list(Spec.parse(text).sentences) == sentences
+
+
+def test_sentences_are_found_however_they_are_laid_out():
+    dice = random.Random(1)
+    words = ["main.py", "1.5", "e.g. this", "`a. B`", '"Stop. Now"', "año", "GET /a", "(or so)", "at most 1,000"]
+    for _ in range(300):
+        sentences = [f"It takes {' '.join(dice.choices(words, k=3))} today{dice.choice('.?!')}" for _ in range(5)]
+        text = "".join(dice.choice([" ", "\n", "\n\n", "\n- ", "\n1. ", "\n\n## Title\n"]) + it for it in sentences)
+        spec = Spec.parse(text)
+        assert list(spec.sentences) == sentences, text
+        assert all(f"[{number}] {it}" in spec.numbered for number, it in enumerate(sentences, 1))
+
+
+def test_numbering_loses_no_word_of_any_text():
+    dice = random.Random(2)
+    pieces = ["$ ", "% python a.py ", "`", "```", "\n", "\n\n", "Output:", "<n>", '"', "GET /a", " /b | POST", "- "]
+    pieces += ["paths:", "openapi: 3", "# Later", "\\", "{", "word. ", "Word", "  ", "$ cat f", "?", "“"]
+    for _ in range(1500):
+        spec = Spec.parse("".join(dice.choices(pieces, k=12)))
+        numbers = re.findall(r"\[(\d+)\] ", spec.numbered)
+        assert numbers == [str(number) for number in range(1, len(spec.sentences) + 1)]
+        assert re.sub(r"\[\d+\] |\s", "", spec.numbered) == re.sub(r"\s", "", spec.text)
 
 
 @pytest.mark.parametrize(
-    ("text", "endpoints"),
+    ("text", "routes"),
     [
         ("GET /cars, POST /cars and DELETE /cars/:id.", ["GET /cars", "POST /cars", "DELETE /cars/{id}"]),
-        ("GET y POST en `/coches`", ["GET /coches", "POST /coches"]),
-        ("| GET | /cars/<int:key> | one car |", ["GET /cars/{key}"]),
         ("GET http://localhost:8000/ping?loud=1", ["GET /ping"]),
-        ("An API with the routes /cars and /vans. GET /cars lists them.", ["/vans", "GET /cars"]),
-        ("CRUD de /a", ["POST /a", "GET /a", "GET /a/{id}", "PUT or PATCH /a/{id}", "DELETE /a/{id}"]),
-        ("A server with GET /, but no DELETE /cars. It logs to /var/log/cars.", ["GET /"]),
+        ("GET /a/{id} and GET /a/:key", ["GET /a/{id}"]),
         ("| /cars | GET, POST |\n| /cars/{id} | DELETE |", ["GET /cars", "POST /cars", "DELETE /cars/{id}"]),
-        ("- /cars (GET)\n- `/vans`: POST", ["GET /cars", "POST /vans"]),
-        ("An API with /cars, GET /vans", ["/cars", "GET /vans"]),
-        ('A server. There is a POST request at the path "/cars".', ["POST /cars"]),
-        ("Base URL: http://localhost:80/api/v1\n\nGET /cars", ["GET /api/v1/cars"]),
-        ("Todas las rutas van bajo /api. GET /coches", ["GET /api/coches"]),
-        ("The API has the prefix /api: GET /api/cars. Also GET /health.", ["GET /api/cars", "GET /health"]),
-        ("An API. GET /cars. Any other path, such as /nope, is a 404.", ["GET /cars"]),
+        ("An API with /cars, GET /vans", ["GET /vans"]),
         ("An API. `GET /cars` gives [a list](/docs/cars.md).", ["GET /cars"]),
-        ("GET /a\n\n## Non-goals\n\nDELETE /a\n\n### Why\n\nPUT /a\n\n## Also\n\nGET /b", ["GET /a", "GET /b"]),
-        ("GET /a\n\nMás adelante:\n- DELETE /a\n\nTambién GET /b.", ["GET /a", "GET /b"]),
-        ("GET /a lists them. We will add DELETE /a later. POST /a adds.", ["GET /a", "POST /a"]),
-        ("POST /a adds one, so that I can see it later at GET /a.", ["POST /a", "GET /a"]),
         (
             "```yaml\nopenapi: 3.0.0\nservers:\n- url: https://a.example/v2\n"
             "paths:\n  /cars:\n    get: {}\n    post: {}\n```",
@@ -54,16 +68,25 @@ def test_named_files(text, files):
         ),
         ('This: {"openapi": "3.1.0", "paths": {"/cars/{id}": {"put": {}, "parameters": []}}}', ["PUT /cars/{id}"]),
         ("An API.\nopenapi: 3\npaths: [\nGET /cars", ["GET /cars"]),
-        ("GET /a\n\nPara la fase 2 (NO hacer ahora):\n  - PUT /a", ["GET /a"]),
-        ("## Not in this version\n- PUT /a\n\n## Must have\n- GET /a", ["GET /a"]),
-        ("GET /a. The app also calls a vendor's GET /weather.", ["GET /a"]),
-        ("An API with /a. A GET lists them, and a POST adds one. No DELETE.", ["GET /a", "POST /a"]),
-        ("Every route of the API must start with /v2. GET /v2/a", ["GET /v2/a"]),
         ("Prints km/h and/or m/s from /data/speeds.", []),
     ],
 )
-def test_endpoints(text, endpoints):
-    assert list(map(str, Spec.parse(text).endpoints)) == endpoints
+def test_routes(text, routes):
+    assert list(map(str, Spec.parse(text).routes)) == routes
+
+
+def test_a_route_is_the_same_in_every_notation_and_serves_only_its_own_requests():
+    dice = random.Random(3)
+    forms = ["M P", "Call `M P`.", "- **M** `P`: it", "| M | P | it |", "| P | M |", "P (M)", "M http://localhost:81P"]
+    for _ in range(500):
+        method = dice.choice(["GET", "POST", "PUT", "PATCH", "DELETE"])
+        path = "/" + "/".join(dice.choices(["cars", "v1", "años", "a-b", "a_b.json", "{id}"], k=dice.randint(1, 4)))
+        written = path.replace("{id}", dice.choice(["{id}", ":id", "<id>", "<int:id>"])) + dice.choice(["", "/"])
+        text = dice.choice(forms).replace("P", written).replace("M", method)
+        (route,) = Spec.parse(text).routes
+        assert route == Route(method, path), text
+        target = path.replace("{id}", "k7")
+        assert route.serves(f"{method} {target}?a=/b") and not route.serves(f"{method} {target}/more")
 
 
 @pytest.mark.parametrize(
@@ -89,19 +112,13 @@ def test_endpoints(text, endpoints):
         ("% of the total is shown.\n> Note that it rounds.", []),
         ("➜  app git:(main) ✗ node a.js\n1", [("node a.js", "1")]),
         ("PS C:\\a> python a.py\n1\nPS C:\\a>", [("python a.py", "1")]),
-        ("Run\n\n```\npython a.py\n```\n\nyou should get one line:\n\n```\n1\n```", [("python a.py", "1")]),
         ("\x1b[1;32m$\x1b[0m a\n8", [("a", "8")]),
-        ("$ a\nOutput: 8", [("a", "8")]),
         ("$ a\nResult: 8", [("a", "Result: 8")]),
         ("$ a\n# => 8", [("a", "8")]),
-        ("$ a\n# twice as much\n8", [("a", "8")]),
-        ("$ a\n\n8\n\nThat is all there is.", [("a", "8")]),
         ("$ a\n\nNotes\n\nIt is short.", [("a", "")]),
-        ("$ a\nSalida esperada:\n\nHola mundo", [("a", "Hola mundo")]),
         ("```sh\n$ a\n```\n\nIt prints:\n\n```\nx\n\ny\n```\nProse.", [("a", "x\n\ny")]),
         ("```sh\n$ a\n```\n```text\nx\n```", [("a", "x")]),
         ("```sh\n$ a\n```\n```python\nx = 1\n```", [("a", "")]),
-        ("```sh\npython a.py 4\n```\n**Output:**\n```\n8\n```", [("python a.py 4", "8")]),
         ("```\n# one\n$ a\n1\n\n# Two\n$ b\n2\n```", [("a", "1"), ("b", "2")]),
         ("$ a hola\n«hola»…", [("a hola", "«hola»…")]),
         ("$ a hi\n“hi”", [("a hi", "“hi”")]),
@@ -113,70 +130,41 @@ def test_examples(text, examples):
     assert Spec.parse(text).examples == tuple(Example(*example) for example in examples)
 
 
+@pytest.mark.parametrize("under", ["Output: 8", "-> 8", "# twice as much\n8"])
+def test_the_tester_says_whether_a_label_is_part_of_the_output(under):
+    read = [spec_of(f"$ a\n{under}", outputs={1: it}).examples[0].output for it in ("exact", "with a label")]
+    assert read == [under, "8"]
+
+
+def test_a_session_at_a_terminal_is_read_back_in_every_layout():
+    dice = random.Random(4)
+    for _ in range(500):
+        examples = [
+            Example(
+                "python a.py " + " ".join(dice.choices(["4", "-v", "'a b'", "año", "| sort", "< in.txt"], k=2)),
+                "\n".join(dice.choices(["8", "-1.5", "Total: 3", '{"a": [1]}', "Done.", "$ 5", "a  b"], k=size)),
+            )
+            for size in dice.choices(range(4), k=3)
+        ]
+        prompt = dice.choice(["$", "%", "❯", "ana@mac app %", "(.venv) $", "PS C:\\app>"])
+        lines = "\n".join(f"{prompt} {it.command}\n{it.output}".strip() for it in examples).split("\n")
+        indent, fence = dice.choice([("", ""), ("    ", ""), ("> ", ""), ("", "```"), ("", "~~~")])
+        text = "\n".join(["It counts.", fence, *(indent + line for line in lines), fence, "That is all."])
+        spec = Spec.parse(text)
+        assert (list(spec.examples), spec.sentences) == (examples, ("It counts.", "That is all.")), text
+
+
 @pytest.mark.parametrize(
-    ("text", "language"),
+    ("text", "shown"),
     [
-        ("An API in Node.js with Express and TypeScript", "typescript"),
-        ("Un servidor en Go", "go"),
-        ("Go through the lines in Python", "python"),
-        ("Use JavaScript instead of TypeScript", "javascript"),
-        ("Like a Python script, in main.rs", "rust"),
-        ("Adds up.\n$ echo 1 | node .\n1", "javascript"),
-        ("A swift tool to express a sum", None),
+        ("$ python hello.py other.py\nHi", (("hello.py",), "python", None)),
+        ("$ node dist/a.js\n$ python ../up.py\n$ curl localhost:81/a", ((), None, 81)),
+        ("In Go, in main.go, on port 8000. Our page on localhost:3000 calls it.", ((), None, None)),
     ],
 )
-def test_language(text, language):
-    assert Spec.parse(text).language == language
-
-
-def test_tests_services_and_port():
-    asked = Spec.parse("An AWS SAM service con pruebas, Redis y una API key, en el puerto 8123. No cors.")
-    assert (asked.sam, asked.wants_tests, asked.services, asked.port) == (True, True, ("Redis", "a secret key"), 8123)
-    assert asked.mentions("redis") and not asked.mentions("cors")
-    plain = Spec.parse("Sam tests whether a number is prime, without Redis. No unit tests. Port 99999.")
-    assert (plain.sam, plain.wants_tests, plain.services, plain.port) == (False, False, (), None)
-
-
-@pytest.mark.parametrize(
-    ("text", "files", "guessed"),
-    [
-        ("A Python tool, main.py, for my old bot.py.", ["main.py"], ["bot.py"]),
-        ("A Python tool, main.py. It replaces double.sh.", ["main.py"], ["double.sh"]),
-        ("A Python tool, main.py, started by the script run.sh.", ["main.py", "run.sh"], []),
-        ("A Python tool, main.py, that takes a name (e.g., other.py).", ["main.py"], ["other.py"]),
-        ("main.py prints what shapes.py computes.", ["main.py", "shapes.py"], ["shapes.py"]),
-        ("In main.py.\n\nOut of scope: auth.py", ["main.py"], []),
-    ],
-)
-def test_a_file_in_passing_is_a_guess(text, files, guessed):
+def test_files_language_and_port_come_from_examples_and_never_from_prose(text, shown):
     spec = Spec.parse(text)
-    assert (list(spec.files), list(spec.guessed_files)) == (files, guessed)
-
-
-@pytest.mark.parametrize(
-    ("text", "port"),
-    [
-        ("Our front end on localhost:3000 calls it. It listens on port 8000.", 8000),
-        ("The client runs on port 3000, and this on port 4000.", 4000),
-        ("PostgreSQL is on port 5432.\n$ curl localhost:81/a", 81),
-        ("Vite takes port 5173. The service, server.py, goes on 8080.", 8080),
-        ("Grafana has port 3000, and Vite port 5173.", None),
-        ("Allow the origin http://localhost:5173.", None),
-    ],
-)
-def test_the_port_is_the_projects_own(text, port):
-    assert Spec.parse(text).port == port
-
-
-def test_tests_as_a_subject_are_not_asked_for():
-    assert not Spec.parse("It averages the marks of students' tests, and of blood tests.").wants_tests
-    assert not Spec.parse("It logs how long the tests take.").wants_tests
-    assert Spec.parse("The tests go in a folder of their own.").wants_tests
-    assert Spec.parse("An adder, with a few tests.").wants_tests
-
-
-def test_an_example_that_cannot_be_run_is_kept_to_report():
-    assert Spec.parse("$ a <n>\n8\n\nInput: 4\nOutput: 8").unread_examples == ("a <n>", "Input: 4 Output: 8")
+    assert (spec.files, spec.language, spec.port) == shown
 
 
 def test_a_named_file_may_live_in_a_folder():

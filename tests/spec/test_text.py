@@ -30,22 +30,22 @@ AS_SAVED = {
 
 
 @pytest.mark.parametrize("form", AS_SAVED)
-def test_every_way_of_saving_gives_the_same_brief(form, tmp_path):
+def test_every_way_of_saving_gives_the_same_spec(form, tmp_path):
     (tmp_path / "prompt.txt").write_bytes(AS_SAVED[form](TEXT).encode())
     spec = Spec.parse(read_description(str(tmp_path / "prompt.txt")))
     assert spec == Spec.parse(TEXT)
-    assert (spec.files, spec.services, spec.wants_tests) == (("cálculo.py", "main.py"), (), False)
+    assert (len(spec.sentences), list(map(str, spec.routes))) == (4, ["GET /años"])
     assert spec.examples == (Example('python main.py "José María"', "¡Hola, José María!"),)
 
 
 @pytest.mark.parametrize("fence", ["```", "```console", "~~~sh"])
 def test_markdown_gives_the_same_facts(fence):
-    marked = "# Años\n\n" + TEXT.replace("$", f"{fence}\n$").replace("- main.py", "- `main.py`") + fence[:3]
-    words = {"text": "", "prose": ""}
+    marked = "# Años\n\n" + TEXT.replace("$", f"{fence}\n$") + fence[:3]
+    words = {"text": "", "numbered": ""}
     assert vars(Spec.parse(marked)) | words == vars(Spec.parse(TEXT)) | words
 
 
-def test_any_text_gives_a_stable_brief_with_safe_paths():
+def test_any_text_gives_a_stable_spec_with_safe_paths():
     dice = random.Random(4)
     pieces = ["$ ", "\n", "\n", "  ", "```", "\\", "GET ", "/", ":id", "{", "a.py", "../", "src/", "├── ", "- ", "no "]
     pieces += ["CRUD ", "port ", "80", "python ", "\r", "\u00a0", "e\u0301", "`", "?", "> "]
