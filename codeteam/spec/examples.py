@@ -23,7 +23,7 @@ _LABEL = r"\**[^\W\d]+(?: [^\W\d]+){0,2}\**:\**"
 _COMMAND = re.compile(
     rf"(?P<indent>[ \t>]*)(?:(?:[-*]|{_LABEL}) +)?(?P<tick>`?)(?P<prompt>{_PROMPT}) *(?P<command>[^\s\d].*)", re.I
 )
-_LABELLED = re.compile(rf"(?:{_LABEL}|=>|->|→)\s*`?(.*?)`?", re.S)
+_LABELLED = re.compile(rf"(?:{_LABEL}|=>|->|→|(?:# [^\n]*\n)+)\s*`?(.*?)`?", re.S)
 _OUTPUT_FENCES = {"", "text", "txt", "plain", "plaintext", "console", "output", "json", "csv", "bash", "sh", "shell"}
 _PLACEHOLDER = re.compile(r"<[^\W\d][\w .|-]*>|(?<= )\[[-\w<][^\[\]]*\](?!\S)|(?<= )\{\w[\w ]*\}(?!\S)")
 # Word processors turn the two hyphens of an option into a dash.
@@ -92,7 +92,7 @@ class _Reader:
         # Comments after the output are about the next command. The program may print them too, so both readings pass.
         output = re.sub(r"(?:\n+# .*)+\Z", "", plain)
         if plain.startswith("# ") and output == plain.partition("\n")[0]:
-            return Example(command, re.sub(r"(?m)^# ", "", plain.partition("\n\n")[0]), plain, perhaps="")
+            return Example(command, re.sub(r"(?m)^# (?:=> )?", "", plain.partition("\n\n")[0]), plain, perhaps="")
         labelled = _LABELLED.fullmatch(output)
         perhaps = "" if apart else labelled[1] if labelled else None
         return Example(command, output, next((it for it in (plain, typed) if it != output), ""), perhaps)
