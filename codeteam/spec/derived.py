@@ -51,10 +51,13 @@ class _Api:
         collections = [route for route, it in self.operations.items() if (it.does, route.method) == ("create", "POST")]
         made = [(route, it) for route in sorted(collections, key=_depth) if (it := self._creation(route))]
         yield from (scenario for _, scenario in made)
-        for route, _ in made:
-            yield from self._change(route)
+        yield from (scenario for route, _ in made for scenario in self._guard(route))
+        changes = [scenario for route, _ in made for scenario in self._change(route)]
+        yield from changes
         if self.spec.keeps_data and (looks := [step for route, _ in made for step in self._looks(route)]):
             yield Scenario(name="records outlast a restart", checks=[Action(restart=True), *looks])
+            for change in changes:
+                yield Scenario(name=f"{change.name}, also after a restart", checks=change.checks[1:])
         for route, _ in reversed(made):
             yield from self._deletion(route)
 
@@ -88,9 +91,10 @@ class _Api:
         one = self._member(collection, "read", "GET")
         example = self._varied(self.operations[route].example, "c") if route else None
         if route and one and isinstance(example, dict) and (field := _telling_field(example)):
+            name = f"{self.ids[collection.shape]}_changed"
             steps = [
-                self._step(route, send=example, keep={"changed": field}, excused=_REFUSALS),
-                self._step(one, holds=[{field: "{{changed}}"}]),
+                self._step(route, send=example, keep={name: field}, excused=_REFUSALS),
+                self._step(one, holds=[{field: f"{{{{{name}}}}}"}]),
             ]
             yield Scenario(name=f"{route} changes the record", checks=steps)
 
@@ -115,7 +119,10 @@ class _Api:
             self._step(one),
         ]
         yield Scenario(name=f"{route} removes that record alone", checks=steps)
-        if self.log_in and self.operations[one].needs_token:
+
+    def _guard(self, collection: Route) -> Iterator[Scenario]:
+        one = self._member(collection, "read", "GET") or self._find("list", "GET", collection.shape)
+        if one and self.log_in and self.operations[one].needs_token:
             stranger = Action(request=self._step(one).request, status=[401, 403, 404, 422])
             yield Scenario(name=f"{one} needs a token", shows="refusal", checks=[stranger])
 
