@@ -122,7 +122,7 @@ def _steps(spec: Spec, entries: list[Any], kept: list[str]) -> Iterator[Action]:
     for entry in entries[:_MOST_STEPS]:
         try:
             step = Action.model_validate(_fields(spec, _without_nulls(entry)))
-        except (ValidationError, AttributeError):
+        except (ValidationError, AttributeError, TypeError):
             return
         if set(re.findall(r"\{\{(\w+)\}\}", f"{step.request} {step.headers}")) - set(kept):
             return

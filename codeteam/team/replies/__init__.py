@@ -1,6 +1,7 @@
 """Reading what small models really answer."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -23,7 +24,7 @@ def json_object(text: str) -> dict[str, Any] | None:
     parsers: list[Callable[[str], Any]] = [partial(json.loads, strict=False), json5.loads, _escaped_twice]
     for parse in parsers:
         try:
-            value = parse(body)
+            value = _storable(parse(body))
         except (ValueError, RecursionError):
             continue
         return value if isinstance(value, dict) else None
@@ -35,6 +36,15 @@ def strings_in(value: Any) -> list[str]:
     items = value if isinstance(value, list) else [value]
     texts = (str(item).strip() for item in items if isinstance(item, str | int | float))
     return list(dict.fromkeys(filter(None, texts)))
+
+
+def _storable(value: Any) -> Any:
+    """JSON can spell a NUL or half a character, which no command line or checkpoint can hold."""
+    if isinstance(value, dict):
+        return {_storable(key): _storable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_storable(item) for item in value]
+    return re.sub("[\0\ud800-\udfff]", "\ufffd", value) if isinstance(value, str) else value
 
 
 def _escaped_twice(body: str) -> Any:
