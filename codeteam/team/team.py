@@ -9,7 +9,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from codeteam.check import is_test, scaffold_paths
-from codeteam.errors import TimeUp
+from codeteam.errors import SetupError, TimeUp
 from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
@@ -187,7 +187,7 @@ class Team:
     def settle(self, state: State) -> State:
         """Up to the first that goes against the code, since later ones may only be its consequences."""
         for dispute in (it for it in state.report.disputes if it.ruling is None):
-            ruling = settle(self.run, dispute, self.complete)
+            ruling = settle(self.run, dispute, self._opinion)
             self.run.journal.record(Settled(dispute=dispute.model_copy(update={"ruling": ruling})))
             self.state = state = state.with_ruling(dispute, ruling)
             if ruling == "upheld":
@@ -196,7 +196,15 @@ class Team:
 
     def review(self, state: State, sentences: Sequence[str]) -> State:
         reviewer = self.reviewer(state, sentences)
-        return self.after_review(state, self.complete(reviewer) if reviewer else [])
+        return self.after_review(state, self._opinion(reviewer) if reviewer else [])
+
+    def _opinion(self, assignment: Assignment[Any]) -> Any:
+        """The project is checked already, so a reviewer that cannot be loaded must not keep it from the user."""
+        try:
+            return self.complete(assignment)
+        except SetupError as error:
+            self.run.note(f"No review: {error}", warning=True)
+            return assignment.fallback()
 
     def reviewer(self, state: State, sentences: Sequence[str]) -> Reviewer | None:
         plan = state.plan or Plan()
