@@ -154,7 +154,9 @@ class Team:
         report = self.examine(plan)
         if report.errors and self.mend(plan):  # some mends need what the check learnt
             report = self.examine(plan)
-        if is_repair and is_comparable and report.rank < state.report.rank:
+        # Where only the tester or the reviewer found fault, no gain makes up for a scenario that passed before.
+        is_bent = not state.report.errors and not set(state.report.passed) <= set(report.passed)
+        if is_repair and is_comparable and (is_bent or report.rank < state.report.rank):
             run.note("That checks worse than before, so it is taken back")
             self._take_back(state)
             return state.but(rewritten={})
