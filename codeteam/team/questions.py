@@ -23,10 +23,7 @@ def answered(team: "Team", state: State, about: Question, answer: dict[str, Any]
     """An answer has a `comment`, which may be empty, or an edited `plan` or `acceptance`, or a `choice`."""
     comment = answer.get("comment", "")
     if about == "dispute":
-        dispute = open_disputes(state)[0]
-        state = state.but(put_to_user=[*state.put_to_user, dispute.scenario])
-        step = {"expected": None, "given": dispute.as_given}.get(choice := answer.get("choice", ""))
-        return state.with_ruling(dispute, "user", step).but(tries=[]) if choice else state
+        return _ruled(state, answer.get("choice", ""))
     if about == "feedback":
         paths = team.own_files(state.plan or Plan())
         named = [path for path in paths if path.rpartition("/")[2] in comment]
@@ -39,3 +36,14 @@ def answered(team: "Team", state: State, about: Question, answer: dict[str, Any]
     if "acceptance" in answer:
         state = state.but(acceptance=answer["acceptance"], proposals=[])
     return state.but(is_agreed=True, plan_accepted=about == "plan")
+
+
+def _ruled(state: State, choice: str) -> State:
+    """The tester may have written the same step twice, and one answer settles both."""
+    asked, *_ = disputes = open_disputes(state)
+    for it in disputes:
+        if (it.quote, it.sent, it.expected, it.given) == (asked.quote, asked.sent, asked.expected, asked.given):
+            state = state.but(put_to_user=[*state.put_to_user, it.scenario])
+            if choice:
+                state = state.with_ruling(it, "user", it.as_given if choice == "given" else None).but(tries=[])
+    return state
