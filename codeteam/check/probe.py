@@ -74,6 +74,8 @@ class _Prober:
         response = self.send(route.method, path, body)
         if response.status == 0 or (response.status >= 500 and not self._is_stated(route, response.status)):
             problem = self.failure(route, f"{route.method} {path}" + f" {json.dumps(body)}" * bool(body), response)
+            if not (spec.kind or problem.line) and any(str(route) in it and "500" in it for it in spec.sentences):
+                return unverified("endpoints", str(route), "it fails, and only a model can tell if it is meant to")
             is_our_input = body == {} and (NOTHING_GIVEN.search(problem.message) or not problem.line)
             return problem.model_copy(update={"severity": "warning"}) if is_our_input else problem
         if self._exists(route, path, response):
@@ -98,9 +100,10 @@ class _Prober:
         return problem.model_copy(update={"suspects": self.context.suspects(self.entry.file, problem.file)})
 
     def _is_stated(self, route: Route, status: int) -> bool:
-        """A 500 is never taken to be meant, and a 501 stands for a 405."""
-        sentences = self.context.project.spec.sentences
-        return status == 501 or (status != 500 and any(route.last_word in it and str(status) in it for it in sentences))
+        """A 500 is meant only as the route's usual answer, and a 501 stands for a 405."""
+        spec = self.context.project.spec
+        is_meant = status != 500 or any((it.route, it.status) == (route, 500) for it in spec.interface)
+        return status == 501 or (is_meant and any(route.last_word in it and str(status) in it for it in spec.sentences))
 
     def _exists(self, route: Route, path: str, response: Response) -> bool:
         """True also where it cannot be told."""

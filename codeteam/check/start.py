@@ -9,7 +9,7 @@ from codeteam.check.context import Context
 from codeteam.check.probe import NOTHING_GIVEN, probe
 from codeteam.report import Problem
 from codeteam.sandbox import PortTaken, Server, free_port
-from codeteam.stacks.failures import obstacle, unverified
+from codeteam.stacks.failures import excerpt, obstacle, unverified
 from codeteam.stacks.stack import Entry, StageResult
 
 START_SECONDS = 20.0
@@ -44,6 +44,9 @@ def start_failure(context: Context, check: str, command: str, program: str | Non
     what, services = f"The server (`{command}`)", context.project.spec.services
     if not outcome and services:
         return unverified(check, what, f"it seems to wait for {' and '.join(services)}")
+    is_guess = not (context.project.plan.files or context.project.spec.start or context.project.spec.examples)
+    if is_guess and outcome and outcome.exit_code and not context.crash(output) and context.reads_input(program or ""):
+        return unverified(check, what, f"it may need arguments, as it ends with {excerpt(output, 1)!r}")
     how = "does not listen on any port"
     if outcome:
         how = outcome.breach or ("does not start" if outcome.exit_code else "ends at once, without listening on a port")
