@@ -6,6 +6,7 @@ from pathlib import Path
 from codeteam.cli.inputs import try_lock
 from codeteam.cli.shell import our_command
 from codeteam.store.journal import Finished, Journal, Started, Undone
+from codeteam.team.tester import NOTHING_ASKED
 
 
 def status_of(journal: Journal) -> str:
@@ -29,4 +30,6 @@ def resume_command(journal: Journal) -> str | None:
         return None
     if journal.started.change and journal.saved("after"):
         return None  # its thread is over
+    if any(problem.message == NOTHING_ASKED for end in journal.all(Finished) for problem in end.problems):
+        return None
     return our_command("team-building-langgraph", "--resume", journal.started.run_id)

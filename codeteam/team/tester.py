@@ -19,6 +19,7 @@ from codeteam.team.prompting import render
 from codeteam.team.replies import json_object, strings_in, without_reasoning
 from codeteam.team.replies.plans import clean_path, is_file_name
 
+NOTHING_ASKED = "The description asks for no program. Say what to build, as in the files in prompts/."
 _KINDS = [kind for kind in get_args(Kind) if kind]
 _STORAGES = ["memory", "file", "sqlite", "browser"]
 _OUTPUTS = ["exact", "with a label", "illustration"]
@@ -70,7 +71,7 @@ class SpecReader(Assignment[Reading]):
     def read(self, text: str, prompt: Prompt) -> Reading:
         fields = json_object(without_reasoning(text)) or {}
         if fields.get("kind") == "nothing":
-            raise SetupError("The description asks for no program. Say what to build, as in the files in prompts/.")
+            raise SetupError(NOTHING_ASKED)
         if fields.get("kind") not in _KINDS:
             raise Complaint(f'"kind" must be one of {", ".join(_KINDS)}')
         return Reading(**self._stack(fields), **self._requirements(fields))
