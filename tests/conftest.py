@@ -1,14 +1,12 @@
 import os
 from contextlib import ExitStack, closing
-from textwrap import dedent
 from unittest.mock import patch
 
 import pexpect
 import pytest
 
 from codeteam.settings import data_home
-from codeteam.spec import Spec
-from tests.check.helpers import checker_for
+from tests.check.helpers import checker_for, spec_of
 from tests.in_process import run_main, script_module
 from tests.scripted_ollama import ScriptedOllama
 from tests.scripted_servers import ScriptedServer
@@ -41,9 +39,9 @@ def checker_told():
     with ExitStack() as stack:
         checkers = {word: stack.enter_context(checker_for()) for word in ("fastapi", "flask", "tests", "")}
 
-        def told(description=""):
+        def told(description="", **reading):
             checker = next(it for word, it in checkers.items() if word in description.lower())
-            checker.spec = Spec.parse(dedent(description))
+            checker.spec = spec_of(description, **reading)
             return checker
 
         yield told

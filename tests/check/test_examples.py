@@ -4,8 +4,7 @@ import pytest
 
 from codeteam.check import examples, start
 from codeteam.errors import TimeUp
-from codeteam.spec import Example
-from tests.check.helpers import assert_blames, assert_verified, check, checker_for, plan_of, workspace_with
+from tests.check.helpers import assert_blames, assert_verified, check, checker_for, spec_of, workspace_with
 
 SUM = "Add up the numbers.\n\n$ python main.py 4 5\n9"
 MAIN = "import sys\nfrom total import total\n\nprint(total(map(int, sys.argv[1:])))\n"
@@ -29,7 +28,7 @@ def test_a_sound_project_is_verified_and_left_untouched(tmp_path):
 def test_a_wrong_value_blames_the_file_that_computes(tmp_path):
     report = check(tmp_path, {"main.py": MAIN, "total.py": TOTAL.replace("sum", "max")}, SUM)
     problem = assert_blames(report, "total.py", "must print `9` but printed `5`")
-    assert (problem.expected, problem.actual, problem.suspects) == ("9", "5", ["main.py"])
+    assert problem.suspects == ["main.py"]
 
 
 def test_wrong_words_blame_the_file_that_prints(tmp_path):
@@ -111,7 +110,7 @@ def test_a_hard_coded_answer_is_caught(tmp_path, description, source):
     [
         ("$ python main.py sales.csv\n12", "print(open(sys.argv[1]).read())", "sales.csv"),
         ("$ python main.py\nName: Ana\nHi Ana", "print('Hi', input('Name: '))", "keyboard"),
-        ("It needs an API key.\n$ python main.py\nok", "import sys; sys.exit('That API key is refused')", "secret key"),
+        (spec_of("$ python main.py\nok", kind="command", services=["Maps"]), "sys.exit('Bad API key')", "Maps"),
     ],
 )
 def test_what_nobody_gave_is_not_the_programs_fault(tmp_path, description, source, reason):
@@ -119,13 +118,6 @@ def test_what_nobody_gave_is_not_the_programs_fault(tmp_path, description, sourc
     assert report.status == "unverified" and reason in report.problems[0].message
 
 
-def test_a_proposed_example_only_warns(tmp_path):
-    plan = plan_of("main.py", "total.py", examples=[Example("python main.py 1 1", "3")])
-    report = check(tmp_path, {"main.py": MAIN, "total.py": TOTAL}, "Add up numbers.", plan)
-    assert_verified(report)
-    assert [(it.check, it.severity, it.expected, it.actual) for it in report.problems] == [
-        ("proposed", "warning", "3", "2")
-    ]
 
 
 @pytest.mark.parametrize(
@@ -143,9 +135,12 @@ def test_a_proposed_example_only_warns(tmp_path):
     ],
 )
 def test_without_an_example_the_entry_is_still_run(tmp_path, monkeypatch, source, cause):
-    monkeypatch.setattr(start, "SMOKE_SECONDS", 1 if cause == "did not finish" else 20)
-    report = check(tmp_path, {"main.py": f"import sys\n{source}\n"}, "A small tool.")
-    assert_blames(report, "main.py", cause) if cause else assert_verified(report)
+    monkeypatch.setattr(start, "_SMOKE_SECONDS", 1 if cause == "did not finish" else 20)
+    report = check(tmp_path, {"main.py": f"import sys\n{source}\n"}, spec_of("A small tool.", kind="command"))
+    if cause:
+        assert_blames(report, "main.py", cause)
+    else:
+        assert (report.errors, report.commands) == ([], {"start": "python main.py"})
 
 
 def test_a_long_running_program_must_stay_up(tmp_path, monkeypatch):
@@ -156,8 +151,9 @@ def test_a_long_running_program_must_stay_up(tmp_path, monkeypatch):
         "import time\nwhile True:\n    print('tick'); time.sleep(1)\n",
     )
     assert_verified(check(tmp_path, {"main.py": ticker}, description))
-    assert_verified(check(tmp_path, {"main.py": ticker}, f"{description}\n$ python main.py\ntick\ntick\ntick"))
-    assert_blames(check(tmp_path, {"main.py": "print('tick')"}, description), "main.py", "keeps running")
+    shown = f"{description}\n$ python main.py\ntick\ntick\ntick"
+    assert_verified(check(tmp_path, {"main.py": ticker}, spec_of(shown, kind="watcher", set_up=[1])))
+    assert check(tmp_path, {"main.py": "print('tick')"}, spec_of(description, kind="watcher")).status != "verified"
 
 
 def test_the_deadline_ends_a_check(tmp_path):

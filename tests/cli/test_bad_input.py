@@ -55,10 +55,11 @@ def test_an_unknown_setting(team, tmp_path):
 def test_an_ascii_locale_with_accents_and_spaces_everywhere(langgraph, ollama, tmp_path):
     ollama.project(PROJECT | {"maths.py": f"# Año\n{PROJECT['maths.py']}"})
     env = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "COLUMNS": "20"}
+    ollama.script["spec"] |= {"summary": "Dobla un número."}
     result = langgraph(f"¿Cuánto? \x1b[2J\x1b]0;title\x07{DESCRIPTION}", "-o", "mi año", env=env)
     assert result.code == 0, result.stderr
     assert "¿Cuánto?" in ollama.prompts("plan")[0] and "Año" in (tmp_path / "mi año/maths.py").read_text()
-    assert "¿Cuánto? A Python program" in (tmp_path / "mi año/README.md").read_text()
+    assert "Dobla un número." in (tmp_path / "mi año/README.md").read_text()
 
 
 @pytest.mark.parametrize(

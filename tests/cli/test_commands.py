@@ -5,7 +5,7 @@ import pytest
 from codeteam.cli.doctor.models import judge_memory
 from codeteam.sandbox import Sandbox, SandboxUnavailable
 from tests.in_process import assert_refused, everything_in, write_files
-from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, UNTRIED
+from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT
 
 
 def test_check_leaves_the_folder_alone_unless_told_to_fix(command, tmp_path):
@@ -37,10 +37,10 @@ def test_without_a_sandbox_nothing_runs_unless_that_is_allowed(command, tmp_path
 
 def test_a_run_is_listed_shown_and_pruned(team, command, ollama, tmp_path):
     ollama.project(PROJECT | {"maths.py": f"# \x1b[2J[bold]\n{MATHS}"})
-    run_id = team(UNTRIED, "-o", "out").json["run_id"]
+    run_id = team(DESCRIPTION, "-o", "out").json["run_id"]
     assert [(run["run_id"], run["status"]) for run in command("runs", "--json").json] == [(run_id, "verified")]
-    assert all(word in command("show", run_id).stdout for word in ("maths.py", "call 2", "APPROVED", "Time:"))
-    call = command("show", run_id, "--call", 2).stdout
+    assert all(word in command("show", run_id).stdout for word in ("maths.py", "call 3", "the spec", "Time:"))
+    call = command("show", run_id, "--call", 3).stdout
     assert DESCRIPTION.strip() in call and r"# \x1b[2J[bold]" in call
     assert command("show", run_id, "--json").json["events"][-1]["status"] == "verified"
     assert_refused(command("show", run_id, "--call", 9), "no call 9")

@@ -114,7 +114,7 @@ def test_the_user_settles_what_stays_open(fees, terminal, tmp_path, versions, ex
     child = terminal(FEES, "-o", "out", attended=True)
     shown = answer(child, "Which is right, 1 or 2?", choice)
     assert "A day costs 7." in shown and f"2. '{expected}'" in shown
-    assert exit_code(child) == code and shipped(tmp_path) == kept
+    assert exit_code(child) == code and set(shipped(tmp_path)) == set(kept)
     assert (tmp_path / "out/fee.py").read_text() == RIGHT
 
 

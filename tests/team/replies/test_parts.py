@@ -9,7 +9,6 @@ from benchmark.case import load_suite
 from codeteam.check import parts_of
 from codeteam.stacks.parts import lines_of
 from codeteam.team.assignment import Complaint
-from codeteam.team.edits import kept_faithful
 from codeteam.team.replies.parts import with_parts
 
 METHODS = "".join(f"\n    def m{number}(self):\n        return {number}\n" for number in range(15))
@@ -77,6 +76,3 @@ def test_a_first_import_goes_under_the_header():
     assert edited("a.py", source, "a", "import os\n") == source.replace("def a", "import os\n\ndef a")
 
 
-def test_each_line_keeps_its_own_end():
-    old = "\ufeffa = 1\r\nb = 2\nc = 3\r\nd = 4"
-    assert kept_faithful(old, "a = 1\nb = 2\nc = 5\nd = 4", "") == old.replace("3", "5")

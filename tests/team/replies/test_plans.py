@@ -34,7 +34,7 @@ def test_the_manifest_is_read(reply):
     assert read_plan(reply).paths == PATHS
 
 
-def test_purposes_exports_and_deletions_are_kept():
+def test_purposes_imports_and_deletions_are_kept():
     prose = read_plan("`a.py`: adds up\n<files>\na.py\nb.py - prints\nc.py (delete)\nd.py - removes blanks\n</files>")
     assert [(file.purpose, file.action) for file in prose.files] == [
         ("adds up", "create"),
@@ -42,9 +42,9 @@ def test_purposes_exports_and_deletions_are_kept():
         ("", "delete"),
         ("removes blanks", "create"),
     ]
-    entry = {"path": "a.py", "purpose": "adds\nup", "exports": ["f(x)", "f(x)", 3], "depends_on": ["./b.py"]}
+    entry = {"path": "a.py", "purpose": "adds\nup", "depends_on": ["./b.py"]}
     file = read_plan(json.dumps({"files": [entry]})).files[0]
-    assert (file.purpose, file.exports, file.depends_on) == ("adds up", ["f(x)"], ["b.py"])
+    assert (file.purpose, file.depends_on) == ("adds up", ["b.py"])
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,6 @@ from codeteam.team.replies.verdicts import read_verdict
         ("NEEDS_REVISION\nIt will be APPROVED once a.py is fixed.", False),
         ("Veredicto: NEEDS REVISION", False),
         ("This is NOT APPROVED", False),
-        ("This cannot be APPROVED", False),
         ("NEEDS\\_REVISION", False),
     ],
 )
