@@ -86,7 +86,7 @@ class Reviewer(Assignment[list[Problem]]):
             verdict = read_verdict(text)
             return [] if verdict.approved else [self._finding(verdict.notes, verdict.notes)]
         return [
-            self._finding(f'{it.get("evidence")}\nThe description says: "{sentence}"', str(it.get("file")))
+            self._finding(f"{it.get('evidence')}{_quoting(sentence)}", str(it.get("file")))
             for sentence, it in answers.items()
             if it.get("holds") is False
         ]
@@ -98,3 +98,11 @@ class Reviewer(Assignment[list[Problem]]):
     def _finding(self, message: str, place: str) -> Problem:
         file = next((path for path in self._files if path in place), list(self._files)[-1])
         return Problem(check="review", severity="unverified", file=file, message=message, is_repairable=True)
+
+
+def is_about(finding: Problem, sentence: str) -> bool:
+    return finding.message.endswith(_quoting(sentence))
+
+
+def _quoting(sentence: str) -> str:
+    return f'\nThe description says: "{sentence}"'

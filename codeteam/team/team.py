@@ -23,7 +23,7 @@ from codeteam.team.architect import Architect, complete_plan
 from codeteam.team.assignment import Assignment
 from codeteam.team.calls import ask
 from codeteam.team.coder import Coder, Task
-from codeteam.team.reviewer import Reviewer, settle
+from codeteam.team.reviewer import Reviewer, is_about, settle
 from codeteam.team.scenario_writer import MOST_SENTENCES, ScenarioWriter
 from codeteam.team.state import State
 from codeteam.team.supervisor import Situation, Step, next_step
@@ -101,7 +101,10 @@ class Team:
     # The architect.
 
     def plan(self, state: State) -> State:
-        return self.adopt(state, self.complete(Architect(self.run, state.plan, state.plan_comment)))
+        return self.adopt(state, self.complete(self.architect(state)))
+
+    def architect(self, state: State) -> Assignment[Plan]:
+        return Architect(self.run, state.plan, state.plan_comment)
 
     def completed(self, plan: Plan) -> Plan:
         """The user's own plan, with what the description calls for."""
@@ -216,6 +219,13 @@ class Team:
             findings=list(findings), reviews=state.reviews + 1, reviewed=digest_of(state.files), requested=tasks
         )
 
+    def open_findings(self, state: State) -> list[Problem]:
+        """What a scenario has shown outweighs an opinion, also one that names no sentence."""
+        shown = {it.quote for it in state.report.evidence if it.outcome == "passed"}
+        if shown.issuperset(self.run.spec.behaviours):
+            return []
+        return [it for it in state.findings if not any(is_about(it, sentence) for sentence in shown)]
+
     # The end.
 
     def deliver(self) -> Report:
@@ -239,7 +249,7 @@ class Team:
                     return Report(problems=[Problem(check="time", severity="unverified", message=reason)])
                 self._take_back(state)
         unread = Problem(check="requirements", severity="unverified", message="No model has read the description.")
-        return state.report.with_problems([*state.findings, *([] if self.run.spec.kind else [unread])])
+        return state.report.with_problems([*self.open_findings(state), *([] if self.run.spec.kind else [unread])])
 
     # What a change or a check of somebody else's project does otherwise.
 

@@ -1,16 +1,15 @@
 """CrewAI, loaded so that it reports to nobody and keeps its files out of the user's home."""
 
-import gc
 import importlib
 import logging
 import os
-import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from unittest.mock import patch
 
+from codeteam.backends.litellm import use_litellm
 from codeteam.errors import SetupError
+from codeteam.models.clients import importing_quickly
 from codeteam.run import Run
 
 _SWITCHES = {
@@ -24,8 +23,9 @@ _INHERITED = ("CREWAI_", "OTEL_")
 
 
 def load_crewai(run: Run) -> None:
-    """Comes before any other import of CrewAI, which reads its settings as it loads."""
+    """Comes before any other import of CrewAI, which reads its settings as it loads. Models are reached by LiteLLM."""
     run.show_activity("loading CrewAI")
+    use_litellm(run.server)
     home = run.journal.folder / "crewai"
     for name in [name for name in os.environ if name.startswith(_INHERITED)]:
         del os.environ[name]
@@ -49,27 +49,15 @@ def load_crewai(run: Run) -> None:
     set_lock_backend(lambda name, timeout: nullcontext())
 
 
+@importing_quickly()
 def _import_crewai() -> None:
     try:
-        with nullcontext() if "crewai" in sys.modules else _importing_quickly():
-            importlib.import_module("crewai")
+        importlib.import_module("crewai")
     except ImportError as error:
         raise SetupError(
             f"CrewAI cannot be loaded on this machine ({error}). "
             "Use team-building-langgraph.py or team-building-aider.py, which take the same options."
         ) from None
-
-
-@contextmanager
-def _importing_quickly() -> Iterator[None]:
-    """Its modules are compiled once, even under PYTHONDONTWRITEBYTECODE, and never searched for garbage."""
-    gc.disable()
-    try:
-        with patch.object(sys, "dont_write_bytecode", False):
-            yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 class _NoReplays:
