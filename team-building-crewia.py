@@ -101,14 +101,14 @@ class Crews:
 
     def project_tasks(self) -> "Iterator[Task]":
         team = self.team
-        if team.state.plan is None:
+        if team.next(team.state).kind == "plan":
             yield from self.task(team.architect(team.state), "The plan, in the form asked for.", self.adopt_plan)
         # A tester with the architect's model works before the coder's is loaded.
         self.follow_supervisor(until=("write", "check", "review", "end"))
-        for path in team.undrafted(team.state.plan or Plan()):
-            yield from self.coding_task(FileTask(path=path))
-        if behaviours := team.run.spec.behaviours:
-            yield from self.review_task(behaviours, self.hold_findings)
+        while (step := team.next(team.state)).kind == "write":
+            yield from self.coding_task(step.tasks[0])
+        if step.kind != "end" and team.run.spec.behaviours:
+            yield from self.review_task(team.run.spec.behaviours, self.hold_findings)
 
     def coding_task(self, file: FileTask) -> "Iterator[Task]":
         team = self.team

@@ -9,6 +9,7 @@ from crewai.lite_agent_output import LiteAgentOutput
 from codeteam.backends.crewai.shield import restored, shielded
 from codeteam.team.assignment import Assignment, Complaint, Reply
 from codeteam.team.calls import ask
+from codeteam.team.prompting import count_tokens
 
 T = TypeVar("T")
 
@@ -29,7 +30,11 @@ class TaskHooks(Generic[T]):
     def answer(self, composed: str) -> str:
         """The model's reply to the prompt that CrewAI has composed from the task and its agent."""
         prompt = replace(self._request.prompt, text=restored(composed))
-        reply = ask(self._assignment.run, replace(self._request, prompt=prompt))
+        options = self._request.options
+        # CrewAI's own sentences take some of the window that was left for the reply.
+        left = options["num_ctx"] - count_tokens(prompt.text + prompt.prefill)
+        options = options | {"num_predict": min(options["num_predict"], left)}
+        reply = ask(self._assignment.run, replace(self._request, prompt=prompt, options=options))
         self._done_reason = reply.done_reason
         return shielded(reply.text)
 
