@@ -3,16 +3,18 @@
 import hashlib
 import threading
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Self
 
+from codeteam.check.browser import PYTHON
 from codeteam.check.context import Context
 from codeteam.check.mends import scaffold_gitignore, strip_fences
 from codeteam.check.stages import Stages
 from codeteam.errors import SetupError, TimeUp
 from codeteam.plan import Plan
 from codeteam.report import Mend, Problem, Report
+from codeteam.sandbox import Server
 from codeteam.sandbox.shortage import raise_if_full
 from codeteam.spec import Spec
 from codeteam.stacks import all_stacks
@@ -33,6 +35,7 @@ class Checker:
         self._scratch = Scratch(toolbox, no_sandbox=no_sandbox, deadline=deadline)
         self._stacks = [stack(self._scratch) for stack in all_stacks()]
         self._background: threading.Thread | None = None
+        self._is_tried = False
 
     def __enter__(self) -> Self:
         return self
@@ -76,6 +79,14 @@ class Checker:
         """What keeps the project's tests from running, or from passing."""
         return self._stages(workspace, None).try_tests()
 
+    def start(self, command: str) -> AbstractContextManager[Server]:
+        """For the user to try the project, as the last check has built it. The first finds none of the check's data."""
+        if not self._is_tried:
+            self._scratch.reset()
+            self._scratch.allow(PYTHON)  # which serves a plain page
+            self._is_tried = True
+        return self._scratch.serve(command, {"PYTHONUNBUFFERED": "1"})
+
     def prefetch(self, plan: Plan) -> None:
         """Installs in the background what the plan is likely to need."""
         self.await_prefetch()
@@ -94,6 +105,7 @@ class Checker:
     def _stages(self, workspace: Workspace, plan: Plan | None) -> Stages:
         self.await_prefetch()
         self._scratch.within(0)
+        self._is_tried = False
         project = Project.read(workspace, self.spec, plan).with_links(workspace)
         try:
             self._scratch.mirror.sync(workspace, project.paths, project.links)

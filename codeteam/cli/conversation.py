@@ -1,19 +1,27 @@
-"""On a terminal, a finished run asks what to change next. Each answer is a run of its own."""
+"""On a terminal, a finished run asks what is next. An answer is a command, or else a run of its own."""
 
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from codeteam.cli import history
+from codeteam.cli.endings import ending_of
 from codeteam.cli.job import Job
 from codeteam.cli.session import Connection, execute
 from codeteam.cli.terminal import ask, is_interactive, say
+from codeteam.cli.trial import Trial
 from codeteam.errors import SetupError
 from codeteam.report import EXIT_CODES, Status
 from codeteam.run import Run
 from codeteam.store.journal import Journal, Undone
 
-_QUESTION = "\nWhat should change next? (ENTER ends, 'undo' takes back the last change)"
-_ENDS = ("", "q", "quit", "exit", "no", "n", "nothing", "done", "salir", "nada")
+_QUESTION = "\nWhat should change next? (or a question, /run, /check, /undo; ENTER ends)"
+_COMMANDS = """\
+/run [COMMAND]  starts a copy of the project, or runs COMMAND in it
+/check          runs its tests and scenarios again
+/undo           takes back the last change
+/quit           ends, like ENTER"""
+
+Turn = tuple[Status, Run]
 
 
 def converse(job: Job) -> int:
@@ -23,24 +31,43 @@ def converse(job: Job) -> int:
         status, run = execute(job, connection)
         if not run or job.as_json or run.settings.yes or not is_interactive() or status in ("error", "interrupted"):
             return EXIT_CODES[status]
-        turns: list[tuple[Status, Run]] = [(status, run)]
+        turns: list[Turn] = [(status, run)]
+        trial = Trial(run, stack)
         # A resumed thread has settings of its own.
         job = replace(job, flags=run.settings.model_dump(), file=None, output=str(run.output), change=True, resume=None)
         with suppress(KeyboardInterrupt):
-            while (request := ask(_QUESTION)).lower() not in _ENDS:
-                if request.lower() not in ("undo", "deshacer"):
+            while (request := ask(_QUESTION)) not in ("", "/quit"):
+                if not _obey(request, turns, trial):
                     status, run = execute(replace(job, description=request, is_follow_up=True), connection)
                     turns += [(status, run)] if run else []
-                    continue
-                applied = [it for it in turns if _is_applied(it[1].journal)]
-                try:
-                    if not applied:
-                        raise SetupError("There is no change to take back.")
-                    history.undo(applied[-1][1].id)
-                    turns = turns[: turns.index(applied[-1])]
-                except SetupError as error:
-                    say(error, "red")
         return EXIT_CODES[turns[-1][0]] if turns else 0
+
+
+def _obey(request: str, turns: list[Turn], trial: Trial) -> bool:
+    """Whether it is a command. A sentence may begin with a route, so only a slash and one word is a mistyped one."""
+    try:
+        match request.split(maxsplit=1):
+            case ["/run", *command]:
+                trial.run("".join(command))
+            case ["/check"]:
+                trial.check()
+            case ["/undo" | "undo"]:
+                _undo(turns)
+            case [word] if word.startswith("/"):
+                say(_COMMANDS)
+            case _:
+                return False
+    except Exception as error:
+        say(ending_of(error)[1].problems[0].message, "red")
+    return True
+
+
+def _undo(turns: list[Turn]) -> None:
+    applied = [place for place, (_, run) in enumerate(turns) if _is_applied(run.journal)]
+    if not applied:
+        raise SetupError("There is no change to take back.")
+    history.undo(turns[applied[-1]][1].id)
+    del turns[applied[-1] :]
 
 
 def _is_applied(journal: Journal) -> bool:

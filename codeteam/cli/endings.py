@@ -1,5 +1,8 @@
 """The status and the message of work that an exception has ended."""
 
+import errno
+import shutil
+import tempfile
 import traceback
 from pathlib import Path
 
@@ -12,8 +15,22 @@ def ending_of(error: BaseException, folder: Path | None = None) -> tuple[Status,
     """The traceback of what was not foreseen is kept in `folder`, or else in CODETEAM_HOME."""
     if isinstance(error, KeyboardInterrupt):
         return "interrupted", Report()
-    message = str(error) if isinstance(error, SetupError | OSError) else _unforeseen(error, folder or data_home())
+    message = explained(error) if isinstance(error, SetupError | OSError) else _unforeseen(error, folder or data_home())
     return "error", Report(problems=[Problem(check="setup", message=message)])
+
+
+def explained(error: SetupError | OSError) -> str:
+    if not isinstance(error, OSError) or error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        return str(error)
+    # A write that fails does not name its file.
+    places = [it for it in (data_home(), Path(tempfile.gettempdir()), Path.cwd()) if it.is_dir()]
+    place = Path(error.filename or min(places, key=lambda it: shutil.disk_usage(it).free))
+    if not place.is_relative_to(data_home()):
+        return f"There is no room at {place} ({error.strerror}). Free some space on that disk."
+    return (
+        f"There is no room in {data_home()} ({error.strerror}). Free some space on that disk, "
+        "or move that folder to another and name it in CODETEAM_HOME. `codeteam prune` forgets old runs."
+    )
 
 
 def _unforeseen(error: BaseException, folder: Path) -> str:

@@ -67,7 +67,7 @@ def show(
 
 def undo(run_id: RunId) -> None:
     """Take back what a run did to its folder. Later edits are never overwritten."""
-    journal = Journal.open(run_id)
+    journal = Journal.open_to_undo(run_id)
     with ExitStack() as stack:
         if not try_lock(Path(journal.started.output), stack):
             raise SetupError(f"A run is working on {journal.started.output}. Wait for it, or stop it.")

@@ -1,6 +1,6 @@
 """How a stored run is named and described in a line."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from codeteam.cli.inputs import try_lock
@@ -15,8 +15,10 @@ def status_of(journal: Journal) -> str:
         return ends[-1].status
     if isinstance(ends[-1], Undone):
         return "undone"
-    with ExitStack() as stack:
-        return "interrupted" if try_lock(Path(journal.started.output), stack) else "running"
+    with ExitStack() as stack, suppress(OSError):  # a full disk has no room for a lock
+        if not try_lock(Path(journal.started.output), stack):
+            return "running"
+    return "interrupted"
 
 
 def headline(journal: Journal) -> str:

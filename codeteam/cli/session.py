@@ -17,7 +17,7 @@ from codeteam.cli.memory import peak_memory_mb
 from codeteam.cli.runs import resume_command
 from codeteam.cli.summary import show_summary
 from codeteam.cli.terminal import STYLES, consent, is_interactive, notify, print_json, say, set_activity
-from codeteam.cli.threads import choose_thread, reopen
+from codeteam.cli.threads import offer_threads, reopen
 from codeteam.errors import SetupError, TimeUp
 from codeteam.models import Server, connect
 from codeteam.report import Report, Status
@@ -68,7 +68,9 @@ def execute(job: Job, connection: Connection) -> tuple[Status, Run | None]:
     except BaseException as error:  # in recording the end, in tidying up or in the summary
         status, report = ending_of(error, run.journal.folder if run else None)
         finished = finished.model_copy(update={"status": status, "problems": [*report.problems, *finished.problems]})
-        say(f"Error: {report.problems[0].message}" if report.problems else "Stopped.", STYLES[status])
+        resume = resume_command(run.journal) if run else None
+        ending = f"Error: {report.problems[0].message}" if report.problems else "Stopped."
+        say(f"{ending} This run continues with: {resume}" if resume else ending, STYLES[status])
     if job.as_json:
         print_result(finished, run)
     return status, run
@@ -116,8 +118,9 @@ def _way_to_start_anew(job: Job, run: Run) -> str:
 def _open(job: Job, stack: ExitStack, connection: Connection) -> Run:
     """Whatever can be refused is refused before anything is installed or written."""
     settings = load_settings(job.flags)
-    if (thread := choose_thread(job)) is not None:
-        journal = reopen(job, thread, stack)
+    job = offer_threads(job)
+    if job.resume is not None:
+        journal = reopen(job, job.resume, stack)
         settings = load_settings(job.flags, journal.started.settings)
         started = journal.started.model_copy()
     else:

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.status import Status
 from rich.text import Text
 
+from codeteam.cli.endings import explained
 from codeteam.errors import SetupError, interrupted
 from codeteam.report import EXIT_CODES, Problem
 from codeteam.tools import Consent
@@ -100,7 +101,7 @@ def guarded(command: Callable[[], object]) -> None:
     try:
         command()
     except (SetupError, OSError) as error:
-        say(f"Error: {error}", "red")
+        say(f"Error: {explained(error)}", "red")
         sys.exit(EXIT_CODES["error"])
     except KeyboardInterrupt:
         sys.exit(EXIT_CODES["interrupted"])

@@ -1,12 +1,14 @@
 """Choosing and reopening a thread."""
 
+import re
 import shlex
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from codeteam.cli.inputs import is_occupied, try_lock
 from codeteam.cli.job import Job
-from codeteam.cli.runs import headline, status_of
+from codeteam.cli.runs import headline, resume_command, status_of
 from codeteam.cli.shell import our_command
 from codeteam.cli.terminal import ask, is_interactive, say
 from codeteam.errors import SetupError
@@ -14,28 +16,41 @@ from codeteam.store.journal import Journal, Undone, Wrote, all_runs
 from codeteam.team.changes.folder import is_half_applied
 
 _RECENT = 5
+_LIKE_AN_ID = re.compile(r"\d[\da-f-]*")
 
 
-def choose_thread(job: Job) -> str | None:
-    """None starts a new one."""
+def offer_threads(job: Job) -> Job:
+    """The job as the user's answer leaves it: with a thread to resume, or with a description."""
     if job.resume is not None or job.is_follow_up or not job.pipeline.has_threads or not is_interactive():
-        return job.resume
-    if job.flags["yes"] and (job.file or job.description):
-        return None  # everything is given, and --yes asks for no questions
-    here = str(Path.cwd())
-    threads = [run for run in all_runs() if run.started.pipeline == job.pipeline.name and run.started.directory == here]
-    if not threads:
-        return None
-    say("Recent threads:")
-    for journal in reversed(threads[-_RECENT:]):
+        return job
+    is_described = job.file is not None or job.description is not None
+    if (job.flags["yes"] and is_described) or not (threads := _unfinished()):
+        return job
+    say("Unfinished threads:")
+    for journal in threads:
         say(f"  {journal.started.run_id}  {status_of(journal):11}  {headline(journal)}")
-    return ask("Thread ID to resume (ENTER starts a new one):") or None
+    known = [run.started.run_id for run in all_runs()]
+    while answer := ask(f"Thread ID to resume{'' if is_described else ', or a description'} (ENTER starts a new one):"):
+        if answer in known:
+            return replace(job, resume=answer, file=None, description=None)
+        if not (is_described or _LIKE_AN_ID.fullmatch(answer)):
+            return replace(job, description=answer)
+        say("There is no thread with that ID.", "red")
+    return job
+
+
+def _unfinished() -> list[Journal]:
+    """Newest first. One whose folder a later run has worked on is over."""
+    latest = {run.started.output: run for run in all_runs()}.values()
+    here = [run for run in latest if run.started.directory == str(Path.cwd())]
+    stopped = [run for run in here if resume_command(run) and status_of(run) != "failed"]
+    return sorted(stopped, key=lambda run: -run.events[0].at)[:_RECENT]
 
 
 def reopen(job: Job, thread: str, stack: ExitStack) -> Journal:
     started = Journal.open(thread).started
     output = Path(started.output)
-    if job.resume is not None and (job.file or job.description):
+    if job.file or job.description:
         raise SetupError(
             "A thread keeps its own description. Use --resume alone, or for a follow-up, "
             f"`--change -o {shlex.quote(started.output)}` in its place."

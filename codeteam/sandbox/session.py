@@ -27,6 +27,7 @@ from codeteam.sandbox.shortage import Baseline, raise_if_full
 from codeteam.sandbox.taken_ports import PortTaken, raise_if_taken
 from codeteam.sandbox.tree import WILDCARDS, Endpoint, Tree, is_loopback, listening, memory, names
 from codeteam.sandbox.xcode import with_developer_tools
+from codeteam.store.temporary import temporary_folder
 
 Backend = Literal["bubblewrap", "seatbelt", "unconfined"]
 _WATCH_SECONDS = 0.1
@@ -56,7 +57,7 @@ class Session:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _open(self, backend: Backend, bwrap: Path | None, stack: ExitStack) -> None:
-        temporary = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ct", ignore_cleanup_errors=True)))
+        temporary = stack.enter_context(temporary_folder("ct"))
         (temporary / "tmp").mkdir()
         policy = with_developer_tools(self._policy, real(temporary)) if backend == "seatbelt" else self._policy
         self._access = access = grant(policy, real(temporary))

@@ -6,6 +6,7 @@ import stat
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from codeteam.store.temporary import remove
 from codeteam.store.workspace import Workspace
 
 _Signature = tuple[int, int, int]
@@ -111,19 +112,6 @@ class Mirror:
             if entry.is_dir(follow_symlinks=False):
                 yield from self._walk(f"{folder}{entry.name}/")
             yield folder + entry.name, entry.stat(follow_symlinks=False)
-
-
-def remove(path: Path) -> None:
-    """Whatever is there, even a folder that was made read-only."""
-    if path.is_symlink() or not path.is_dir():
-        path.unlink(missing_ok=True)
-        return
-    path.chmod(0o700)
-    for folder, names, _ in os.walk(path):
-        for child in (Path(folder, name) for name in names):
-            if not child.is_symlink():
-                child.chmod(0o700)
-    shutil.rmtree(path)
 
 
 def _signature(status: os.stat_result) -> _Signature:

@@ -1,11 +1,10 @@
 """The scratch copy of a project, and the only way in which a check runs anything."""
 
 import re
-import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +12,8 @@ from pathlib import Path
 from codeteam.errors import TimeUp, interrupted
 from codeteam.sandbox import Outcome, Policy, Sandbox, Server
 from codeteam.settings import data_home
-from codeteam.stacks.mirror import Mirror, remove
+from codeteam.stacks.mirror import Mirror
+from codeteam.store.temporary import remove, remove_abandoned, temporary_folder
 from codeteam.tools import Toolbox
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -33,7 +33,9 @@ class Scratch:
         self.deadline = deadline
         self.seconds = 0.0
         self._no_sandbox = no_sandbox
-        self._base = Path(tempfile.mkdtemp(prefix="codeteam-")).resolve()
+        remove_abandoned()
+        self._cleanup = ExitStack()
+        self._base = self._cleanup.enter_context(temporary_folder())
         self.root, self.cache, self.packages = (self._base / name for name in ("project", "cache", "packages"))
         self._home, self._fetch_home = self._base / "home", self._base / "fetch-home"
         self.downloads = data_home() / "downloads"
@@ -134,7 +136,7 @@ class Scratch:
             self.sandbox.close()
 
     def close(self) -> None:
-        remove(self._base)
+        self._cleanup.close()
 
     def _execute_policy(self, env: Mapping[str, str]) -> Policy:
         readable = [self.packages, *self.readable]

@@ -15,10 +15,12 @@ from codeteam.errors import SetupError
 from codeteam.plan import Plan
 from codeteam.report import Dispute, Evidence, Mend, Problem, Report, Status
 from codeteam.settings import Role, data_home
-from codeteam.store.workspace import Snapshot
+from codeteam.store.workspace import Snapshot, write_atomically
 
 # Each version only adds events and fields, so an earlier one reads as it is.
 FORMAT_VERSION = 3
+UNDO_VERSION = 1
+_UNDO_FILE = "undo.json"
 
 
 class _Event(BaseModel):
@@ -175,14 +177,16 @@ def new_run_id() -> str:
 
 
 class Journal:
-    def __init__(self, folder: Path, listener: Callable[[Event], None] = lambda event: None) -> None:
+    def __init__(
+        self, folder: Path, listener: Callable[[Event], None] = lambda event: None, events: list[Event] | None = None
+    ) -> None:
         self.folder = folder
         self.store = folder / "store"
         self.listener = listener
         self._file = folder / "journal.jsonl"
         self._lock = threading.RLock()
         self._unreadable_lines = 0
-        self.events = self._load()
+        self.events = events or self._load()
 
     @classmethod
     def open(cls, run_id: str) -> "Journal":
@@ -191,6 +195,18 @@ class Journal:
         if not journal.last(Started):
             raise journal._damaged("its start cannot be read")
         return journal
+
+    @classmethod
+    def open_to_undo(cls, run_id: str) -> "Journal":
+        """Where the journal has lost what the run did to its folder, only the events that were kept apart."""
+        folder = runs_folder() / run_id
+        if "/" in run_id or not (kept := _kept_for_undo(folder)):
+            return cls.open(run_id)
+        with suppress(SetupError):
+            journal = cls.open(run_id)
+            if all(event in journal.events for event in kept):
+                return journal
+        return cls(folder, events=kept)
 
     @property
     def is_whole(self) -> bool:
@@ -204,6 +220,8 @@ class Journal:
     def record(self, event: Event) -> None:
         with self._lock:
             self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            if isinstance(event, Undone) or (isinstance(event, Saved) and event.label == "after"):
+                self._keep_for_undo(event)
             with self._file.open("a", encoding="ascii") as file:
                 # The line end goes first, so that a line torn by a kill never swallows the next event.
                 file.write(("\n" if self.events else "") + json.dumps(event.model_dump()))
@@ -219,6 +237,12 @@ class Journal:
     def saved(self, label: str) -> Saved | None:
         return next((event for event in reversed(self.all(Saved)) if event.label == label), None)
 
+    def _keep_for_undo(self, event: Saved | Undone) -> None:
+        delivered = self.saved("after") if isinstance(event, Undone) else None
+        events = [it for it in (self.last(Started), self.saved("before"), delivered, event) if it]
+        record = {"version": UNDO_VERSION, "events": [it.model_dump() for it in events]}
+        write_atomically(self.folder / _UNDO_FILE, json.dumps(record).encode(), 0o600)
+
     def _load(self) -> list[Event]:
         events: list[Event] = []
         lines = self._file.read_bytes().splitlines() if self._file.is_file() else []
@@ -230,7 +254,7 @@ class Journal:
                 continue
             version = fields.get("version") if isinstance(fields, dict) else None
             if isinstance(version, int) and version > FORMAT_VERSION:
-                raise SetupError(f"Run {self.folder.name} was stored by a later release. Upgrade to open it.")
+                raise _too_new(self.folder)
             try:
                 events.append(_EVENT.validate_python(fields))
             except ValidationError:
@@ -242,10 +266,25 @@ class Journal:
         return events
 
     def _damaged(self, how: str) -> SetupError:
+        lost = "shown or resumed, but can be undone" if _kept_for_undo(self.folder) else "shown, resumed or undone"
         return SetupError(
-            f"The journal {self._file} is damaged: {how}. The run cannot be shown, resumed or undone. "
+            f"The journal {self._file} is damaged: {how}. The run cannot be {lost}. "
             f"Its project is left as it is, and any earlier contents of its files are in {self.store}."
         )
+
+
+def _kept_for_undo(folder: Path) -> list[Event]:
+    """Empty where the run delivered nothing, was made by an earlier release, or has lost this file too."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        record = json.loads((folder / _UNDO_FILE).read_bytes())
+        if record["version"] > UNDO_VERSION or record["events"][0]["version"] > FORMAT_VERSION:
+            raise _too_new(folder)
+        return [_EVENT.validate_python(it) for it in record["events"]]
+    return []
+
+
+def _too_new(folder: Path) -> SetupError:
+    return SetupError(f"Run {folder.name} was stored by a later release. Upgrade to open it.")
 
 
 def all_runs(output: Path | None = None) -> list[Journal]:

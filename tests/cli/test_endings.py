@@ -1,18 +1,20 @@
 """Whatever ends a run, --json gives its object, and the advice works when it is followed."""
 
+import errno
 import os
 import re
 import shlex
 import subprocess
 import sysconfig
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from codeteam.cli.shell import is_on_path, our_command
 from codeteam.run import Run
-from codeteam.store.journal import Finished, Journal
-from tests.in_process import assert_refused, everything_in, write_files
+from codeteam.store.journal import Finished, Journal, Planned
+from tests.in_process import assert_refused, everything_in, run_main, script_module, write_files
 from tests.scripts import DESCRIPTION, MATHS, PROJECT, WRONG_MATHS
 
 
@@ -55,7 +57,7 @@ def stop_at_main(monkeypatch):
     ],
 )
 def test_an_unforeseen_failure_is_one_message_and_a_stored_traceback(team, monkeypatch, error, cause):
-    monkeypatch.setattr("codeteam.search.goals.NewProject.begin", raising(error))
+    monkeypatch.setattr("codeteam.team.team.Team.read", raising(error))
     result = team(DESCRIPTION)
     file = result.journal.folder / "traceback.txt"
     assert_refused(result, cause, str(file))
@@ -72,19 +74,43 @@ def test_a_failure_before_there_is_a_run(team, monkeypatch, home):
 
 @pytest.mark.parametrize(("error", "code"), [(OSError("No space left"), 2), (KeyboardInterrupt(), 130)])
 def test_a_second_failure_while_the_first_is_recorded(team, monkeypatch, error, code):
-    def begin(_):
+    def read(*_):
         monkeypatch.setattr(Journal, "record", raising(error))
         raise MemoryError
 
-    monkeypatch.setattr("codeteam.search.goals.NewProject.begin", begin)
+    monkeypatch.setattr("codeteam.team.team.Team.read", read)
     result = team(DESCRIPTION)
     assert result.code == code and "MemoryError" in result.json["problems"][-1]["message"]
 
 
-@pytest.mark.parametrize("error", [KeyboardInterrupt(), MemoryError()])
-def test_a_pipeline_without_threads_starts_anew_as_advised(team, ollama, tmp_path, stop_at_main, error):
+def test_a_full_home_is_named_and_the_run_continues_as_advised(team, ollama, monkeypatch, home):
+    def record(journal, event, real=Journal.record):
+        if journal.last(Planned):
+            raise OSError(errno.ENOSPC, "No space left on device")  # as from a write, which names no file
+        real(journal, event)
+
     ollama.project(PROJECT)
-    stop_at_main(error)
+    with monkeypatch.context() as full:
+        full.setattr(Journal, "record", record)
+        full.setattr("shutil.disk_usage", lambda folder: SimpleNamespace(free=int(folder != home)))
+        stopped = team(DESCRIPTION)
+    assert_refused(stopped, f"no room in {home}", "CODETEAM_HOME")
+    assert "Errno" not in stopped.stderr + stopped.stdout
+    assert team(*advised(stopped, "continues with:")[1:]).code == 0
+
+
+def test_a_description_on_stdin_ends_with_its_own_status(ollama, tmp_path, monkeypatch, capsys):
+    ollama.project(PROJECT)
+    monkeypatch.chdir(tmp_path)
+    result = run_main(
+        script_module("langgraph").main, ["-f", "-", "--ollama-base", ollama.url], capsys, DESCRIPTION.encode()
+    )
+    assert result.code == 0 and "verified" in result.stderr
+
+
+def test_a_pipeline_without_threads_starts_anew_as_advised(team, ollama, tmp_path, stop_at_main):
+    ollama.project(PROJECT)
+    stop_at_main(KeyboardInterrupt())
     arguments = (DESCRIPTION, "-o", "my out")
     stopped = team(*arguments, script="crewia")
     left = everything_in(tmp_path / "my out")

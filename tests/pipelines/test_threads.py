@@ -2,13 +2,13 @@
 
 import re
 import signal
-import subprocess
 
 import pexpect
 import pytest
 
-from tests.in_process import assert_refused
-from tests.scripted_ollama import Say, manifest
+from codeteam.store.temporary import temporary_folder
+from tests.in_process import assert_refused, write_files
+from tests.scripted_ollama import Say, manifest, reading
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, UNTRIED, interrupt
 
 
@@ -20,6 +20,7 @@ def only_run(command):
 @pytest.mark.parametrize(("how", "subject"), [(signal.SIGKILL, "main.py"), (signal.SIGINT, "review")])
 def test_no_finished_file_is_asked_for_again(langgraph, team, command, ollama, monkeypatch, how, subject):
     ollama.project(PROJECT)
+    ollama.script |= {"spec": reading(2), "scenarios": {"02": []}}
     ollama.script[subject] = [Say("Well", hang=True), f"```\n{MAIN}```" if subject == "main.py" else "APPROVED"]
     process = langgraph.start(UNTRIED, "-o", "out")
     assert ollama.hanging.wait(60)
@@ -29,8 +30,20 @@ def test_no_finished_file_is_asked_for_again(langgraph, team, command, ollama, m
     assert how == signal.SIGKILL or f"--resume {thread}" in stopped.stderr
     assert only_run(command)["resume"].endswith(thread)
     monkeypatch.chdir("/")
-    assert team("--resume", thread).json["status"] == "verified"
+    assert team("--resume", thread).json["status"] == "unverified"
     assert (ollama.asked["plan"], ollama.asked["maths.py"], ollama.asked[subject]) == (1, 1, 2)
+
+
+def test_the_next_run_removes_the_scratch_copy_that_a_kill_left(langgraph, team, ollama, tmp_path, monkeypatch):
+    temp = write_files(tmp_path / "temp", {"codeteam-mine/notes.txt": "Mine"})
+    monkeypatch.setenv("TMPDIR", str(temp))
+    monkeypatch.setattr("tempfile.tempdir", str(temp))
+    ollama.project(PROJECT | {"main.py": [Say("Well", hang=True), MAIN]})
+    interrupt(langgraph.start(DESCRIPTION), ollama, signal.SIGKILL)
+    assert list(temp.glob("*/project"))
+    with temporary_folder() as in_use:
+        assert team(DESCRIPTION).code == 0 and in_use.is_dir()
+    assert [it.name for it in temp.iterdir()] == ["codeteam-mine"]
 
 
 def test_ollama_dying_leaves_a_thread_to_resume(team, ollama):
@@ -104,17 +117,22 @@ def test_without_a_terminal_a_pause_waits_for_one(team, ollama):
     assert team("--resume", paused.json["run_id"], "--no-human-in-loop").code == 0
 
 
-def test_a_conversation(langgraph, ollama, tmp_path):
+@pytest.fixture
+def answers(monkeypatch):
+    """What is typed, in order, when a thread ID is asked for."""
+    typed = []
+    monkeypatch.setattr("codeteam.cli.threads.is_interactive", lambda: True)
+    monkeypatch.setattr("codeteam.cli.threads.ask", lambda question: typed.pop(0))
+    return typed
+
+
+def test_only_an_unfinished_thread_is_offered_and_other_text_is_the_description(team, ollama, answers):
     ollama.project(PROJECT)
-    program, *rest = [word for word in langgraph.command(DESCRIPTION, "-o", "out", yes=False) if word != "--json"]
-    with pexpect.spawn(program, rest, cwd=tmp_path, encoding="utf-8", timeout=60) as child:
-        child.sendline("typed ahead")
-        child.expect_exact("What should change next?")
-        start = re.search(r"Start it: +(.*)\r", child.before)[1]
-        assert subprocess.check_output(["bash", "-c", start], cwd=tmp_path) == b"8\n"
-        ollama.project({"maths.py": MATHS.replace("2 * n", "n * 2")})
-        child.sendline("Swap the factors")
-        assert "+    return n * 2" in answer(child, "What should change next?", "undo")
-        assert "Undone" in answer(child, "What should change next?")
-        assert exit_code(child) == 0
-    assert (tmp_path / "out/maths.py").read_text() == MATHS and "typed ahead" not in str(ollama.requests)
+    paused = team(DESCRIPTION, "--human-in-loop").json["run_id"]
+    answers += [f"{paused}0", DESCRIPTION]
+    new = team("-o", "new")
+    assert new.code == 0 and new.json["run_id"] != paused and "no thread with that ID" in new.stderr
+    answers += ["Not an ID", paused]
+    resumed = team(DESCRIPTION, "--no-human-in-loop", yes=False)
+    assert (resumed.code, resumed.json["run_id"]) == (0, paused) and new.json["run_id"] not in resumed.stderr
+    assert_refused(team(), "is empty")  # nothing was asked, so stdin was read

@@ -8,7 +8,6 @@ import hashlib
 import platform
 import shutil
 import sys
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,9 +17,9 @@ from filelock import FileLock
 from codeteam.sandbox import Policy
 from codeteam.settings import data_home
 from codeteam.stacks.failures import excerpt
-from codeteam.stacks.mirror import remove
 from codeteam.stacks.node.package import MANIFEST, Json, parse_json, table
 from codeteam.stacks.node.runtime import Runtime, describe
+from codeteam.store.temporary import remove, temporary_folder
 
 
 class NotBuilt(Exception):
@@ -63,12 +62,13 @@ def supply(addon: Addon, runtime: Runtime, fetch_alone: Callable[[Addon], Path])
         kept.parent.mkdir(parents=True, exist_ok=True)
         with runtime.scratch.waiting(), FileLock(kept.with_suffix(".lock")):
             if not kept.exists():  # or else another run has just built it
-                _build(addon, runtime, fetch_alone(addon), kept)
+                with temporary_folder() as work:
+                    _build(addon, runtime, fetch_alone(addon), kept, work)
     shutil.copytree(kept, addon.folder, dirs_exist_ok=True)
 
 
-def _build(addon: Addon, runtime: Runtime, modules: Path, kept: Path) -> None:
-    scratch, work = runtime.scratch, Path(tempfile.mkdtemp(prefix="codeteam-")).resolve()
+def _build(addon: Addon, runtime: Runtime, modules: Path, kept: Path, work: Path) -> None:
+    scratch = runtime.scratch
     folder, python = work / "node_modules" / addon.name, Path(sys._base_executable)  # type: ignore[attr-defined]
     env = {
         "npm_config_nodedir": str(describe(runtime.programs[0]).prefix),
@@ -81,19 +81,16 @@ def _build(addon: Addon, runtime: Runtime, modules: Path, kept: Path) -> None:
     }
     compilers = [Path(found) for found in map(shutil.which, ("c++", "make")) if found]
     policy = Policy(phase="execute", writable=[work], env=env, tools=[*runtime.programs, python, *compilers])
-    try:
-        # npm's own node-gyp takes the place of an old one, which may not run on this Python.
-        shutil.copytree(modules, work / "node_modules", symlinks=True, ignore=shutil.ignore_patterns("node-gyp"))
-        command = ["npm", "exec", "--call", addon.script]
-        outcome = scratch.cleaned(scratch.sandbox.run(command, policy, cwd=folder, timeout=scratch.within(600)))
-        binaries = [it for it in folder.rglob("*.node") if it.is_file() and it.resolve() == it]  # never through a link
-        if not (outcome.ok and binaries):
-            faults = "\n".join(line for line in outcome.output.splitlines() if "error" in line.lower())
-            raise NotBuilt(f"its install script {outcome.breach or 'failed'} ({excerpt(faults, 2, head=True)})")
-        remove(partial := kept.with_suffix(".partial"))
-        for binary in binaries:
-            (target := partial / binary.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(binary, target)
-        partial.rename(kept)
-    finally:
-        remove(work)
+    # npm's own node-gyp takes the place of an old one, which may not run on this Python.
+    shutil.copytree(modules, work / "node_modules", symlinks=True, ignore=shutil.ignore_patterns("node-gyp"))
+    command = ["npm", "exec", "--call", addon.script]
+    outcome = scratch.cleaned(scratch.sandbox.run(command, policy, cwd=folder, timeout=scratch.within(600)))
+    binaries = [it for it in folder.rglob("*.node") if it.is_file() and it.resolve() == it]  # never through a link
+    if not (outcome.ok and binaries):
+        faults = "\n".join(line for line in outcome.output.splitlines() if "error" in line.lower())
+        raise NotBuilt(f"its install script {outcome.breach or 'failed'} ({excerpt(faults, 2, head=True)})")
+    remove(partial := kept.with_suffix(".partial"))
+    for binary in binaries:
+        (target := partial / binary.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(binary, target)
+    partial.rename(kept)

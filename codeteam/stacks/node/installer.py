@@ -6,13 +6,13 @@ from pathlib import Path
 
 from codeteam.report import Problem
 from codeteam.stacks.failures import excerpt, unverified
-from codeteam.stacks.mirror import remove
 from codeteam.stacks.node.addons import Addon, NotBuilt, addons_in, read_json, supply
 from codeteam.stacks.node.lock_files import Locked, locked
 from codeteam.stacks.node.package import MANIFEST, Json, Package, parse_json, table
 from codeteam.stacks.node.runtime import Runtime
 from codeteam.stacks.node.versions import VERSIONS
 from codeteam.stacks.scratch import Scratch
+from codeteam.store.temporary import remove
 
 _NAME = re.compile(r"(?:@\w[\w.-]*/)?\w[\w.-]*")
 _RANGE = re.compile(rf"(?:npm:{_NAME.pattern}@)?(?!\.|.*\.t(?:gz|ar))[\w.^~<>=|*+ -]*")

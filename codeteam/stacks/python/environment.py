@@ -11,7 +11,6 @@ from packaging.utils import canonicalize_name
 from codeteam.report import Problem
 from codeteam.sandbox import Outcome
 from codeteam.stacks.failures import excerpt, unverified
-from codeteam.stacks.mirror import remove
 from codeteam.stacks.project import Project
 from codeteam.stacks.python.dependencies import package_for, tools
 from codeteam.stacks.python.import_graph import ImportGraph
@@ -19,6 +18,7 @@ from codeteam.stacks.python.interpreter import find_installed, other_python
 from codeteam.stacks.python.manifest import Dependency, Manifest
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import StageResult
+from codeteam.store.temporary import remove
 
 _UNSATISFIABLE = "No solution found"
 _NO_WHEEL = re.compile(r"no usable wheels|no wheels|[Bb]uilding from source is disabled|requires Python")
