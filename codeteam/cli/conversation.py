@@ -12,7 +12,7 @@ from codeteam.cli.trial import Trial
 from codeteam.errors import SetupError
 from codeteam.report import EXIT_CODES, Status
 from codeteam.run import Run
-from codeteam.store.journal import Journal, Undone
+from codeteam.store.journal import Journal, Planned, Undone
 
 _QUESTION = "\nWhat should change next? (or a question, /run, /check, /undo; ENTER ends)"
 _COMMANDS = """\
@@ -25,7 +25,7 @@ Turn = tuple[Status, Run]
 
 
 def converse(job: Job) -> int:
-    """The exit code is that of the last run that was not undone."""
+    """The exit code is that of the last run that was not undone, and was no question."""
     with ExitStack() as stack:
         connection = Connection(stack)
         status, run = execute(job, connection)
@@ -39,7 +39,8 @@ def converse(job: Job) -> int:
             while (request := ask(_QUESTION)) not in ("", "/quit"):
                 if not _obey(request, turns, trial):
                     status, run = execute(replace(job, description=request, is_follow_up=True), connection)
-                    turns += [(status, run)] if run else []
+                    if run and (status != "unverified" or run.journal.last(Planned)):  # else it answered a question
+                        turns.append((status, run))
         return EXIT_CODES[turns[-1][0]] if turns else 0
 
 

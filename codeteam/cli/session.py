@@ -67,7 +67,8 @@ def execute(job: Job, connection: Connection) -> tuple[Status, Run | None]:
         _tell(job, run, status, report)
     except BaseException as error:  # in recording the end, in tidying up or in the summary
         status, report = ending_of(error, run.journal.folder if run else None)
-        finished = finished.model_copy(update={"status": status, "problems": [*report.problems, *finished.problems]})
+        problems = list(dict.fromkeys([*report.problems, *finished.problems]))
+        finished = finished.model_copy(update={"status": status, "problems": problems})
         resume = resume_command(run.journal) if run else None
         ending = f"Error: {report.problems[0].message}" if report.problems else "Stopped."
         say(f"{ending} This run continues with: {resume}" if resume else ending, STYLES[status])

@@ -7,6 +7,7 @@ import httpx
 import pexpect
 import pytest
 
+from tests.cli.swap import SWAP
 from tests.in_process import write_files
 from tests.scripts import DESCRIPTION, MATHS, PROJECT, WRONG_MATHS
 
@@ -68,9 +69,11 @@ def test_the_project_is_tried_and_checked_with_no_model(child, ollama, tmp_path)
     assert exit_code(child, "/quit") == 0 and len(ollama.requests) == calls
 
 
-def test_a_change_is_made_and_taken_back(child, ollama, tmp_path):
-    ollama.project({"maths.py": MATHS.replace("2 * n", "n * 2")})
+def test_a_change_is_taken_back_and_a_question_leaves_the_exit_code(child, ollama, tmp_path):
+    ollama.script |= SWAP
     assert "+    return n * 2" in shown_after(child, "Swap the factors")
     assert "Undone" in shown_after(child, "undo")
+    ollama.script |= {"request": SWAP["request"] | {"asks": "question"}, "answer": "It doubles a number."}
+    assert "It doubles a number." in shown_after(child, "/items is no command, so what does this do?")
     assert exit_code(child, "") == 0
     assert (tmp_path / "out/maths.py").read_text() == MATHS and "typed ahead" not in str(ollama.requests)

@@ -14,6 +14,7 @@ import pytest
 from codeteam.cli.shell import is_on_path, our_command
 from codeteam.run import Run
 from codeteam.store.journal import Finished, Journal, Planned
+from tests.cli.swap import SWAP
 from tests.in_process import assert_refused, everything_in, run_main, script_module, write_files
 from tests.scripts import DESCRIPTION, MATHS, PROJECT, WRONG_MATHS
 
@@ -126,7 +127,7 @@ def test_a_thread_is_continued_repaired_changed_and_undone_as_advised(team, olla
     assert failed.code == 1
     assert team(*advised(failed, "Try further:")[1:]).code == 0
     refused = team("--resume", stopped.json["run_id"], "Swap the factors")
-    ollama.project({"maths.py": MATHS.replace("2 * n", "n * 2")})
+    ollama.script |= SWAP
     changed = team("Swap the factors", *advised(refused, "follow-up,"))
     assert "n * 2" in (tmp_path / "out/maths.py").read_text()
     subprocess.run(advised(changed, "Take it back:"), check=True, capture_output=True)

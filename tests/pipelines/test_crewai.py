@@ -8,7 +8,8 @@ import pytest
 from codeteam.run import Run
 from codeteam.store.journal import Called, Mended
 from codeteam.team.prompting import SYSTEM
-from tests.in_process import assert_refused
+from tests.cli.swap import SWAP
+from tests.in_process import assert_refused, write_files
 from tests.scripted_ollama import Say, fenced, prompt_of, reading
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, UNTRIED, WRONG_MATHS, Script, interrupt
 
@@ -119,6 +120,14 @@ def test_the_time_limit_delivers_what_the_crew_has_written(crew, ollama, monkeyp
     result = crew()
     assert [(it["check"], it["file"]) for it in result.json["problems"]] == [("time", "main.py")], result.stderr
     assert "maths.py" in result.json["files"]
+
+
+def test_a_change_is_a_crew_too(crew, crews, ollama, tmp_path):
+    write_files(tmp_path / "out", PROJECT)
+    ollama.script |= SWAP
+    result = crew("--change", description="Swap the factors")
+    assert (tmp_path / "out/maths.py").read_text() == MATHS.replace("2 * n", "n * 2"), result.stderr
+    assert [agent for agent, _ in crews[0]] == [ARCHITECT, CODER]
 
 
 def test_another_server_by_api_base(team, serve):
