@@ -4,7 +4,7 @@ from tests.scripted_ollama import fenced
 from tests.scripts import MATHS
 
 SWAP = {
-    "request": {"asks": "change", "kind": "command", "sentences": {"1": "set-up"}},
+    "request": {"asks": "change", "kind": "command", "sentences": {"1": "kept"}},
     "plan": {"edits": [{"place": "maths.py", "verb": "change", "what": "Swap the factors."}]},
     "maths.py": fenced(MATHS.replace("2 * n", "n * 2")),
 }

@@ -127,7 +127,7 @@ def test_a_change_is_a_crew_too(crew, crews, ollama, tmp_path):
     ollama.script |= SWAP
     result = crew("--change", description="Swap the factors")
     assert (tmp_path / "out/maths.py").read_text() == MATHS.replace("2 * n", "n * 2"), result.stderr
-    assert [agent for agent, _ in crews[0]] == [ARCHITECT, CODER]
+    assert [agent for agent, _ in crews[0]] == [ARCHITECT, CODER, REVIEWER]
 
 
 def test_another_server_by_api_base(team, serve):
