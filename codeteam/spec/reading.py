@@ -28,6 +28,7 @@ class Reading(BaseModel):
     summary: str = ""  # one sentence, in the user's language
     kind: Kind = ""  # empty where no model has read the description
     language: str | None = None  # a key of languages.LANGUAGES
+    has_other_language: bool = False  # one that we cannot check, so ours is not to take its place
     framework: str = ""
     storage: str = ""  # "memory", "file", "sqlite" or "browser"
     files: tuple[str, ...] = ()

@@ -40,6 +40,8 @@ def read_spec(run: Run, spec: Spec, complete: Callable[[Assignment[Any]], Any], 
 
 
 def _with_a_stack(spec: Spec, reading: Reading) -> Reading:
+    if spec.has_other_language:
+        return reading
     usual = {"sam": "typescript", "page": "python" if spec.wants_server else "javascript"}.get(spec.kind, "python")
     fitting = frameworks().get(spec.framework, [usual])
     language = spec.language or (usual if usual in fitting else fitting[0])
@@ -86,7 +88,7 @@ class SpecReader(Assignment[Reading]):
         fields = {
             "summary": schemas.text(200),
             "kind": schemas.one_of([*_KINDS, "nothing"]),
-            "language": schemas.one_of([*LANGUAGES, "any"]),
+            "language": schemas.one_of([*LANGUAGES, "other", "any"]),
             "framework": schemas.text(30),
             "storage": schemas.one_of([*_STORAGES, "any"]),
             "files": names,
@@ -119,6 +121,7 @@ class SpecReader(Assignment[Reading]):
             "summary": " ".join(str(fields.get("summary") or "").split()),
             "kind": fields["kind"],
             "language": language,
+            "has_other_language": not language and fields.get("language") == "other",
             "framework": framework,
             "storage": fields["storage"] if fields.get("storage") in _STORAGES else "",
             "files": tuple(dict.fromkeys(files)),
