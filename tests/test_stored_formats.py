@@ -14,7 +14,6 @@ from tests.scripts import MAIN, MATHS, PROJECT, WRONG_MATHS
 from tests.store_fixtures import FIXTURES, RIGHT
 
 
-
 def unpack(version, home, tmp_path):
     fixture = FIXTURES / version
     shutil.copytree(fixture / "runs", home / "runs")
@@ -82,7 +81,9 @@ def test_a_version_2_thread_keeps_its_files_and_has_its_unit_written(home, tmp_p
     light = {"request": "POST /lamps/{{lamp}}/light", "status": 200, "expect": {"lit": True}}
     ollama.script["spec"] = reading(5, kind="api", framework="Flask")
     ollama.script |= {"scenarios": {"05": [add, light]}, "dispute": siding_with("200")}
-    ollama.script["app.py"] = fenced(app.replace('raise ApiError(501, "not implemented")', 'return lamp | {"lit": True}'))
+    ollama.script["app.py"] = fenced(
+        app.replace('raise ApiError(501, "not implemented")', 'return lamp | {"lit": True}')
+    )
     result = team("--resume", "sampling")
     assert result.json["status"] == "verified", result.stderr
     assert (ollama.asked["plan"], ollama.asked["app.py"]) == (0, 1)

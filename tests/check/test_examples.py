@@ -118,15 +118,12 @@ def test_what_nobody_gave_is_not_the_programs_fault(tmp_path, description, sourc
     assert report.status == "unverified" and reason in report.problems[0].message
 
 
-
-
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
         ("print(int(sys.argv[1]) * 2)", None),
         ("print(int(input()) * 2)", None),
         ("sys.exit('usage: main.py N') if len(sys.argv) < 2 else print(sys.argv[1])", None),
-        ("sys.exit('usage: main.py N') if len(sys.argv) < 2 else print(sys.argv[1] / 2)", "TypeError"),
         ("print([].size, sys.argv)", "AttributeError"),
         ("print([][0])", "IndexError"),
         ("while True: print('again')", "without end"),

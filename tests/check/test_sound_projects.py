@@ -21,7 +21,11 @@ def test_no_false_alarm(checker_told, tmp_path, name):
 
 def test_the_same_library_fails_where_a_program_was_asked_for(checker_told, tmp_path):
     files = SOUND["a library, one module of which shows itself off"]["files"]
-    checker = checker_told("A program in two files, strings.py and sums.py. Include tests.", kind="command", files=["strings.py", "sums.py"])
+    checker = checker_told(
+        "A program in two files, strings.py and sums.py. Include tests.",
+        kind="command",
+        files=["strings.py", "sums.py"],
+    )
     assert_blames(checker.check(workspace_with(tmp_path, files)), "strings.py", "sums.py is never used")
 
 

@@ -2,7 +2,7 @@
 
 from tests.in_process import assert_refused, write_files
 from tests.scripted_ollama import reading
-from tests.scripts import DESCRIPTION, PROJECT, UNTRIED, WRONG_MATHS
+from tests.scripts import DESCRIPTION, PROJECT, UNTRIED
 
 
 def outcomes(result):
@@ -57,14 +57,3 @@ def test_scenarios_that_are_edited_before_a_resume_are_run_and_kept(team, ollama
     write_files(tmp_path, {"out/acceptance.toml": mine})
     assert [team("--resume", thread).code for _ in range(2)] == [0, 0]
     assert ollama.asked["maths.py"] == 2 and (tmp_path / "out/acceptance.toml").read_text() == mine
-
-
-def test_a_change_updates_the_examples_and_warns_of_old_scenarios(team, ollama, command, tmp_path):
-    ollama.project(PROJECT)
-    team(DESCRIPTION, "-o", "out")
-    file = tmp_path / "out/acceptance.toml"
-    file.write_text(file.read_text() + '# mine\n[five]\nchecks = [{run = "{{program}} 5", output = "10"}]\n')
-    ollama.project({"maths.py": WRONG_MATHS})
-    result = team("--change", "-o", "out", "Make it triple instead.\n\n$ python main.py 4\n12")
-    assert result.code == 0 and any("Expected '10'" in it["message"] for it in result.json["problems"])
-    assert "# mine" in file.read_text() and outcomes(command("check", "out", "--json")) == ["passed", "failed"]

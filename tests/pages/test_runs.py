@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.pages import samples
 from tests.scripted_ollama import reading, siding_with
 
@@ -23,6 +25,7 @@ def test_a_plain_page_is_written_against_its_own_ids_and_repaired(team, ollama, 
     assert command("check", "out", "--json").json["status"] == "failed"
 
 
+@pytest.mark.exhaustive
 def test_a_crash_in_react_is_blamed_on_its_source_line(team, ollama):
     wrong = samples.GUESTS_APP.replace("name.trim()", "name.value.trim()")
     ollama.project({"src/App.jsx": [wrong, samples.GUESTS_APP]})

@@ -7,7 +7,7 @@ from tests.scripted_ollama import Say, fenced, manifest, reading
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, UNTRIED, WRONG_MATHS
 
 REVISE = "NEEDS_REVISION: maths.py should add n to itself"
-NEGATIVE = {"02": [{"program": "-3", "prints": ["-6"]}]}
+NEGATIVE = {"02": [{"python main.py": "-3", "prints": ["-6"]}]}
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_a_faulty_reply_never_reaches_the_disk(team, ollama, fault):
 
 
 def test_repair_is_shown_the_fault_and_then_samples_afresh(team, ollama):
-    ollama.project({"maths.py": [WRONG_MATHS] * 3 + [MATHS], "main.py": MAIN})
+    ollama.project({"maths.py": [*(f"{WRONG_MATHS}# {take}\n" for take in range(3)), MATHS], "main.py": MAIN})
     assert team(DESCRIPTION).code == 0
     _, first, second, fresh = ollama.prompts("maths.py")
     assert all("3 * n" in prompt and "printed `12`" in prompt for prompt in (first, second))
@@ -112,6 +112,7 @@ def test_the_time_limit_delivers_what_there_is(team, ollama):
 
 def test_an_unknown_language_is_written_and_unverified(team, ollama):
     ollama.project({"main.hs": 'main = putStrLn "hi"\n'})
+    ollama.script["spec"] = reading(language="other")
     result = team("A Haskell program that says hi")
     assert (result.code, result.json["status"], ollama.asked["main.hs"]) == (3, "unverified", 1)
 

@@ -19,7 +19,7 @@ from tests.check.helpers import spec_of
 
 TEXT = "Flask in app.py, on port 81, with data.json and API_KEY. POST /a adds one. GET /a/{key} gives it."
 KINDS = ["api", "page", "command", "watcher", "library", "sam"]
-VALUES = [None, True, 0, -1, 81, 2.5, 10**30, float("inf"), "", " ", "a", "ñ\n\"\\", "\ud800", "\0", "../a", "{{a}}"]
+VALUES = [None, True, 0, -1, 81, 2.5, 10**30, float("inf"), "", " ", "a", 'ñ\n"\\', "\ud800", "\0", "../a", "{{a}}"]
 VALUES += ["app.py", "API_KEY=x", "request", "GET /a", "/a/{", "f(1)", "sqlite", "set-up", [], {}]
 
 
@@ -85,7 +85,9 @@ def test_any_json_is_scenarios_that_can_be_shipped_or_a_complaint(kind):
     sound = {"01": steps[:2], "02 POST": steps[2:], "3": steps[1:2]}
     for scenarios in results_of(ScenarioWriter(None, spec, spec.sentences), sound):
         assert_can_be_shipped(scenarios)
-        assert "\\u0000" not in json.dumps([[it.run, it.start, it.call, *it.files] for s in scenarios for it in s.checks])
+        assert "\\u0000" not in json.dumps(
+            [[it.run, it.start, it.call, *it.files] for s in scenarios for it in s.checks]
+        )
 
 
 def test_any_json_is_findings_or_a_complaint():

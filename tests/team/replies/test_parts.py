@@ -74,5 +74,3 @@ def test_what_fits_nowhere_is_refused():
 def test_a_first_import_goes_under_the_header():
     source = '#!/usr/bin/env python\n"""Doc."""\n\n\ndef a():\n    pass\n'
     assert edited("a.py", source, "a", "import os\n") == source.replace("def a", "import os\n\ndef a")
-
-
