@@ -52,7 +52,8 @@ def test_todays_versions_have_their_fixtures():
 )
 def test_journals_open_whole(home, tmp_path, command, version, statuses):
     unpack(version, home, tmp_path)
-    assert (runs := runs_by_status(command)).keys() == statuses
+    runs = runs_by_status(command)
+    assert runs.keys() == statuses
     for run in runs.values():
         events = [json.loads(line) for line in (home / "runs" / run / "journal.jsonl").read_text().splitlines()]
         calls = [event for event in events if event["kind"] == "called"]
