@@ -22,6 +22,7 @@ class Problem(BaseModel, frozen=True):
     # Other files that may be at fault, likeliest first: a wrong output does not say which file computed it.
     suspects: list[str] = []
     is_repairable: bool = False  # the coder is asked to fix it, as for an error, though it fails nothing
+    step: tuple[str, int | None] | None = None  # the scenario that gave a wrong answer, and at which of its steps
 
     def __hash__(self) -> int:
         return hash((self.check, self.file, self.line, self.message))
@@ -85,6 +86,7 @@ class Report(BaseModel):
     screenshot: str = ""  # the file that shows the page
     progress: int = 0  # how many stages the project got through, and how much then passed
     was_run: bool = True  # or else a stage before that stopped the check
+    answer: str = ""  # where the request was a question
 
     @property
     def errors(self) -> list[Problem]:

@@ -33,6 +33,7 @@ class Example:
     # What the output is instead, if some of it is only a label or a remark. Only a model can tell.
     perhaps: str | None = field(default=None, compare=False)
     may_be_illustration: bool = field(default=True, compare=False)
+    fresh: bool = field(default=False, compare=False)  # it starts a session of its own, with no data
 
 
 class Action(BaseModel, extra="forbid", frozen=True, validate_by_name=True):

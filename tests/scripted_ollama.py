@@ -34,6 +34,9 @@ SUBJECTS = {
     "Write tests from this description": "scenarios",
     "Which answer does the description call for": "dispute",
     "Review the code": "review",
+    "Read this request, and answer": "request",
+    "Answer the question from this code": "answer",
+    "Does the request itself ask": "replaced",
 }
 
 
@@ -97,7 +100,7 @@ class ScriptedOllama:
 
     def subject_of(self, request):
         text = prompt_of(request)
-        if files := re.findall(r"the complete (?:new version of the )?file (.+)", text):
+        if files := re.findall(r"(?:the complete (?:new version of the )?|nothing else of the )file (.+)", text):
             return files[-1]
         return next((subject for words, subject in SUBJECTS.items() if words in text), "plan")
 

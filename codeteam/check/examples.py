@@ -60,6 +60,10 @@ class Terminal:
     def play(self, examples: Sequence[Example]) -> list[Result]:
         with self._background:
             for index, example in enumerate(examples):
+                if example.fresh:
+                    self._stop()
+                    self._state = ""
+                    self.context.scratch.reset()
                 path = commands.shown_input(examples, index)
                 if path and path not in self.context.graph:
                     self.inputs[path] = f"{example.output}\n"

@@ -61,6 +61,7 @@ def judge(
             return replace(played, excuse=context.scratch.clean(summary_of(exchange)))
         history = [*before, *exchanges[:place]]
         problem = _problem(context, scenario, exchange, history, fault, file)
+        problem = problem.model_copy(update={"step": (scenario.name, place)})
         if not proposal:
             is_guess = scenario.shows == "guess" or any(it.view and it.view.is_guess for it in exchanges[: place + 1])
             return replace(played, problem=problem.model_copy(update={"severity": "warning"}) if is_guess else problem)

@@ -27,6 +27,7 @@ from codeteam.spec import Spec
 from codeteam.store.journal import Called, Finished, Journal, Started, new_run_id, runs_folder
 from codeteam.store.workspace import Workspace
 from codeteam.team.assignment import prompt_room
+from codeteam.team.changes.team import Change
 from codeteam.team.prompting import count_tokens
 from codeteam.team.team import Team
 from codeteam.tools import Toolbox
@@ -86,6 +87,7 @@ def print_result(finished: Finished, run: Run | None = None) -> None:
             "tokens": finished.tokens,
             "seconds": finished.seconds,
         }
+        | ({"answer": finished.answer} if finished.answer else {})
     )
 
 
@@ -100,6 +102,9 @@ def _tell(job: Job, run: Run | None, status: Status, report: Report) -> None:
     elif status == "interrupted":
         again = "Ask for the change again." if job.is_follow_up else anew or "Run the command again."
         say(f"Stopped. {f'Continue with: {resume}' if resume else again}", "yellow")
+    elif report.answer:
+        say(f"\n{report.answer}\n")
+        say(report.problems[0].message, "dim")
     elif run:
         show_summary(run, report)
         if status != "verified" and anew:
@@ -152,7 +157,7 @@ def _open(job: Job, stack: ExitStack, connection: Connection) -> Run:
 
 
 def _work(job: Job, run: Run) -> Report:
-    team = Team(run)
+    team = Change(run) if run.journal.started.change else Team(run)
     try:
         job.pipeline.work(team)
     except TimeUp:
@@ -176,6 +181,7 @@ def _finished(run: Run | None, status: Status, report: Report, seconds: float) -
         files=Workspace(run.output, foreign=run.journal.started.change).files() if run else [],
         problems=report.problems,
         evidence=report.evidence,
+        answer=report.answer,
         tokens=sum(call.prompt_tokens + call.output_tokens for call in calls),
         seconds=round(seconds, 2),
         peak_memory_mb=peak_memory_mb(),

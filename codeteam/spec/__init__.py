@@ -95,6 +95,7 @@ class Spec(Reading):
         shown = [words for it in (*(it.command for it in self.examples), self.start) for words in simple_commands(it)]
         for words in shown:
             ends = [end for end, word in enumerate(words, 1) if language_of(word) or word in (".", "--")]
+            ends = [3] if words[1:2] == ["-m"] else ends
             if words[0] in _INTERPRETERS and ends:
                 return " ".join(words[: ends[0]])
         return "program"
@@ -106,7 +107,7 @@ class Spec(Reading):
             self.program,
             *(it.command.partition(" ")[0] for it in self.examples[-1:] if self.program == "program"),
         ]
-        forms = [*map(re.escape, names), r"(?:python3?|node|npx tsx|go run) [^\s-]\S*"]
+        forms = [*map(re.escape, names), r"(?:python3?|node|npx tsx|go run) (?:-m )?[^\s-]\S*"]
         general, count = re.subn(rf"(^|[|&;] *)(?:{'|'.join(forms)})(?!\S)", rf"\1{PROGRAM}", command)
         return general if count or PROGRAM in command else f"{PROGRAM} {command}".strip()
 

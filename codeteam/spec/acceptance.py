@@ -12,7 +12,7 @@ from codeteam.errors import SetupError
 from codeteam.scenario import Action, Example, Scenario
 
 FILE = "acceptance.toml"
-VERSION = 2  # which adds the keys `start`, `files` and `logs`
+VERSION = 2  # which adds the keys `start`, `files` and `logs`, and `fresh` in an example
 MAX_BYTES = 1024 * 1024
 
 _HEADING = "What this project was asked to do. Each table is a scenario; `codeteam check .` runs them all."
@@ -22,6 +22,7 @@ class _Shown(BaseModel, extra="forbid"):
     run: str = Field(min_length=1)
     output: str = ""
     or_output: str = ""
+    fresh: bool = False
 
 
 class Acceptance(BaseModel, extra="forbid"):
@@ -37,32 +38,25 @@ class Acceptance(BaseModel, extra="forbid"):
 
     @classmethod
     def showing(cls, examples: Sequence[Example], **fields: Any) -> "Acceptance":
-        shown = [_Shown(run=it.command, output=it.output, or_output=it.other_reading) for it in examples]
+        shown = [
+            _Shown(run=it.command, output=it.output, or_output=it.other_reading, fresh=it.fresh) for it in examples
+        ]
         return cls(examples=shown, **fields)
 
     @property
     def shown(self) -> list[Example]:
-        return [Example(it.run, it.output, it.or_output) for it in self.examples]
+        return [Example(it.run, it.output, it.or_output, fresh=it.fresh) for it in self.examples]
 
 
 def write_acceptance(acceptance: Acceptance) -> str:
     document = tomlkit.document().add(tomlkit.comment(_HEADING))
     top = acceptance.model_dump(exclude_defaults=True, exclude={"scenarios"})
     for key, value in ({"version": VERSION} | top).items():
-        document[key] = _inline(value).multiline(True) if isinstance(value, list) else _inline(value)
+        document[key] = inline(value).multiline(True) if isinstance(value, list) else inline(value)
     for scenario in (it for it in acceptance.scenarios if not _lists_null(it.model_dump())):
         table = document[scenario.name] = tomlkit.table()
         for key, value in scenario.model_dump(by_alias=True, exclude_defaults=True, exclude={"name"}).items():
-            table[key] = _inline(value).multiline(key == "checks") if isinstance(value, list) else value
-    return tomlkit.dumps(document)
-
-
-def with_examples(text: str, examples: Sequence[Example]) -> str:
-    """The rest of the file stays as it was typed."""
-    document = tomlkit.parse(text.removeprefix("\ufeff"))
-    shown = [it.model_dump(exclude_defaults=True) for it in Acceptance.showing(examples).examples]
-    document.pop("examples", None)
-    document["examples"] = _inline(shown).multiline(True)
+            table[key] = inline(value).multiline(key == "checks") if isinstance(value, list) else value
     return tomlkit.dumps(document)
 
 
@@ -97,15 +91,15 @@ def read_acceptance(text: str) -> Acceptance:
         raise SetupError(f"{FILE}, line {_line_of(text, path)}: {cause}.") from None
 
 
-def _inline(value: Any) -> Any:
+def inline(value: Any) -> Any:
     """TOML has no null. A field that must be null is one that may be left out."""
     if isinstance(value, dict):
         table = tomlkit.inline_table()
-        table.update({key: _inline(item) for key, item in value.items() if item is not None})
+        table.update({key: inline(item) for key, item in value.items() if item is not None})
         return table
     if isinstance(value, list):
         array = tomlkit.array()
-        array.extend(_inline(item) for item in value)
+        array.extend(inline(item) for item in value)
         return array
     return value
 

@@ -111,6 +111,7 @@ class Saved(_Event):
     label: Literal["before", "draft", "mended", "best", "edited", "after"]
     files: Snapshot
     report: Report | None = None
+    folders: list[str] = []  # with `after`: those that were there before, which an undo leaves even if empty
 
 
 class Settled(_Event):
@@ -139,6 +140,7 @@ class Finished(_Event):
     tokens: int = 0
     seconds: float = 0
     peak_memory_mb: float = 0  # of our own process
+    answer: str = ""  # to a question
 
 
 class Undone(_Event):

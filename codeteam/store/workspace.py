@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -103,13 +103,25 @@ class Workspace:
             mode = stat.S_IMODE(target.stat().st_mode)
         write_atomically(target, data, 0o755 if mode is None and data.startswith(b"#!") else mode)
 
-    def delete(self, path: str) -> None:
-        """Folders that this leaves empty go too."""
+    def is_torn(self, path: str) -> bool:
+        """Whether a kill came while the file was written in place."""
+        partial = _partial_of(self._locate(path))
+        return partial.is_file() and self.exists(path) and partial.read_bytes().startswith(self.read_bytes(path))
+
+    def folders_of(self, paths: Iterable[str]) -> list[str]:
+        """Those on the way to these paths that exist."""
+        folders = {str(folder) for path in paths for folder in PurePosixPath(path).parents[:-1]}
+        return sorted(it for it in folders if (self.root / it).is_dir())
+
+    def delete(self, path: str, kept: Collection[str] = ()) -> None:
+        """Folders that this leaves empty go too, unless they are `kept`."""
         target = self._locate(path)
         target.unlink(missing_ok=True)
         _partial_of(target).unlink(missing_ok=True)
         for folder in target.parents:
             if folder == self.root or not folder.is_dir() or any(folder.iterdir()):
+                break
+            if str(folder.relative_to(self.root)) in kept:
                 break
             folder.rmdir()
 
@@ -127,32 +139,35 @@ class Workspace:
                 write_atomically(store / state.digest, self.read_bytes(path), 0o600)
         return snapshot
 
-    def restore(self, snapshot: Snapshot, store: Path, paths: list[str] | None = None) -> None:
+    def restore(
+        self, snapshot: Snapshot, store: Path, paths: list[str] | None = None, kept: Collection[str] = ()
+    ) -> None:
         """Make the files, or only `paths`, what they were in the snapshot: all of them, or else none."""
         paths = changed_paths(self.snapshot(), snapshot) if paths is None else paths
         wanted = {
             path: (_stored(store, path, snapshot[path]), snapshot[path].mode) for path in paths if path in snapshot
         }
         done: list[tuple[str, tuple[bytes, int] | None]] = []
+        folders = self.folders_of(paths)
         try:
             for path in paths:
                 failing = path
                 state = self.state(path)
                 done.append((path, (self.read_bytes(path), state.mode) if state else None))
-                self._put(path, wanted.get(path))
+                self._put(path, wanted.get(path), kept)
         except BaseException as error:
             for path, previous in reversed(done):
                 with suppress(OSError):  # the file that could not be written is still as it was
-                    self._put(path, previous)
+                    self._put(path, previous, folders)
             if isinstance(error, OSError):
                 raise SetupError(f"Cannot write {failing}: {error.strerror}. No file was changed.") from None
             raise
 
-    def _put(self, path: str, content: tuple[bytes, int] | None) -> None:
+    def _put(self, path: str, content: tuple[bytes, int] | None, kept: Collection[str]) -> None:
         if content:
             self.write(path, *content)
         else:
-            self.delete(path)
+            self.delete(path, kept)
 
     def _locate(self, path: str) -> Path:
         target = self.root / path
@@ -185,6 +200,7 @@ def changed_paths(before: Snapshot, after: Snapshot) -> list[str]:
 
 
 def write_atomically(target: Path, data: bytes, mode: int | None = None) -> None:
+    """A file that would lose its owner or its other names by being replaced is written in place."""
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = _partial_of(target)
     try:
@@ -192,7 +208,13 @@ def write_atomically(target: Path, data: bytes, mode: int | None = None) -> None
         partial.write_bytes(data)
         if mode is not None:
             partial.chmod(mode)
-        partial.replace(target)
+        old, new = (it.stat() for it in (target if target.is_file() else partial, partial))
+        if (old.st_uid, old.st_gid, old.st_nlink) == (new.st_uid, new.st_gid, 1):
+            partial.replace(target)
+            return
+        target.write_bytes(data)
+        if mode not in (None, stat.S_IMODE(old.st_mode)):
+            target.chmod(stat.S_IMODE(new.st_mode))
     finally:
         partial.unlink(missing_ok=True)
 

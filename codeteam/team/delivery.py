@@ -16,7 +16,7 @@ from codeteam.team.prompting import as_text, render
 
 README = "README.md"
 # Between these stands what we wrote in a README, which a later run may write again.
-_BEGIN, _END = "<!-- Recorded by codeteam -->", "<!-- End of the record -->"
+BEGIN, END = "<!-- Recorded by codeteam -->", "<!-- End of the record -->"
 
 
 def deliver(run: Run, report: Report) -> Report:
@@ -51,9 +51,9 @@ def write_readme(run: Run, report: Report) -> None:
         doubts=[*doubts, *(it.title for it in report.errors[:5])],
     )
     text = run.workspace.read(README) or f"# {as_text(run.output.name)}\n\n{as_text(spec.summary)}"
-    before, _, rest = text.partition(_BEGIN)
-    after = rest.partition(_END)[2].strip()
-    run.workspace.write(README, f"{before.rstrip()}\n\n{_BEGIN}\n{record}\n{_END}\n" + f"\n{after}\n" * bool(after))
+    before, _, rest = text.partition(BEGIN)
+    after = rest.partition(END)[2].strip()
+    run.workspace.write(README, f"{before.rstrip()}\n\n{BEGIN}\n{record}\n{END}\n" + f"\n{after}\n" * bool(after))
 
 
 def acceptance_text(spec: Spec, report: Report | None = None) -> str:

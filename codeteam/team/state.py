@@ -10,6 +10,7 @@ from codeteam.report import Dispute, Problem, Report
 from codeteam.scenario import Action, Proposal, Ruling
 from codeteam.spec import Reading
 from codeteam.store.workspace import Snapshot
+from codeteam.team.changes.progress import Progress
 from codeteam.team.coder import Task
 
 STATE_VERSION = 3
@@ -35,6 +36,7 @@ class State(BaseModel):
     requested: list[Task] = []  # by the user or the reviewer, and still to do
     tries: list[Task] = []  # repairs since the last gain
     iterations: int = 0
+    change: Progress = Progress()  # where the project exists already
 
     # The last check, which is of the best state so far.
     report: Report = Report()

@@ -1,204 +1,62 @@
-"""Follow-up changes, and taking them back."""
+"""A change and the user's folder: what is applied, what is left alone, and taking it back."""
 
+import errno
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from codeteam.store.workspace import write_atomically
 from tests.in_process import assert_refused, everything_in, write_files
+from tests.pipelines.changing import edit, places, request
 from tests.scripted_ollama import Say, fenced, manifest
-from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, ROOT, WRONG_MATHS
+from tests.scripts import MAIN, MATHS, PROJECT, ROOT
 
 HALF = "\n\ndef half(n):\n    return n / 2\n"
-ADD_HALF = ("--change", "-o", "mine", "--max-iterations", 1, "Add half(n) to maths.py")
+CHANGE = ("--change", "-o", "mine", "--max-iterations", 1)
+ADD_HALF = (*CHANGE, "Add half(n) to maths.py")
+RENAME = (*CHANGE, "Rename double to twice")
+RENAMED = {path: text.replace("double", "twice") for path, text in PROJECT.items()}
 APPLIED = 3  # as unverified, since nothing shows that it works
 
 
 @pytest.fixture
-def mine(tmp_path):
+def mine(tmp_path, ollama):
+    ollama.script["request"] = request("code")
     hidden = {".env": "KEY=s3cret", ".gitignore": "data/\n", "data/rows.py": "s3cret = 1", ".git/HEAD": "ref: x"}
     return write_files(tmp_path / "mine", PROJECT | hidden | {"logo.png": b"\x89PNG\0"})
 
 
-@pytest.fixture
-def ours(team, ollama, tmp_path):
-    """A project with an earlier description."""
-    ollama.project(PROJECT)
-    assert team(DESCRIPTION, "-o", "mine").code == 0
-    ollama.asked.clear()
-    return tmp_path / "mine"
+def texts(folder):
+    return {path: (folder / path).read_text() for path in PROJECT}
 
 
-def test_a_change_and_its_undo(team, command, ollama, mine):
-    (mine / "maths.py").write_bytes(MATHS.replace("\n", "\r\n").encode())
+def test_apply_and_undo_keep_modes_owners_hard_links_and_empty_folders(team, command, ollama, mine, tmp_path):
+    (mine / "docs").mkdir()
     (mine / "maths.py").chmod(0o750)
-    before = everything_in(mine)
-    ollama.project({"maths.py": MATHS + HALF, "docs/half.md": "# Half\n"})
-    result = team(*ADD_HALF)
-    assert result.code == APPLIED, result.stderr
-    assert (mine / "maths.py").read_bytes() == (MATHS + HALF).replace("\n", "\r\n").encode()
+    os.link(mine / "maths.py", tmp_path / "other-name.py")
+    if os.geteuid() == 0:
+        os.chown(mine / "main.py", 1234, 1234)
+    before, owner = everything_in(mine), (mine / "main.py").stat().st_uid
+    ollama.project(RENAMED | {"docs/twice.md": "# Twice\n", "notes/twice.md": "# Twice\n"})
+    result = team(*RENAME)
+    assert result.code == APPLIED and texts(mine) == RENAMED, result.stderr
+    assert (tmp_path / "other-name.py").read_text() == RENAMED["maths.py"]
     assert not any(word in str(ollama.requests) for word in ("s3cret", "rows.py", ".env", "logo.png"))
+    assert [it.name for it in result.journal.folder.iterdir() if it.is_dir()] == ["store"]
+
+    write_files(mine, {"main.py": "# mine\n"})
+    assert_refused(command("undo", result.json["run_id"]), "main.py")
+    write_files(mine, RENAMED)
     assert command("undo", result.json["run_id"]).code == 0
-    assert everything_in(mine) == before
+    assert everything_in(mine) == before and (mine / "main.py").stat().st_uid == owner
+    assert (mine / "maths.py").samefile(tmp_path / "other-name.py")
     assert_refused(command("undo", result.json["run_id"]), "already")
 
 
-def test_undo_never_overwrites_a_later_edit(team, command, ollama, mine):
-    ollama.project({"maths.py": MATHS + HALF})
-    run_id = team(*ADD_HALF).json["run_id"]
-    edited = everything_in(write_files(mine, {"maths.py": f"{MATHS}# mine\n"}))
-    assert_refused(command("undo", run_id), "maths.py")
-    assert everything_in(mine) == edited
-
-
-@pytest.mark.parametrize("reply", [HALF, f"# ... existing code ...\n{HALF}"], ids=["dropped", "elided"])
-def test_a_reply_that_loses_the_users_code_is_refused(team, ollama, mine, reply):
-    ollama.project({"maths.py": [reply, MATHS + HALF]})
-    assert team(*ADD_HALF).code == APPLIED
-    assert "refused" in ollama.prompts("maths.py")[1] and (mine / "maths.py").read_text() == MATHS + HALF
-
-
-def test_a_file_edited_during_the_run_is_not_overwritten(team, ollama, mine):
-    edit = Say(fenced(MATHS + HALF), before=lambda: (mine / "maths.py").write_text("# mine\n"))
-    ollama.project({"maths.py": edit})
-    result = team(*ADD_HALF)
-    assert result.code == 1 and "edited during the run" in result.json["problems"][-1]["message"]
-    assert (mine / "maths.py").read_text() == "# mine\n"
-
-
-def test_a_change_that_breaks_an_earlier_example_is_not_applied(team, command, ollama, ours):
-    before = everything_in(ours)
-    ollama.project({"maths.py": WRONG_MATHS + HALF})
-    result = team(*ADD_HALF)
-    assert result.code == 1 and everything_in(ours) == before
-    assert "+    return 3 * n" in command("show", result.json["run_id"]).stdout
-
-
-def test_a_change_may_override_an_earlier_example(team, ollama, ours):
-    ollama.project({"maths.py": WRONG_MATHS})
-    assert team("--change", "-o", "mine", "Triple it instead.\n\n$ python main.py 4\n12").code == 0
-    assert (ours / "maths.py").read_text() == WRONG_MATHS
-
-
-def test_old_problems_are_shown_apart(team, ollama, mine):
-    write_files(mine, {"test_old.py": "from maths import double\n\ndef test_old():\n    assert double(1) == 5\n"})
-    ollama.project({"maths.py": MATHS + HALF})
-    result = team(*ADD_HALF)
-    assert result.code == APPLIED, result.stderr
-    assert [problem["message"][:13] for problem in result.json["problems"][1:]] == ["Already there"]
-
-
-def test_a_file_is_deleted_only_when_that_is_asked_for(team, ollama, mine):
-    write_files(mine, {"old.py": "OLD = 1\n"})
-    ollama.project({"maths.py": MATHS + HALF, "main.py": MAIN})
-    ollama.script["plan"] = [manifest("old.py (delete)"), manifest("maths.py"), manifest("old.py (delete)")]
-    assert team(*ADD_HALF).code == APPLIED and (mine / "old.py").exists()
-    assert team("--change", "-o", "mine", "Remove old.py").code == APPLIED and not (mine / "old.py").exists()
-
-
-def test_a_map_too_large_is_narrowed_by_relevance_and_says_so(team, ollama, mine, monkeypatch):
-    monkeypatch.setenv("CODETEAM_NUM_CTX", "2048")
-    write_files(mine, {f"docs/a-long-name-of-page-{number}.md": f"# Page {number}\n" for number in range(300)})
-    ollama.project({"maths.py": MATHS + HALF})
-    result = team(*ADD_HALF)
-    assert result.code == APPLIED and "least related files" in result.stderr
-    assert "def double" in ollama.prompts("plan")[0]
-
-
-def test_dropped_comments_are_put_back(team, ollama, mine):
-    commented = "# Licence: MIT\n# Keep this notice\n" + MATHS.replace(
-        "    return", "    # Exact for integers\n    return"
-    )
-    write_files(mine, {"maths.py": commented})
-    ollama.project({"maths.py": MATHS + HALF})
-    assert team(*ADD_HALF).code == APPLIED
-    assert (mine / "maths.py").read_text() == commented + HALF and ollama.asked["maths.py"] == 1
-
-
-def test_a_comment_whose_line_is_gone_is_not_lost_in_silence(team, ollama, mine):
-    write_files(mine, {"maths.py": f"{MATHS}# Reviewed in spring\n"})
-    ollama.project({"maths.py": MATHS + HALF})
-    assert team(*ADD_HALF).code == 1
-    assert "Reviewed in spring', which must stay" in ollama.prompts("maths.py")[1]
-
-
-@pytest.mark.parametrize(("has_example", "code"), [(True, 0), (False, 1)])
-def test_a_harmful_edit_that_nobody_asked_for_is_dropped_if_an_example_proves_the_rest(
-    team, ollama, ours, has_example, code
-):
-    ollama.project({"maths.py": MATHS + HALF, "main.py": f"{MAIN}print('and more')\n"})
-    example = '\n\n$ python -c "import maths; print(maths.half(3))"\n1.5' if has_example else ""
-    result = team(*ADD_HALF[:-1], ADD_HALF[-1] + example)
-    assert result.code == code and ("pass without it" in str(result.json["problems"])) == has_example
-    assert (ours / "main.py").read_text() == MAIN
-    assert (ours / "maths.py").read_text() == (MATHS + HALF if has_example else MATHS)
-
-
-def test_a_repair_that_restores_the_old_file_ends_within_the_limit(team, ollama, ours):
-    ollama.project({"maths.py": [WRONG_MATHS + HALF, MATHS, WRONG_MATHS + HALF]})
-    result = team(*ADD_HALF)
-    assert result.code == 1 and (ours / "maths.py").read_text() == MATHS
-    assert ollama.asked["maths.py"] == 2
-
-
-def test_a_comment_that_was_only_spaced_differently_is_not_doubled(team, ollama, mine):
-    write_files(mine, {"maths.py": f"# Licence: MIT\n{MATHS}"})
-    ollama.project({"maths.py": f"# Licence:  MIT\n{MATHS}{HALF}"})
-    assert team(*ADD_HALF).code == APPLIED
-    assert (mine / "maths.py").read_text().count("Licence") == 1
-
-
-CSS = "a {\n  color: red;\n}\n"
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "style.css\n```css\n<<<<<<< SEARCH\n  color: red;\n=======\n  color: blue;\n>>>>>>> REPLACE\n```",
-        "```diff\n--- a/style.css\n+++ b/style.css\n@@ -7,3 +7,3 @@\n"
-        " a {\n-  color: red;\n+  color: blue;\n }\n```\nDone.",
-    ],
-)
-def test_a_patch_is_applied_and_never_lands_as_content(team, ollama, mine, reply):
-    write_files(mine, {"style.css": CSS})
-    ollama.script |= {"plan": manifest("style.css"), "style.css": [reply.replace("red", "pink"), reply]}
-    assert team("--change", "-o", "mine", "Make links blue").code == APPLIED
-    assert (mine / "style.css").read_text() == CSS.replace("red", "blue")
-    assert "not in the file" in ollama.prompts("style.css")[1]
-
-
-def test_a_mend_alone_is_not_the_change(team, ollama, mine):
-    write_files(mine, {"maths.py": "def double(n):\n    return math.floor(2 * n)\n"})
-    before = everything_in(mine)
-    ollama.project({"maths.py": Say("def double", done_reason="length")})
-    result = team(*ADD_HALF)
-    assert result.code == 1 and "changed nothing" in str(result.json["problems"]) and everything_in(mine) == before
-
-
-def test_a_change_that_an_old_problem_keeps_from_running_is_unverified(team, ollama, mine):
-    write_files(mine, {"main.py": f"import private_settings\n{MAIN}print(private_settings.NAME)\n"})
-    ollama.project({"maths.py": MATHS + HALF})
-    assert team(*ADD_HALF).json["status"] == "unverified"
-
-
-def test_a_file_that_cannot_be_written_leaves_all_as_it_was(team, ollama, mine, monkeypatch):
-    def write(target, *arguments):
-        if target.parent == mine / "docs":
-            raise PermissionError(13, "Permission denied")
-        write_atomically(target, *arguments)
-
-    before = everything_in(write_files(mine, {"docs/half.md": "# Half\n", "a.md": "# A\n"}))
-    monkeypatch.setattr("codeteam.store.workspace.write_atomically", write)
-    ollama.project({"a.md": "# A\nMore\n", "docs/half.md": "# Half\nMore\n"})
-    result = team(*ADD_HALF)
-    assert result.code == 1 and "Cannot write docs/half.md" in result.stderr and "--resume" not in result.stderr
-    assert everything_in(mine) == before
-
-
 def test_undo_refuses_a_damaged_store(team, command, ollama, mine):
-    ollama.project({"maths.py": MATHS + HALF})
+    edit(ollama, {"maths.py": MATHS + HALF})
     result = team(*ADD_HALF)
     changed = everything_in(mine)
     (result.journal.store / result.journal.saved("before").files["maths.py"].digest).write_text("")
@@ -206,48 +64,128 @@ def test_undo_refuses_a_damaged_store(team, command, ollama, mine):
     assert everything_in(mine) == changed
 
 
-def test_a_deletion_that_breaks_the_project_fails(team, ollama, mine):
-    ollama.script["plan"] = manifest("maths.py (delete)")
-    assert team("--change", "-o", "mine", "Delete maths.py").code == 1 and (mine / "maths.py").exists()
+@pytest.mark.parametrize(
+    ("theirs", "code", "words"),
+    [
+        ({"maths.py": f"{MATHS}# mine\n"}, 1, "edited during the run"),
+        ({"report.py": "from maths import double\n\nprint(double(2))\n"}, 1, "report.py"),
+        ({"notes.txt": "mine\n"}, APPLIED, "Nothing failed before"),
+    ],
+    ids=["the same file", "a file that the change breaks", "another file"],
+)
+def test_what_is_applied_is_what_was_checked(team, ollama, mine, theirs, code, words):
+    meanwhile = Say(fenced(RENAMED["main.py"]), before=lambda: write_files(mine, theirs))
+    edit(ollama, RENAMED | {"main.py": meanwhile})
+    result = team(*RENAME)
+    assert result.code == code and words in str(result.json["problems"]), result.stderr
+    expected = (RENAMED if code == APPLIED else PROJECT) | theirs
+    assert {path: (mine / path).read_text() for path in expected} == expected
 
 
-def test_a_source_in_another_encoding_is_refused_by_name(team, ollama, mine):
-    write_files(mine, {"maths.py": f"# año\n{MATHS}".encode("latin-1")})
-    assert_refused(team(*ADD_HALF), "maths.py", "UTF-8")
+def fill_disk(patch, is_full):
+    write = Path.write_bytes
+
+    def write_bytes(path, data):
+        if is_full(path):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, data)
+
+    patch.setattr(Path, "write_bytes", write_bytes)
+
+
+def test_a_write_that_the_journal_has_and_the_disk_lacks_is_made_on_resuming(team, ollama, mine):
+    edit(ollama, RENAMED)
+    with pytest.MonkeyPatch.context() as patch:
+        fill_disk(patch, lambda path: "main.py" in path.name and ollama.asked["main.py"])
+        result = team(*RENAME)
+    assert result.code == 2 and "wrote main.py" in result.stderr and texts(mine) == PROJECT
+    assert team("--resume", result.json["run_id"]).code == APPLIED
+    assert texts(mine) == RENAMED and ollama.asked["maths.py"] == 1
+
+
+def test_a_disk_that_fills_while_the_change_is_applied_leaves_all_as_it_was(team, ollama, mine, monkeypatch):
+    before = everything_in(mine)
+    edit(ollama, RENAMED)
+    fill_disk(monkeypatch, lambda path: path.parent == mine and "maths.py" in path.name)
+    result = team(*RENAME)
+    assert result.code == 1 and "Cannot write maths.py" in result.stderr and everything_in(mine) == before
 
 
 KILLED = """
 import os, sys
-from codeteam.store import workspace
+from pathlib import Path
 from tests.in_process import script_module
-from codeteam.cli.commands import main
-folder, left, program = sys.argv.pop(1), [int(sys.argv.pop(1))], sys.argv.pop(1)
-def dying(real):
-    def call(path, *arguments, **options):
-        if str(path).startswith(folder) and (left.append(left.pop() - 1) or left[0] < 0):
-            os.kill(os.getpid(), 9)
-        return real(path, *arguments, **options)
-    return call
-workspace.Path.replace, workspace.Path.write_bytes = dying(workspace.Path.replace), dying(workspace.Path.write_bytes)
-main() if program == "codeteam" else script_module(program).main()
+victim, write = sys.argv.pop(1), Path.write_bytes
+def dying(path, data):
+    if str(path) == victim:
+        write(path, data[:5])
+        os.kill(os.getpid(), 9)
+    return write(path, data)
+Path.write_bytes = dying
+script_module("langgraph").main()
 """
 
 
-def killed(folder, writes, *arguments):
-    command = [sys.executable, "-c", KILLED, str(folder), str(writes), *map(str, arguments)]
-    return subprocess.run(command, env=os.environ | {"PYTHONPATH": str(ROOT)}, capture_output=True).returncode == -9
-
-
-@pytest.mark.parametrize("writes", range(4))
-def test_a_kill_at_any_write_loses_nothing(team, command, ollama, mine, writes):
-    before = everything_in(write_files(mine, {"a.md": "# A\n"}))
-    ollama.project({"a.md": "# A\nMore\n", "maths.py": MATHS + HALF})
-    assert killed(mine, writes, "langgraph", "--yes", "--ollama-base", ollama.url, *ADD_HALF)
+def test_a_kill_in_the_middle_of_a_file_loses_nothing(team, command, ollama, mine, tmp_path):
+    os.link(mine / "maths.py", tmp_path / "other-name.py")  # so that it is written in place
+    before = everything_in(mine)
+    edit(ollama, RENAMED)
+    arguments = [KILLED, mine / "maths.py", "--yes", "--ollama-base", ollama.url, *RENAME]
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    killed = subprocess.run([sys.executable, "-c", *map(str, arguments)], env=environment, capture_output=True)
+    assert killed.returncode == -9 and texts(mine) == RENAMED | {"maths.py": "def t"}
     run_id = command("runs", "--json").json[0]["run_id"]
     assert_refused(team("--resume", run_id), f"codeteam undo {run_id}")
 
-    again = team(*ADD_HALF)  # which first takes the half back
-    assert "was killed" in again.stderr and (mine / "a.md").read_text() == "# A\nMore\n"
-    assert killed(mine, writes, "codeteam", "undo", again.json["run_id"])
-    assert command("undo", again.json["run_id"]).code == 0
+    again = team(*RENAME)  # which first takes the half back
+    assert "was killed" in again.stderr and texts(mine) == RENAMED
+    assert command("undo", again.json["run_id"]).code == 0 and everything_in(mine) == before
+
+
+def test_a_question_gets_an_answer_from_the_code_and_no_edit(team, ollama, mine):
+    before = everything_in(mine)
+    ollama.script |= {"request": request("new", asks="question"), "answer": "Duplica [bold]n."}
+    result = team(*CHANGE, "¿qué hace este programa?")
+    assert (result.code, result.json["answer"]) == (3, "Duplica [bold]n.") and "Duplica [bold]n." in result.stderr
+    assert "return 2 * n" in ollama.prompts("answer")[0] and set(ollama.asked) == {"request", "answer"}
     assert everything_in(mine) == before
+
+
+@pytest.mark.parametrize("reply", [HALF, f"{MATHS}# ... the rest ...\n{HALF}"], ids=["dropped", "elided"])
+def test_a_reply_that_loses_the_users_code_is_refused(team, ollama, mine, reply):
+    edit(ollama, {"maths.py": [reply, MATHS + HALF]})
+    assert team(*ADD_HALF).code == APPLIED
+    assert "refused" in ollama.prompts("maths.py")[1] and (mine / "maths.py").read_text() == MATHS + HALF
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [({"maths.py": MATHS}, "changed nothing"), ({"maths.py": MATHS + HALF, "main.py": Say("No.")}, "was not made")],
+)
+def test_a_change_that_was_not_made_in_full_fails(team, ollama, mine, files, words):
+    edit(ollama, files)
+    result = team(*ADD_HALF)
+    assert result.code == 1 and words in str(result.json["problems"]) and texts(mine) == PROJECT
+
+
+def test_a_plan_deletes_only_what_the_request_names_and_overwrites_nothing_hidden(team, ollama, mine):
+    write_files(mine, {"old.py": "OLD = 1\n"})
+    edit(ollama, {"maths.py": MATHS + HALF})
+    deletion = manifest("old.py (delete)")
+    ollama.script["plan"] = [deletion, manifest("data/rows.py"), places("maths.py"), deletion]
+    assert team(*ADD_HALF).code == APPLIED and (mine / "old.py").exists() and ollama.asked["plan"] == 3
+    assert team(*CHANGE, "Remove old.py").code == APPLIED and not (mine / "old.py").exists()
+
+
+def test_an_import_that_the_coder_forgot_is_mended_in_the_files_form(team, ollama, mine):
+    write_files(mine, {"maths.py": MATHS.replace("\n", "\r\n")})
+    edit(ollama, {"maths.py": MATHS + HALF.replace("n / 2", "math.floor(n / 2)")})
+    assert team(*ADD_HALF).code == APPLIED
+    mended = (mine / "maths.py").read_bytes()
+    assert b"import math\r\n" in mended and mended.count(b"\n") == mended.count(b"\r\n")
+    assert (mine / "main.py").read_text() == MAIN
+
+
+def test_a_source_in_another_encoding_is_refused_by_name(team, mine):
+    write_files(mine, {"maths.py": f"# año\n{MATHS}".encode("latin-1")})
+    assert_refused(team(*ADD_HALF), "maths.py", "UTF-8")

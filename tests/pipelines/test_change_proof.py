@@ -1,104 +1,156 @@
-"""Edits to parts of long files, and what shows that a change works."""
+"""What shows that a change works, and that it broke nothing."""
 
-import json
+import shutil
 
 import pytest
 
-from tests.in_process import write_files
-from tests.scripted_ollama import fenced
+from codeteam.spec.acceptance import read_acceptance
+from tests.in_process import everything_in, write_files
+from tests.pipelines.changing import edit, places, request
+from tests.scripted_ollama import fenced, siding_with
+from tests.scripts import DESCRIPTION, MATHS, PROJECT, ROOT, WRONG_MATHS
 
-FILLER = "".join(f"\n\ndef step_{number}(n):\n    return n + {number}\n" for number in range(500))
-FEES = f'"""Fees."""\n{FILLER}\n\ndef late_fee(days):\n    # In cents.\n    return 50 * days\n'
-NEW_FEE = "def late_fee(days):\n    # In cents.\n    return 80 * days\n"
-TESTS = "import unittest\n\nfrom fees import late_fee\n\n\nclass Fees(unittest.TestCase):\n{}"
-NOTHING = "    def test_on_time(self):\n        self.assertEqual(late_fee(0), 0)\n"
-TWO_DAYS = "def test_two_days(self):\n    self.assertEqual(late_fee(2), {})\n"
 CHANGE = ("--change", "-o", "mine", "--max-iterations", 2)
-REQUEST = "A late day costs 80 cents instead of 50."
+ACCEPTANCE = """# Mine.
+[doubles]
+checks = [
+    { run = "python main.py 0", output = "0" },  # nothing
+    { run = "python main.py 4", output = "8" },
+]
+"""
+TEST = "import unittest\n\nimport maths\n\n\nclass Maths(unittest.TestCase):\n    def test_four(self):\n"
+TEST += "        self.assertEqual(maths.double(4), 8)\n"
+TRIPLE = "It must triple the number from now on."
+
+
+def runs(*pairs):
+    return {"01": [{"program": str(given), "prints": [str(printed)]} for given, printed in pairs]}
 
 
 @pytest.fixture
 def mine(tmp_path, ollama):
-    plan = {"files": [{"path": "fees.py", "part": "late_fee", "purpose": "Raise it"}]}
-    ollama.script |= {"request": '{"kind": "rule", "summary": "A fee"}', "plan": json.dumps(plan)}
-    ollama.script["fees.py"] = fenced(NEW_FEE)
-    return write_files(tmp_path / "mine", {"fees.py": FEES, "test_fees.py": TESTS.format(NOTHING)})
+    ollama.script |= {"request": request("new"), "scenarios": runs((5, 15))}
+    edit(ollama, {"maths.py": WRONG_MATHS})
+    return write_files(tmp_path / "mine", PROJECT)
 
 
-@pytest.mark.parametrize("script", ["langgraph", "crewia", "aider"])
-def test_one_line_of_a_long_file_costs_one_function_and_is_proved_by_a_test(team, ollama, mine, script):
-    ollama.script["test"] = fenced(TWO_DAYS.format(160))
-    result = team(*CHANGE, REQUEST, script=script)
-    assert result.json["status"] == "verified", result.stderr
-    assert (mine / "fees.py").read_text() == FEES.replace("50 * days", "80 * days")
-    assert (mine / "test_fees.py").read_text() == TESTS.format(NOTHING)
-    assert "step_400" not in str(ollama.requests) and "80 * days" not in ollama.prompts("test")[0]
+def test_a_rename_that_alters_a_result_fails_whatever_the_reviewer_would_say(team, command, ollama, mine):
+    before = everything_in(write_files(mine, {"acceptance.toml": ACCEPTANCE}))
+    ollama.script |= {"request": request("code"), "replaced": {"requested": True}}
+    edit(ollama, {"maths.py": WRONG_MATHS.replace("(n)", "(x)").replace("* n", "* x")})
+    result = team(*CHANGE, "Rename the parameter n")
+    assert result.code == 1 and everything_in(mine) == before
+    assert "+    return 3 * x" in command("show", result.json["run_id"]).stdout
 
 
-@pytest.mark.parametrize(
-    ("test", "reason"),
-    [(TWO_DAYS.format(999), "may be wrong"), (TWO_DAYS.replace("2), {}", "0), 0"), "nothing that was run")],
-)
-def test_a_test_that_shows_nothing_leaves_the_change_unverified(team, ollama, mine, test, reason):
-    ollama.script["test"] = fenced(test)
-    result = team(*CHANGE, REQUEST)
-    assert result.code == 3 and reason in result.json["problems"][0]["message"]
-    assert "80 * days" in (mine / "fees.py").read_text()
-    assert [it["outcome"] for it in result.json["evidence"]] == ["not tried"]
+def test_what_the_request_replaces_gives_way_and_its_proof_stays(team, command, ollama, mine):
+    write_files(mine, {"acceptance.toml": ACCEPTANCE, "test_maths.py": TEST})
+    ollama.script |= {"replaced": {"requested": True}, "test_maths.py": fenced(TEST.replace("8", "12"))}
+    result = team(*CHANGE, TRIPLE)
+    assert result.code == 0, result.stderr
+    assert [it["file"] for it in result.json["problems"]] == ["acceptance.toml", "test_maths.py"]
+    assert "3 * n" not in ollama.prompts("scenarios")[0]
+    text = (mine / "acceptance.toml").read_text()
+    assert "# Mine.\n" in text and '    { run = "python main.py 0", output = "0" },  # nothing\n' in text
+    assert [it.quote for it in read_acceptance(text).scenarios] == ["", TRIPLE]
+    assert command("check", mine).code == 0
+    write_files(mine, {"maths.py": MATHS, "test_maths.py": TEST})
+    assert command("check", mine).code == 1
 
 
-@pytest.mark.parametrize(("days", "output", "code"), [(2, 160, 0), (0, 0, 3)])
-def test_an_example_is_proof_only_if_it_failed_before(team, mine, days, output, code):
-    example = f'$ python -c "import fees; print(fees.late_fee({days}))"\n{output}'
-    assert team(*CHANGE, f"{REQUEST}\n\n{example}").code == code
+def test_a_test_that_the_request_does_not_replace_is_never_edited(team, ollama, mine):
+    before = everything_in(write_files(mine, {"test_maths.py": TEST}))
+    edit(ollama, {"maths.py": WRONG_MATHS, "test_maths.py": TEST.replace("8", "12")})
+    ollama.script["replaced"] = {"requested": False}
+    assert team(*CHANGE, TRIPLE).code == 1 and everything_in(mine) == before
+    assert ollama.asked["replaced"] == 1 and "test_maths.py" not in ollama.asked
 
 
-def test_a_change_that_keeps_behaviour_needs_a_real_edit(team, ollama, mine):
-    ollama.script["request"] = '{"kind": "refactor"}'
-    ollama.script["fees.py"] = fenced(NEW_FEE.replace("80", "50"))
-    assert team(*CHANGE, "Tidy late_fee").code == 1
-    ollama.script["fees.py"] = fenced(NEW_FEE.replace("80 * days", "days * 50"))
-    assert team(*CHANGE, "Tidy late_fee").code == 0
+def test_a_scenario_that_passed_before_is_no_proof_and_an_old_failure_no_obstacle(team, ollama, mine):
+    write_files(mine, {"test_old.py": TEST.replace("assertEqual(maths.double(4), 8)", "assertTrue(maths.double(0))")})
+    ollama.script["scenarios"] = runs((0, 0))
+    result = team(*CHANGE, TRIPLE)
+    assert result.code == 3 and "passed before" in result.json["evidence"][0]["detail"]
+    assert ollama.asked["scenarios"] == 2 and "Already there" in str(result.json["problems"])
 
 
-def test_a_test_of_the_old_rule_gets_new_values_and_nothing_else(team, ollama, mine):
-    old = "    " + TWO_DAYS.format(100).replace("\n ", "\n     ")
-    write_files(mine, {"test_fees.py": TESTS.format(old)})
-    ollama.script["test_fees.py"] = [fenced("def test_two_days(self):\n    pass\n"), fenced(TWO_DAYS.format(160))]
-    result = team(*CHANGE, REQUEST)
-    assert result.code == 3 and "expected the old behaviour" in str(result.json["problems"]), result.stderr
-    assert (mine / "test_fees.py").read_text() == TESTS.format(old.replace("100", "160"))
+def test_a_request_to_repair_is_shown_by_the_failure_that_is_gone(team, ollama, mine):
+    write_files(mine, {"test_maths.py": TEST.replace("8", "12")})
+    ollama.script["request"] = request("code", asks="repair")
+    assert team(*CHANGE, "Make the tests pass").code == 0
+    assert "test_four" in ollama.prompts("plan")[0]
 
 
-def test_a_linked_module_is_there_for_the_check(team, ollama, mine):
-    (mine / "charges.py").symlink_to("fees.py")
-    example = '$ python -c "import charges; print(charges.late_fee(2))"\n160'
-    result = team(*CHANGE, f"{REQUEST}\n\n{example}")
-    assert result.code == 0, result.json["problems"]
-    assert (mine / "charges.py").is_symlink()
+def test_a_new_example_replaces_an_old_one_in_acceptance_and_in_our_readme(team, command, ollama, tmp_path):
+    ollama.project(PROJECT)
+    assert team(DESCRIPTION, "-o", "mine").code == 0
+    readme = tmp_path / "mine/README.md"
+    readme.write_text(f"{readme.read_text()}\nMy own words.\n")
+    ollama.script["request"] = request("code")
+    edit(ollama, {"maths.py": WRONG_MATHS})
+    result = team(*CHANGE, "Like this.\n\n$ python main.py 4\n12")
+    assert result.code == 0, result.stderr
+    assert "4\n12" in readme.read_text() and "4\n8" not in readme.read_text() and "My own" in readme.read_text()
+    assert command("check", tmp_path / "mine").code == 0
 
 
-def test_a_small_model_only_picks_the_place_and_agreeing_versions_outvote_the_first(team, ollama, mine):
-    ollama.models["small"] = {"model_info": {"general.parameter_count": 2 * 10**9}}
-    ollama.script |= {"plan": "Part 1", "test": fenced(TWO_DAYS.format(999))}
-    ollama.script["fees.py"] = [
-        fenced(NEW_FEE.replace("80 * days", it)) for it in ("8 * days", "days * 80", "80 * days")
+PAGES = """import json
+import os
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+ITEMS = ["a", "b", "c", "d"]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        page = self.path.partition("page=")[2]
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(ITEMS).encode())
+
+
+HTTPServer(("127.0.0.1", int(os.environ.get("PORT", 8000))), Handler).serve_forever()
+"""
+
+
+def test_pagination_that_is_off_by_a_page_is_found_by_the_requests_own_scenario(team, ollama, tmp_path):
+    mine = write_files(tmp_path / "mine", {"main.py": PAGES})
+    wrong, right = (PAGES.replace("(ITEMS)", f"(ITEMS[2 * int(page or 1){it} :][:2])") for it in ("", " - 2"))
+    edit(ollama, {"main.py": [wrong, right]})
+    pages = [
+        {"01": [{"request": f"GET /items?page={page}", "status": 200, "expect": items}]}
+        for page, items in [(1, ["a", "b"]), (2, ["c", "d"])]
     ]
-    assert team(*CHANGE, "--model", "small", "The late fee is 80 cents a day instead of 50.").code == 3
-    assert (mine / "fees.py").read_text() == FEES.replace("50 * days", "80 * days")
+    ollama.script |= {"request": request("new", kind="api"), "scenarios": pages, "dispute": siding_with('"a"')}
+    result = team(*CHANGE, "Pagina GET /items de dos en dos con ?page, y la primera página es la 1")
+    assert result.code == 0 and (mine / "main.py").read_text() == right, result.stderr
+    assert "GET /items?page=1" in ollama.prompts("plan")[0] and "page=2" in (mine / "acceptance.toml").read_text()
 
 
-def test_no_crew_asks_for_a_place_that_the_request_names(team, ollama, mine):
-    ollama.models["small"] = {"model_info": {"general.parameter_count": 2 * 10**9}}
-    team(*CHANGE, "--model", "small", "The late fee is 80 cents a day instead of 50.", script="crewia")
-    assert "plan" not in ollama.asked and "80 * days" in (mine / "fees.py").read_text()
+def test_code_is_not_bent_to_a_tester_that_misuses_the_project(team, ollama, mine):
+    ollama.script |= {"scenarios": [runs((0, 1), (5, 15)), runs((5, 15))], "replaced": {"requested": False}}
+    assert team(*CHANGE, TRIPLE).code == 0
+    assert ollama.asked["maths.py"] == 1 and "dispute" not in ollama.asked
 
 
-def test_a_number_that_the_model_leaves_in_an_old_test_is_the_one_that_its_versions_agree_on(team, ollama, mine):
-    old = "    def test_two_days(self):\n        fee_cents = late_fee(2)\n        self.assertEqual(fee_cents, 100)\n"
-    write_files(mine, {"test_fees.py": TESTS.format(old)})
-    ollama.script |= {"test": fenced(TWO_DAYS.format(999)), "test_fees.py": fenced(old)}
-    ollama.script["fees.py"] = [fenced(NEW_FEE), fenced(NEW_FEE.replace("80 * days", "days * 80"))]
-    result = team(*CHANGE, f"{REQUEST} That goes for fee_cents.")
-    assert result.code == 3 and "expected the old behaviour" in str(result.json["problems"]), result.stderr
-    assert (mine / "test_fees.py").read_text() == TESTS.format(old.replace("100", "160"))
+def test_where_repairs_gain_nothing_the_architect_looks_again(team, ollama, mine):
+    edit(ollama, {"main.py": PROJECT["main.py"], "maths.py": WRONG_MATHS})
+    ollama.script |= {"request": request("code"), "plan": [places("main.py"), places("maths.py")]}
+    result = team(*CHANGE, "Like this.\n\n$ python main.py 4\n12")
+    assert result.code == 0 and (mine / "maths.py").read_text() == WRONG_MATHS, result.stderr
+
+
+def test_a_long_file_costs_only_its_function_and_each_session_of_examples_starts_afresh(team, ollama, tmp_path):
+    mine = shutil.copytree(ROOT / "benchmark/projects/ledger", tmp_path / "mine")
+    opening = 'examples = [{ run = "python -m ledger open bank", output = "Opened bank" }]\n'
+    old = (write_files(mine, {"acceptance.toml": opening}) / "ledger/cli.py").read_text()
+    function = next(it for it in old.split("\n\n\n") if "Opened" in it)
+    name = function.removeprefix("def ").partition("(")[0]
+    reply = function + '\n    if args.opening:\n        print("Funded")'
+    ollama.script |= {"request": request("code"), "plan": places(f"ledger/cli.py: {name}")}
+    ollama.script["ledger/cli.py"] = fenced(f"{reply}\n")
+    result = team(*CHANGE, "Like this.\n\n$ python -m ledger open bank --opening 5\nOpened bank\nFunded")
+    assert result.code == 0, result.stderr
+    assert (mine / "ledger/cli.py").read_text() == old.replace(function, reply)
+    assert len(ollama.prompts("ledger/cli.py")[0]) < len(old)
+    assert [it.fresh for it in read_acceptance((mine / "acceptance.toml").read_text()).shown] == [False, True]

@@ -1,0 +1,147 @@
+"""The coder edits a file of the user's: a short one whole, and a long one by its functions."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from codeteam.check import is_test, statements_of, syntax_problem
+from codeteam.plan import Plan
+from codeteam.run import Run
+from codeteam.stacks.parts import lines_of
+from codeteam.team.assignment import Complaint, Prompt
+from codeteam.team.changes.folder import original_text
+from codeteam.team.changes.form import in_form_of, indented_like
+from codeteam.team.changes.outline import Outline, Place, by_file, places_in
+from codeteam.team.coder import Coder, Task, Written, with_its_line
+from codeteam.team.prompting import count_tokens, render
+from codeteam.team.replies import without_reasoning
+from codeteam.team.replies.files import read_file
+from codeteam.team.replies.parts import with_parts
+from codeteam.team.replies.patches import apply_patch, is_patch
+
+_SHORT_LINES = 60
+_MOST_PROBLEMS = 3
+_CONTEXT_TOKENS = 900
+_BLOCK = re.compile(r"^(`{3,})[^`\n]*\n.*?^\1 *$", re.M | re.S)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    outline: Outline
+    edits: str  # so far, as a diff
+    may_edit: Callable[[str], bool]
+    may_retype: bool
+    on_no_reply: Callable[[str], None]
+
+
+class Editor(Coder):
+    def __init__(self, run: Run, plan: Plan, task: Task, around: Surroundings) -> None:
+        super().__init__(run, plan, task)
+        self._around, self._file = around, plan.file(task.path)
+        self._source = run.workspace.read(task.path) or ""
+        self._deeds = {label: it.partition(":")[0] for label, it in self._file.parts.items() if task.mode == "draft"}
+        self._targets = self._find_targets() if self._source.count("\n") > _SHORT_LINES else []
+        for gone in (it for it in reversed(self._targets) if self._deeds.get(it.part.label) == "remove"):
+            self._source, self._targets = _without(self._source, gone), [it for it in self._targets if it is not gone]
+            self.tries *= bool(self._targets)
+
+    def prompt(self) -> Prompt:
+        path, outline, problems = self.subject, self._around.outline, self.task.problems[:_MOST_PROBLEMS]
+        room, places = min(_CONTEXT_TOKENS, self.room // 5), places_in(path, self._source)
+        imports = [it for it in places if self._targets and any(one.is_import for one in it.part.statements)]
+        edited = {it.name for it in self._targets or places}
+        # A new file or a document calls nothing yet, so it is shown the code that the request is about.
+        used = outline.used_by(self._targets or places) or outline.closest(room)
+        text = render(
+            "edit",
+            spec=self.run.spec,
+            plan=self._plan,
+            edits=self._around.edits,
+            context=by_file(outline.fitted([it for it in [*imports, *used] if it.name not in edited], room)),
+            file=self._file,
+            source=self._source,
+            targets=self._targets,
+            problems=[with_its_line(it, path, self._source) for it in problems],
+            is_old_test=is_test(path) and bool(problems) and path in self.run.original,
+            complaint=self.complaint,
+        )
+        return Prompt(text, temperature=0.7 if self.complaints or self.task.mode == "fresh" else 0.2)
+
+    def watch(self, text: str, prompt: Prompt) -> str:
+        return ""
+
+    def read(self, text: str, prompt: Prompt) -> Written:
+        path, source = self.subject, self._source
+        if source and is_patch(text.replace("```", "", 1), path, source):
+            return self.judge(path, apply_patch(self._indented(text), source))
+        if not self._targets:
+            return self.judge(path, read_file(text, path))
+        blocks = [it[0] for it in _BLOCK.finditer(without_reasoning(text))]
+        codes = [self._indented(read_file(it, path)) for it in (blocks if len(self._targets) > 1 else []) or [text]]
+        for place, code in enumerate(codes):
+            meant = self._targets[place] if len(codes) == len(self._targets) else self._likest(code)
+            if not (target := next((it for it in places_in(path, source) if it.text == meant.text), None)):
+                target = next((it for it in places_in(path, source) if it.name == meant.name), None)
+            if not target:
+                raise Complaint("give each part once, in a code block of its own")
+            deed = self._deeds.get(meant.part.label, "" if self.task.problems else "add beside")
+            source = with_parts(path, source, target.part, code, replaces=deed == "rename", adds=deed == "add beside")
+        return self.judge(path, source)
+
+    def judge(self, path: str, content: str) -> Written:
+        around, old = self._around, self.run.workspace.read(path) or ""
+        if not around.may_edit(path):
+            raise Complaint(f"{path} must stay as it is; fix the program instead")
+        content = in_form_of(path, old, self._indented(content, old), may_retype=around.may_retype)
+        asked = " ".join([self.run.spec.text, *(f"{it.purpose} {' '.join(it.parts)}" for it in self._plan.files)])
+        spoken_of = set(re.findall(r"\w+", " ".join([asked, content, *map(str, self.task.problems)])))
+        lost = [
+            it for it in _functions(path, original_text(self.run, path)) & _functions(path, old) if it not in spoken_of
+        ]
+        if lost and not syntax_problem(path, content):
+            raise Complaint(f"it drops {', '.join(sorted(lost)[:5])}, which must stay")
+        return super().judge(path, content)
+
+    def fallback(self) -> Written | None:
+        """Parts that are only to be removed need no model."""
+        return None if self.tries else Written(self.subject, self._source)
+
+    def store(self, written: Written | None) -> bool:
+        if written is None:
+            self._around.on_no_reply(self.subject)
+        return super().store(written)
+
+    def _indented(self, text: str, like: str | None = None) -> str:
+        is_free = self._around.may_retype or self.subject.endswith("Makefile")
+        return text if is_free else indented_like(self._source if like is None else like, text)
+
+    def _find_targets(self) -> list[Place]:
+        """Where a fault is, what the plan names and what was edited already; failing those, what is closest."""
+        path, places = self.subject, places_in(self.subject, self._source)
+        said = "\n".join(map(str, self.task.problems))
+        lines = [int(it) for it in re.findall(rf"{re.escape(path)}:(\d+)", said)]
+        faulty = [it for it in places if any(it.part.start < line <= it.part.end for line in lines)]
+        planned = [it for it in places if it.part.label in self._file.parts]
+        earlier = {it.text for it in places_in(path, original_text(self.run, path))}
+        edited = [it for it in places if it.text not in earlier and self.task.problems]
+        found = faulty or [*planned, *edited] or self._around.outline.ranked(places)[: 1 + bool(said)]
+        room = min(self.room // 3, self.run.settings.max_output_tokens * 2 // 3)
+        return Outline.fitted(found, max(room, count_tokens(found[0].text) + 12)) if found else []
+
+    def _likest(self, code: str) -> Place:
+        lines = {it.strip() for it in code.split("\n")}
+        return max(self._targets, key=lambda it: len(lines & {line.strip() for line in it.text.split("\n")}))
+
+
+def _functions(path: str, source: str) -> set[str]:
+    statements = statements_of(path, source)
+    inner = [it for one in statements if one.name[:1].isupper() for it in one.inner]
+    return {it.name for it in [*statements, *inner] if it.is_function and it.name.isidentifier()}
+
+
+def _without(source: str, place: Place) -> str:
+    lines, end = lines_of(source), place.part.end
+    while end < len(lines) - 1 and not lines[end].strip():
+        end += 1
+    rows = source.split("\n")
+    return "\n".join(rows[: place.part.start] + rows[end:])

@@ -1,0 +1,128 @@
+"""A project's symbols, and the parts of its code that have most in common with a text."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from codeteam.check import is_test, parts_of
+from codeteam.spec.acceptance import FILE
+from codeteam.spec.languages import language_of
+from codeteam.stacks.parts import Part, lines_of
+from codeteam.team.prompting import count_tokens
+
+T = TypeVar("T")
+
+_MOST_PARSED = 40  # files
+_LONGEST_FILE = 400_000  # characters. A longer one is generated
+_STEM = 6  # letters, so that two forms of a word meet in any language
+
+
+@dataclass(frozen=True)
+class Place:
+    path: str
+    part: Part
+    text: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.path}: {self.part.label}"
+
+    @cached_property
+    def defines(self) -> set[str]:
+        is_local = self.part.owners and not self.part.is_function
+        return {it.name for it in self.part.statements if it.name.isidentifier() and not (it.is_import or is_local)}
+
+
+def places_in(path: str, source: str) -> list[Place]:
+    lines = lines_of(source)
+    return [Place(path, part, part.text(lines)) for part in parts_of(path, source)]
+
+
+class Outline:
+    """`about` is the text that files and places are ranked by."""
+
+    def __init__(self, texts: Mapping[str, str], about: str) -> None:
+        texts = {path: text for path, text in texts.items() if path != FILE and len(text) < _LONGEST_FILE}
+        scores = dict(zip(texts, _scores([f"{path} {text}" for path, text in texts.items()], about), strict=True))
+        self.texts, self._about = texts, about
+        self.paths = sorted(texts, key=lambda it: (it not in about, not language_of(it), is_test(it), -scores[it]))
+        tests = [it for it in self.paths if is_test(it)][:5]
+        parsed = [it for it in dict.fromkeys([*self.paths[:_MOST_PARSED], *tests]) if language_of(it) or it in about]
+        self.places = [place for path in parsed for place in places_in(path, texts[path])]
+
+    def listing(self, room: int) -> dict[str, list[str]]:
+        """Each file with its functions and classes. Half of the room is for names, of the closest files first."""
+        listing: dict[str, list[str]] = {}
+        for path in within(self.paths, [count_tokens(it) + 2 for it in self.paths], room // 2):
+            listing[path], room = [], room - count_tokens(path) - 2
+        named = [it for it in self.ranked() if it.part.is_function and it.path in listing and not is_test(it.path)]
+        kept = {it.name for it in within(named, [count_tokens(it.part.label) + 1 for it in named], room)}
+        for place in (it for it in self.places if it.name in kept):
+            listing[place.path].append(place.part.label)
+        return dict(sorted(listing.items()))
+
+    def ranked(self, places: Iterable[Place] | None = None) -> list[Place]:
+        places = list(self.places if places is None else places)
+        scores = _scores([f"{it.name} {it.part.label} {it.text}" for it in places], self._about)
+        names = set(re.findall(r"\w+", self._about))
+        bonus = [(1 + bool(it.defines & names)) * (1 + (it.path in self._about) / 2) for it in places]
+        return [places[at] for at in sorted(range(len(places)), key=lambda at: -scores[at] * bonus[at])]
+
+    def closest(self, room: int, first: Sequence[Place] = (), *, tests: bool = False) -> list[Place]:
+        """Of the code, or else of the tests. The best few bring along what they call."""
+        ranked = [*first, *self.ranked(it for it in self.places if is_test(it.path) == tests)]
+        return self.fitted([*ranked[:3], *self.used_by(ranked[:3])[:3], *ranked[3:]], room)
+
+    def used_by(self, users: Sequence[Place]) -> list[Place]:
+        names = {name for it in users for name in re.findall(r"\w+", it.text)}
+        own, has_tests = {it.name for it in users}, any(is_test(it.path) for it in users)
+        used = (it for it in self.places if it.defines & names and it.name not in own)
+        return self.ranked(it for it in used if is_test(it.path) == has_tests)
+
+    def at(self, path: str | None, line: int | None) -> list[Place]:
+        return [it for it in self.places if it.path == path and line and it.part.start < line <= it.part.end]
+
+    @staticmethod
+    def fitted(places: Sequence[Place], room: int) -> list[Place]:
+        unique = list({it.name: it for it in places}.values())
+        kept = within(unique, [count_tokens(it.text) + 12 for it in unique], room)
+        return sorted(kept, key=lambda it: (it.path, it.part.start))
+
+
+def by_file(places: Iterable[Place]) -> dict[str, str]:
+    texts: dict[str, list[str]] = {}
+    for place in places:
+        texts.setdefault(place.path, []).append(place.text)
+    return {path: "\n\n".join(parts) for path, parts in texts.items()}
+
+
+def within(items: Sequence[T], sizes: Sequence[int], room: int) -> list[T]:
+    """In their order, passing over each that no longer fits."""
+    kept = []
+    for item, size in zip(items, sizes, strict=True):
+        if size <= room:
+            kept.append(item)
+            room -= size
+    return kept
+
+
+def _scores(texts: Sequence[str], about: str) -> list[float]:
+    """BM25: a word counts for more the rarer it is in this project."""
+    counts, wanted = [Counter(_words(text)) for text in texts], set(_words(about))
+    spread = Counter(word for count in counts for word in wanted & count.keys())
+    usual = sum(count.total() for count in counts) / max(1, len(counts)) or 1
+    return [
+        sum(
+            math.log(1 + len(texts) / spread[word]) * count[word] / (count[word] + 0.6 + 0.6 * count.total() / usual)
+            for word in sorted(wanted & count.keys())
+        )
+        for count in counts
+    ]
+
+
+def _words(text: str) -> list[str]:
+    return [it.lower()[:_STEM] for it in re.findall(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]{2,}|\d{2,}", text)]
