@@ -22,7 +22,7 @@ from codeteam.stacks.project import is_test
 from codeteam.stacks.stack import Stack, StageResult
 from codeteam.tools import ToolMissing
 
-_MOST_PER_CHECK = 8
+MOST_PER_CHECK = 8
 _POINTS = {"passed": 100, "wrong": 10, "crashed": 0, "not run": 0}
 _POINTS_PER_STAGE = 100_000
 _MADE_UP_SECRET = "made-up-for-this-check-0123456789abcdef"
@@ -257,7 +257,7 @@ class Stages:
                 (problem.file, problem.line) if problem.line else problem.message + str(problem.file), problem
             )
         problems = list(causes.values())
-        self.report.problems += [it for it in problems[:_MOST_PER_CHECK] if it not in self.report.problems]
+        self.report.problems += [it for it in problems[:MOST_PER_CHECK] if it not in self.report.problems]
         severities = {problem.severity for problem in problems}
         check = Check(name=name, outcome="passed", detail=detail)
         if severities - {"warning"}:

@@ -67,5 +67,5 @@ TWO_PARTS = fenced("def step_3(n):\n    return n + 33\n") + "\n" + fenced(RETYPE
 def test_parts_of_a_long_file(team, ollama, tmp_path, plan, reply, expected):
     mine = write_files(tmp_path / "mine", {"fee.py": LONG})
     ollama.script |= {"request": request("code", kind="library"), "plan": plan, "fee.py": reply}
-    result = team("--change", "-o", "mine", "--max-iterations", 0, "Tidy the fee.")
+    result = team("--change", "-o", "mine", "--max-iterations", 0, "Tidy the fee and step_3.")
     assert (mine / "fee.py").read_text() == expected, result.stderr

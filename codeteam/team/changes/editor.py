@@ -39,8 +39,9 @@ class Editor(Coder):
         super().__init__(run, plan, task)
         self._around, self._file = around, plan.file(task.path)
         self._source = run.workspace.read(task.path) or ""
-        self._deeds = {label: it.partition(":")[0] for label, it in self._file.parts.items() if task.mode == "draft"}
-        self._targets = self._find_targets() if self._source.count("\n") > _SHORT_LINES else []
+        self._deeds = {label: it.partition(":")[0] for label, it in self._file.parts.items()}
+        is_short = self._source.count("\n") <= _SHORT_LINES and count_tokens(self._source) <= self.room // 4
+        self._targets = [] if is_short else self._find_targets()
         for gone in (it for it in reversed(self._targets) if self._deeds.get(it.part.label) == "remove"):
             self._source, self._targets = _without(self._source, gone), [it for it in self._targets if it is not gone]
             self.tries *= bool(self._targets)

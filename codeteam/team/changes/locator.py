@@ -1,5 +1,6 @@
 """The architect names the places to edit, from a map of symbols and from where the request's scenarios fail."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,7 +19,7 @@ from codeteam.team.replies.plans import check_paths, clean_path, read_plan
 
 DEEDS = ("change", "add beside", "rename", "remove")  # a part's purpose opens with one of these
 _MAP_TOKENS = 900
-_CODE_TOKENS = 1500
+_CODE_TOKENS = 1300
 _MOST_FAILURES = 3
 
 
@@ -86,6 +87,8 @@ class Locator(Assignment[Plan]):
             file.purpose = f"{file.purpose} {what}".strip()
             if label:
                 verb = entry["verb"] if entry.get("verb") in DEEDS else DEEDS[0]
+                if verb == "remove" and "".join(re.findall(r"\w+", label)[-1:]) not in self.run.spec.text:
+                    verb = DEEDS[0]  # a part goes with no coder only if the request names it
                 file.parts[label] = f"{DEEDS[0]}: {file.purpose}" if label in file.parts else f"{verb}: {what}"
         for path in map(clean_path, strings_in(fields.get("old_files_to_delete"))):
             files.setdefault(path, PlannedFile(path=path, action="delete"))

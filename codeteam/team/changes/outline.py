@@ -75,7 +75,8 @@ class Outline:
     def closest(self, room: int, first: Sequence[Place] = (), *, tests: bool = False) -> list[Place]:
         """Of the code, or else of the tests. The best few bring along what they call."""
         ranked = [*first, *self.ranked(it for it in self.places if is_test(it.path) == tests)]
-        return self.fitted([*ranked[:3], *self.used_by(ranked[:3])[:3], *ranked[3:]], room)
+        best = [it for one in ranked[:3] for it in (one, *self.used_by([one])[: 4 if tests else 2])]
+        return self.fitted([*best, *ranked[3:]], room)
 
     def used_by(self, users: Sequence[Place]) -> list[Place]:
         names = {name for it in users for name in re.findall(r"\w+", it.text)}

@@ -8,6 +8,7 @@ from codeteam.spec import Spec
 from codeteam.team.changes.progress import Progress
 
 _PASSED_BEFORE = "Its scenario passed before the change too, so it shows nothing."
+_NOT_RUN = "The project could not be run, so nothing shows that the change works. Read the diff."
 _NO_PROOF = "Nothing failed before the change and passes after it. Read the diff, or give an example with its output."
 
 
@@ -34,15 +35,15 @@ def with_proof(report: Report, asked: Spec, progress: Progress, before: Callable
 
     evidence = [weighed(it) for it in report.evidence]
     problems = [it for it in report.problems if it.check not in ("requirements", "answers")]
-    problems += _doubts(asked, evidence, is_proven) if not report.errors else ()
+    problems += _doubts(asked, evidence, is_proven, report.was_run) if not report.errors else ()
     return report.model_copy(update={"evidence": evidence, "problems": problems})
 
 
-def _doubts(asked: Spec, evidence: list[Evidence], is_proven: bool) -> Iterator[Problem]:
+def _doubts(asked: Spec, evidence: list[Evidence], is_proven: bool, was_run: bool) -> Iterator[Problem]:
     passed = {it.quote for it in evidence if it.outcome == "passed"}
     stated = [*(asked.behaviours if asked.kind else ()), *quotes_of(asked)[len(asked.sentences) :]]
     if not is_proven:
-        yield Problem(check="proof", severity="unverified", message=_NO_PROOF)
+        yield Problem(check="proof", severity="unverified", message=_NO_PROOF if was_run else _NOT_RUN)
     elif count := sum(it not in passed for it in stated):
         message = f"{count} of the {len(stated)} stated behaviours {'is' if count == 1 else 'are'} not shown."
         yield Problem(check="requirements", severity="unverified", message=message)

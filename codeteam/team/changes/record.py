@@ -1,5 +1,6 @@
 """acceptance.toml and our README after a change. What the change does not concern stays as it was typed."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,10 +13,15 @@ from tomlkit.items import AoT
 from codeteam.report import Report
 from codeteam.run import Run
 from codeteam.scenario import Example, Scenario
-from codeteam.spec.acceptance import VERSION, Acceptance, inline, read_acceptance, write_acceptance
+from codeteam.spec import Spec
+from codeteam.spec.acceptance import FILE, VERSION, Acceptance, inline, read_acceptance, write_acceptance
+from codeteam.store.workspace import Snapshot
 from codeteam.team import delivery
+from codeteam.team.changes.folder import original_text
 from codeteam.team.changes.form import in_form_of
 from codeteam.team.changes.progress import Progress
+from codeteam.team.changes.proof import passed_in
+from codeteam.team.state import State
 
 _SECTION = re.compile(r"^(## .*)\n(?:(?!## |<!--).*\n)*", re.M)
 
@@ -44,12 +50,33 @@ def after(old: Sequence[Example], new: Sequence[Example]) -> list[Example]:
     return [*old, *(replace(it, fresh=bool(old) and not place) for place, it in enumerate(new))]
 
 
-def with_additions(text: str, examples: Sequence[Example], scenarios: Sequence[Scenario]) -> str:
-    known = read_acceptance(text)
-    names = [it.name for it in known.scenarios]
+def free_prefix(acceptance: Acceptance) -> str:
+    """For the names of this change's scenarios."""
     prefixes = (f"change {number}, " for number in count(1))
-    prefix = next(it for it in prefixes if not any(name.startswith(it) for name in names))
-    scenarios = [it.model_copy(update={"name": prefix + it.name}) for it in scenarios]
+    return next(it for it in prefixes if not any(it in scenario.name for scenario in acceptance.scenarios))
+
+
+def files_with(run: Run, state: State, asked: Spec, acceptance: str, report: Report) -> Snapshot:
+    """The copy's files with the record of the change. The copy itself stays as it was checked."""
+    checked, passed = run.workspace.snapshot(run.journal.store), passed_in(report, asked)
+    own = run.spec.model_copy(update={"acceptance": Acceptance()})
+    scenarios = list(delivery.proven_scenarios(own, report)) if passed else []
+    quotes = {f"$ {it.command}" for it in asked.examples if it.output}
+    examples = asked.examples if quotes and quotes <= passed and not state.acceptance else ()
+    old, new = original_text(run, FILE), _with_additions(acceptance, examples, scenarios)
+    if new != old and (FILE in run.original or not os.path.lexists(run.output / FILE)):
+        run.workspace.write(FILE, in_form_of(FILE, old, new, may_retype=True))
+    if run.spec.kind != "api":  # of which the check has recorded each route
+        shown = [it.detail for it in report.evidence if it.quote in passed and it.quote in state.change.new]
+        report = report.model_copy(update={"exchanges": [*report.exchanges, *shown]})
+    _update_readme(run, report)
+    files = run.workspace.snapshot(run.journal.store)
+    run.workspace.restore(checked, run.journal.store)
+    return files
+
+
+def _with_additions(text: str, examples: Sequence[Example], scenarios: Sequence[Scenario]) -> str:
+    known = read_acceptance(text)
     added = write_acceptance(Acceptance.showing(after(known.shown, examples)[len(known.shown) :], scenarios=scenarios))
     if not text.strip() or not (examples or scenarios):
         return added if examples or scenarios else text
@@ -63,7 +90,7 @@ def with_additions(text: str, examples: Sequence[Example], scenarios: Sequence[S
     return tomlkit.dumps(document)
 
 
-def update_readme(run: Run, report: Report) -> None:
+def _update_readme(run: Run, report: Report) -> None:
     """Only our own record is written again. It keeps the sections that a change knows nothing of."""
     old = run.workspace.read(delivery.README) or ""
     if delivery.BEGIN not in old:

@@ -1,13 +1,18 @@
 """What held before a change must still hold, unless the reviewer finds that the request replaces it."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from codeteam.check import is_test
+from codeteam.check.stages import MOST_PER_CHECK
 from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.spec import Spec
+from codeteam.spec.acceptance import FILE
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
+from codeteam.team.changes.folder import original_text
+from codeteam.team.changes.past import Past
 from codeteam.team.changes.progress import Progress
 from codeteam.team.prompting import render
 from codeteam.team.replies import json_object, without_reasoning
@@ -84,8 +89,10 @@ def against_the_past(report: Report, known: Report, spec: Spec, progress: Progre
             line = problem.line if problem.file == file else None
             problem = problem.model_copy(update={"file": file, "line": line, "suspects": []})
         problems.append(problem)
-    report = report.model_copy(update={"problems": problems})
-    if report.was_run and not report.errors:
+    if max(Counter(it.check for it in report.errors if identity(it) in old).values(), default=0) >= MOST_PER_CHECK:
+        message = "So much failed before the change that a new failure may be hidden."
+        problems.append(Problem(check="change", severity="unverified", message=message))
+    if report.was_run and all(it.severity != "error" for it in problems):
         # A step that is excused, or that lacks a value, raises no problem of its own.
         replaced = {name for name, step in progress.replaced_steps if step is None}
         for scenario in spec.acceptance.scenarios:
@@ -93,4 +100,18 @@ def against_the_past(report: Report, known: Report, spec: Spec, progress: Progre
                 steps = ", ".join(filter(None, (it.request or it.run or it.call for it in scenario.checks)))
                 message = f'The scenario "{scenario.name}" passed before the change, and is now refused: {steps}'
                 problems.append(Problem(check="scenarios", file=blamed, message=message, step=(scenario.name, None)))
-    return report
+    return report.model_copy(update={"problems": problems})
+
+
+def notes_on_replaced(run: Run, past: Past, progress: Progress) -> Iterator[Problem]:
+    """An old test that was edited with no ruling may have been bent to fit."""
+    for name in dict.fromkeys([*(name for name, _ in progress.replaced_steps), *progress.replaced_examples]):
+        message = f'The request replaces something that "{name}" expected.'
+        yield Problem(check="change", severity="warning", file=FILE, message=message)
+    for path, old in ((it, original_text(run, it)) for it in past.changed() if is_test(it)):
+        lines = iter((run.workspace.read(path) or "").splitlines())
+        if not all(line in lines for line in old.splitlines()):
+            note = Problem(
+                check="change", severity="warning", file=path, message="Old tests were edited. Read the diff."
+            )
+            yield note if path in progress.open_tests else note.model_copy(update={"severity": "unverified"})

@@ -1,11 +1,8 @@
 """The roles' work on a project that exists. They work in a copy, which is applied only if its check passes."""
 
-import os
 import shutil
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from codeteam.check import is_test
 from codeteam.check.evidence import held_strictly
@@ -16,26 +13,25 @@ from codeteam.run import Run
 from codeteam.scenario import Proposal
 from codeteam.settings import ROLES
 from codeteam.spec import Spec
-from codeteam.spec.acceptance import FILE, Acceptance, read_acceptance
+from codeteam.spec.acceptance import FILE, read_acceptance
 from codeteam.store.journal import Mended, Settled, Specified
-from codeteam.store.workspace import Snapshot, Workspace, changed_paths
-from codeteam.team import delivery
 from codeteam.team.assignment import Assignment, Complaint, prompt_room
 from codeteam.team.changes import folder, proof, record, regressions
 from codeteam.team.changes.editor import Editor, Surroundings
 from codeteam.team.changes.form import in_form_of
 from codeteam.team.changes.locator import Locator, held_to_project
-from codeteam.team.changes.outline import Outline, by_file, places_in, within
+from codeteam.team.changes.outline import Outline, by_file, places_in
+from codeteam.team.changes.past import Past
 from codeteam.team.changes.reader import Answerer, RequestReader
 from codeteam.team.changes.regressions import Replacement, identity
 from codeteam.team.coder import Coder, Task
-from codeteam.team.prompting import count_tokens, render
+from codeteam.team.prompting import render
 from codeteam.team.repair import next_repair
 from codeteam.team.reviewer import Reviewer
 from codeteam.team.scenario_writer import MOST_SENTENCES, ScenarioWriter
 from codeteam.team.state import State
 from codeteam.team.supervisor import Step
-from codeteam.team.team import Team, digest_of
+from codeteam.team.team import Team
 
 _MOST_PLANS = 2
 _MOST_CATCH_UPS = 3
@@ -50,8 +46,8 @@ class Change(Team):
         folder.open_copy(run)
         settings = run.settings
         self._room = prompt_room(min(map(run.window, ROLES)), settings.max_output_tokens)
-        self._readme = self._start_of_readme()
-        self._baselines: dict[str, Report] = {}
+        self._past, self._diff_room = Past(run), min(_DIFF_TOKENS, self._room // 8)
+        self._readme = self._past.readme(min(_README_TOKENS, self._room // 8))
         self._unanswered: set[str] = set()
         self.spec_of(self.state)  # an acceptance.toml with a mistake is refused before any model is asked
 
@@ -98,19 +94,13 @@ class Change(Team):
     def write_scenarios(self, state: State, sentences: Sequence[str]) -> State:
         """The tester sees the project as it was, and never an edit."""
         sentences, spec = sentences[:MOST_SENTENCES], self.spec_of(state)
-        outline, room = self._outline(state, texts=self._original_texts()), min(_USAGE_TOKENS, self._room // 10)
+        outline, room = self._outline(state, texts=self._past.texts()), min(_USAGE_TOKENS, self._room // 10)
         tests = outline.closest(room, tests=True)
         usage = by_file([*tests, *outline.closest(room * (1 if tests else 2))])
         informed = spec.model_copy(update={"numbered": render("usage", spec=spec, usage=usage)})
-        proposals = [Proposal(scenario=it) for it in self.complete(ScenarioWriter(self.run, informed, sentences))]
-        # Where the user's file has one of that name, the two must not be taken for each other.
-        taken = {it.name for it in spec.acceptance.scenarios}
-        proposals = [
-            Proposal(scenario=it.scenario.model_copy(update={"name": f"{it.scenario.name} of the request"}))
-            if it.scenario.name in taken
-            else it
-            for it in proposals
-        ]
+        prefix = record.free_prefix(spec.acceptance)
+        scenarios = self.complete(ScenarioWriter(self.run, informed, sentences))
+        proposals = [Proposal(scenario=it.model_copy(update={"name": prefix + it.name})) for it in scenarios]
         return state.but(proposals=[*state.proposals, *proposals], asked_for=[*state.asked_for, *sentences])
 
     # The architect.
@@ -122,12 +112,12 @@ class Change(Team):
         if state.spec_digest:
             failures = state.report.faults
         else:
-            before, known = self._before(), self._known()
+            before, known = self._before(), self._past.known()
             old = set() if state.change.wish == "repair" else set(map(identity, known.problems))
             failures = [it for it in before.problems if it.severity == "error" or it.check == "dispute"]
             failures = [it for it in failures if identity(it) not in old]
         outline = self._outline(state, " ".join(f"{it.file or ''} {it.title}" for it in failures))
-        earlier = {"plan": state.plan, "comment": state.plan_comment, "edits": self._edits()}
+        earlier = {"plan": state.plan, "comment": state.plan_comment, "edits": self._past.diff(self._diff_room)}
         return Locator(self.run, outline, failures, self._may_edit, **earlier)
 
     def completed(self, plan: Plan) -> Plan:
@@ -141,11 +131,7 @@ class Change(Team):
         run, progress = self.run, state.change.but(plans=state.change.plans + (not state.plan_comment))
         if state.spec_digest and state.plan and not state.plan_comment:
             tasks = [Task(path=it, mode="repair", problems=tuple(state.report.faults)) for it in plan.paths]
-            files = {
-                it.path: it
-                for it in [*state.plan.files, *plan.files]
-                if it.path in plan.paths or it in state.plan.files
-            }
+            files = {it.path: it for it in [*state.plan.files, *map(plan.file, plan.paths)]}
             adopted = super().adopt(state, Plan(files=list(files.values())))
             return adopted.but(change=progress, requested=tasks, plan_accepted=True, given_up=state.given_up)
         run.workspace.restore(run.original, run.journal.store)
@@ -159,7 +145,11 @@ class Change(Team):
         plan = state.plan or Plan()
         about = " ".join([plan.file(task.path).purpose, *(it.title for it in task.problems)])
         around = Surroundings(
-            self._outline(state, about), self._edits(), self._may_edit, state.change.is_about_form, self._unanswered.add
+            self._outline(state, about),
+            self._past.diff(self._diff_room),
+            self._may_edit,
+            state.change.is_about_form,
+            self._unanswered.add,
         )
         return Editor(self.run, plan, task, around)
 
@@ -187,7 +177,7 @@ class Change(Team):
     def examine(self, plan: Plan) -> Report:
         """The user's code is mended only where the check has failed, and only if that helps."""
         run, report = self.run, self._examine(plan)
-        if not report.errors or not (changed := self._changed()):
+        if not report.errors or not (changed := self._past.changed()):
             return report
         found, texts = run.workspace.snapshot(run.journal.store), run.workspace.texts()
         if not (mends := run.checker.mend(run.workspace, only=changed)):
@@ -202,8 +192,8 @@ class Change(Team):
         return mended
 
     def _examine(self, plan: Plan) -> Report:
-        state, spec, changed = self.state, self.run.spec, self._changed()
-        known, blamed = self._known(), next(iter(plan.paths), None)
+        state, spec, changed = self.state, self.run.spec, self._past.changed()
+        known, blamed = self._past.known(), next(iter(plan.paths), None)
         report = regressions.against_the_past(super().examine(Plan()), known, spec, state.change, blamed)
         unmade = [it for it in state.given_up if it not in changed]
         problems = [Problem(check="change", file=it, message="The planned edit was not made.") for it in unmade]
@@ -211,31 +201,13 @@ class Change(Team):
             problems = [Problem(check="change", file=blamed, message="The edits changed nothing.")]
         return proof.with_proof(report.with_problems(problems), self._asked(state), state.change, self._before)
 
-    def _known(self) -> Report:
-        """Of the project as it was, held only to what it was held to then."""
-        return self._baseline(Spec(kind=self.run.spec.kind).accepting(read_acceptance(self._original_acceptance())))
-
     def _before(self) -> Report:
         """Of the project as it was, held to the request."""
         spec = self.run.spec
         if not (spec.proposals or self._asked(self.state).examples or self.state.acceptance):
-            return self._known()
+            return self._past.known()
         unruled = tuple(Proposal(scenario=it.scenario) for it in spec.proposals)
-        return self._baseline(spec.model_copy(update={"proposals": unruled}))
-
-    def _baseline(self, spec: Spec) -> Report:
-        run, key = self.run, digest_of(spec) + digest_of(self.run.original)
-        if key not in self._baselines:
-            run.show_activity("checking the project as it was")
-            with TemporaryDirectory(dir=run.journal.folder) as root:
-                (workspace := Workspace(Path(root))).restore(run.original, run.journal.store)
-                workspace.link(run.workspace.links())
-                run.checker.spec = spec
-                try:
-                    self._baselines[key] = run.checker.check(workspace)
-                finally:
-                    run.checker.spec = run.spec
-        return self._baselines[key]
+        return self._past.held_to(spec.model_copy(update={"proposals": unruled}))
 
     # The reviewer.
 
@@ -265,8 +237,8 @@ class Change(Team):
 
     def reviewer(self, state: State, sentences: Sequence[str]) -> Reviewer | None:
         """It reads the parts that were edited."""
-        old, texts = self._original_texts(), self.run.workspace.texts()
-        paths = [it for it in self._changed() if it in texts and not is_test(it)]
+        old, texts = self._past.texts(), self.run.workspace.texts()
+        paths = [it for it in self._past.changed() if it in texts and not is_test(it)]
         kept = {(path, it.text) for path in paths for it in places_in(path, old.get(path, ""))}
         files = by_file(it for path in paths for it in places_in(path, texts[path]) if (path, it.text) not in kept)
         return Reviewer(self.run, files, sentences) if files else None
@@ -283,11 +255,14 @@ class Change(Team):
             return Report(
                 answer=progress.answer, problems=[Problem(check="answer", severity="unverified", message=message)]
             )
-        report = Report()
+        report, asked = Report(), self._asked(self.state)
         try:
             for _ in range(_MOST_CATCH_UPS):
                 folder.catch_up(run)
-                if (report := self._concluded()).errors or folder.apply(run, self._with_record(report)):
+                report, state = self._concluded(), self.state
+                if report.errors or folder.apply(
+                    run, record.files_with(run, state, asked, self._acceptance(state), report)
+                ):
                     break
             else:
                 raise folder.NotApplied(f"{run.output} kept changing while the change was checked.")
@@ -295,7 +270,7 @@ class Change(Team):
             report = report.with_problems([Problem(check="apply", message=str(refusal))])
         if not report.errors:
             shutil.rmtree(run.workspace.root)
-        quotes = proof.quotes_of(self._asked(self.state))
+        quotes = proof.quotes_of(asked)
         evidence = [it for it in report.evidence if it.quote in quotes or it.outcome == "failed"]
         return report.model_copy(update={"evidence": evidence})
 
@@ -303,41 +278,8 @@ class Change(Team):
         run, report, progress = self.run, self.conclude(), self.state.change
         if any(it.check == "time" for it in report.problems):  # what was not checked is not applied
             return Report(problems=[it.model_copy(update={"severity": "error"}) for it in report.problems])
-        replaced = [*(f'the scenario "{it}"' for it, _ in progress.replaced_steps), *progress.replaced_examples]
-        message = "The request replaces what {} expected."
-        notes = [Problem(check="change", severity="warning", file=FILE, message=message.format(it)) for it in replaced]
-        old = self._original_texts()
-        for path in (it for it in self._changed() if is_test(it) and it in old):
-            lines = iter((run.workspace.read(path) or "").splitlines())
-            if not all(line in lines for line in old[path].splitlines()):
-                message = "Tests that expected the old behaviour were edited. Read the diff."
-                is_ruled = path in progress.open_tests
-                notes.append(
-                    Problem(
-                        check="change", severity="warning" if is_ruled else "unverified", file=path, message=message
-                    )
-                )
-        report = report.with_problems(list(dict.fromkeys(notes)))
+        report = report.with_problems(list(regressions.notes_on_replaced(run, self._past, progress)))
         return held_strictly(report) if run.settings.strict else report
-
-    def _with_record(self, report: Report) -> Snapshot:
-        """The files to apply. The copy itself stays as it was checked."""
-        run, state, asked = self.run, self.state, self._asked(self.state)
-        checked, passed = run.workspace.snapshot(run.journal.store), proof.passed_in(report, asked)
-        own = run.spec.model_copy(update={"acceptance": Acceptance()})
-        scenarios = list(delivery.proven_scenarios(own, report)) if passed else []
-        is_shown = all(f"$ {it.command}" in passed for it in asked.examples if it.output) and not state.acceptance
-        old = self._original_acceptance()
-        text = record.with_additions(self._acceptance(state), asked.examples if is_shown and passed else (), scenarios)
-        if text != old and (FILE in run.original or not os.path.lexists(run.output / FILE)):
-            run.workspace.write(FILE, in_form_of(FILE, old, text, may_retype=True))
-        if run.spec.kind != "api":  # of which the check has recorded each route
-            shown = [it.detail for it in report.evidence if it.quote in passed and it.quote in state.change.new]
-            report = report.model_copy(update={"exchanges": [*report.exchanges, *shown]})
-        record.update_readme(run, report)
-        files = run.workspace.snapshot(run.journal.store)
-        run.workspace.restore(checked, run.journal.store)
-        return files
 
     # The spec, and the project as the roles see it.
 
@@ -354,34 +296,11 @@ class Change(Team):
         return spec.model_copy(update={"numbered": render("project", readme=self._readme, request=spec.numbered)})
 
     def _acceptance(self, state: State) -> str:
-        return record.without_replaced(state.acceptance or self._original_acceptance(), state.change)
-
-    def _original_acceptance(self) -> str:
-        return folder.original_text(self.run, FILE)
-
-    def _original_texts(self) -> dict[str, str]:
-        texts = self.run.workspace.texts()
-        edited = {path: folder.original_text(self.run, path) for path in self._changed()}
-        return {path: text for path, text in (texts | edited).items() if path in self.run.original}
-
-    def _start_of_readme(self) -> str:
-        path = next((it for it in sorted(self.run.original) if it.lower().partition(".")[0] == "readme"), "")
-        paragraphs = folder.original_text(self.run, path).replace("\r\n", "\n").split("\n\n")
-        room = min(_README_TOKENS, self._room // 8)
-        return "\n\n".join(within(paragraphs, [count_tokens(it) for it in paragraphs], room))
+        return record.without_replaced(state.acceptance or self._past.acceptance, state.change)
 
     def _outline(self, state: State, about: str = "", texts: dict[str, str] | None = None) -> Outline:
         about = " ".join([self._asked(state).text, *state.change.leads, about])
         return Outline(self.run.workspace.texts() if texts is None else texts, about)
-
-    def _changed(self) -> list[str]:
-        return changed_paths(self.run.original, self.run.workspace.snapshot())
-
-    def _edits(self) -> str:
-        run = self.run
-        files = run.workspace.snapshot(run.journal.store)
-        diffs = ["".join(folder.file_diff(run.journal, it, run.original, files, 1)) for it in self._changed()]
-        return "".join(within(diffs, [count_tokens(it) for it in diffs], min(_DIFF_TOKENS, self._room // 8)))
 
     def users_scenarios(self) -> str:
         return ""
