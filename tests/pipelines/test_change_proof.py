@@ -154,3 +154,17 @@ def test_a_long_file_costs_only_its_function_and_each_session_of_examples_starts
     assert (mine / "ledger/cli.py").read_text() == old.replace(function, reply)
     assert len(ollama.prompts("ledger/cli.py")[0]) < len(old)
     assert [it.fresh for it in read_acceptance((mine / "acceptance.toml").read_text()).shown] == [False, True]
+
+
+@pytest.mark.parametrize(("is_requested", "code"), [(False, 1), (True, 0)])
+def test_an_old_scenario_that_is_now_refused_needs_a_ruling_too(team, command, ollama, mine, is_requested, code):
+    write_files(
+        mine, {"acceptance.toml": '[zero]\nchecks = [{ run = "python main.py 0", output = "0", excused = [2] }]'}
+    )
+    edit(
+        ollama,
+        {"maths.py": WRONG_MATHS.replace("    return", "    if not n:\n        raise SystemExit(2)\n    return")},
+    )
+    ollama.script["replaced"] = {"requested": is_requested}
+    assert team(*CHANGE, TRIPLE).code == code and "is now refused" in ollama.prompts("replaced")[0]
+    assert command("check", mine).code == 0
