@@ -1,12 +1,10 @@
 """The project as it was before the change, and how the copy differs from it."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 from codeteam.report import Report
 from codeteam.run import Run
 from codeteam.spec import Spec
 from codeteam.spec.acceptance import FILE, read_acceptance
+from codeteam.store.temporary import temporary_folder
 from codeteam.store.workspace import Workspace, changed_paths
 from codeteam.team.changes.folder import file_diff, original_text
 from codeteam.team.changes.outline import within
@@ -50,8 +48,8 @@ class Past:
         run, key = self._run, digest_of(spec) + digest_of(self._run.original)
         if key not in self._reports:
             run.show_activity("checking the project as it was")
-            with TemporaryDirectory(dir=run.journal.folder) as root:
-                (workspace := Workspace(Path(root))).restore(run.original, run.journal.store)
+            with temporary_folder() as root:
+                (workspace := Workspace(root)).restore(run.original, run.journal.store)
                 workspace.link(run.workspace.links())
                 run.checker.spec = spec
                 try:

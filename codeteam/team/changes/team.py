@@ -105,9 +105,6 @@ class Change(Team):
 
     # The architect.
 
-    def plan(self, state: State) -> State:
-        return self.adopt(state, self.complete(self.architect(state)))
-
     def architect(self, state: State) -> Assignment[Plan]:
         if state.spec_digest:
             failures = state.report.faults
