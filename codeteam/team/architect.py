@@ -30,7 +30,8 @@ class Architect(Assignment[Plan]):
         self._earlier = earlier
         self._comment = comment
         self._refused = Plan()
-        self._named = [] if comment else [it for it in _named_files(run.spec) if language_of(it) or ".html" in it]
+        named = [] if comment else _named_files(run.spec)
+        self._named = [it for it in named if language_of(it) or it.endswith((".html", ".css"))]
         if len(self._named) == 1 >= len(run.spec.mentioned_files) and run.spec.kind != "page":
             self.tries = 0  # the description has planned it
 
