@@ -1,148 +1,166 @@
 #!/usr/bin/env python3
-"""A wrapper over the real Aider: one process for the run, which works on a copy of the project.
+"""A wrapper round the command `aider --architect`, which runs in the sandbox, on a copy of a few files at a time.
 
-order --> Aider <--> relay <--> model
-           | ^
-     edits | | what its test command says
-           v |
-        guards --> the shared check, which keeps the best state
+SPEC.md --> architect --> editor --> --test-cmd --> our guards --> the shared check
+                            ^                                            |
+                            '------- the faults, for three rounds -------'
 
-The tester, the architect and a skeleton's units need no editor, so they are asked in the shared way.
+Aider writes and repairs all the code. It is started again for as long as the supervisor has work for it.
 """
 
+from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
-from codeteam.backends.aider.chat import Aider, AiderEnded, start_aider
 from codeteam.backends.aider.orders import Order, order_for
-from codeteam.backends.aider.program import INSTALL_COMMAND
+from codeteam.backends.aider.process import ARCHITECT_FLAGS, Stage, open_stage
+from codeteam.backends.aider.program import INSTALL_COMMAND, require_aider
+from codeteam.backends.aider.relay import CHECK, Question
+from codeteam.backends.aider.turn import answer
 from codeteam.cli.launch import Pipeline, launch
+from codeteam.errors import SetupError
 from codeteam.plan import Plan
-from codeteam.report import Report
 from codeteam.run import Run
-from codeteam.search.goals import goal_of
-from codeteam.search.steps import Steps
-from codeteam.search.worker import Worker
+from codeteam.sandbox import Sandbox, SandboxUnavailable
 from codeteam.store.journal import Rejected
-from codeteam.team.assignment import Complaint
-from codeteam.team.coder import Coder, problems_of, with_its_line
-from codeteam.team.tasks import Task
+from codeteam.team.assignment import Complaint, Reply
+from codeteam.team.coder import Task
+from codeteam.team.team import Team
 
-MOST_MISSES = 2  # rounds in a row with no usable edit, or no gain
-MOST_TURNS = 3  # of the model, in one round
-
-
-def work(run: Run) -> None:
-    if not run.is_native("coder"):
-        run.note(f"{run.model('coder').name} gets the shared prompts, so Aider is not started (see the setting native)")
-        Steps(Unreviewed(run)).finish()
-        return
-    with start_aider(run) as aider:
-        Steps(Pairing(run, aider)).finish()
+MOST_MISSES = 2  # chats that yield no draft, before a file is given up
 
 
-class Unreviewed(Worker):
-    most_reviews = 0
+def work(team: Team) -> None:
+    run = team.run
+    program, misses = require_aider(run), Counter[str]()
+    with open_stage(run, program, sandbox_for(run)) as stage:
+        while tasks := next_tasks(team):
+            is_retry = misses[tasks[0].path] > 0  # then alone, since a group may be too much for one reply
+            order = order_for(run, team.state.plan or Plan(), tasks[:1] if is_retry else tasks, is_retry=is_retry)
+            for task in Chat(team, stage, order).hold():
+                run.note(f"Aider made no usable edit to {task.path}", warning=True)
+                misses[task.path] += 1
+                if task.mode != "draft" or misses[task.path] >= MOST_MISSES:
+                    team.state = team.after_writing(team.state, task, [])
 
 
-class Pairing(Unreviewed):
-    """A round ends at Aider's test command. The run checks the edits, and the next round gives Aider the result."""
+def next_tasks(team: Team) -> list[Task]:
+    """Takes the shared steps until there is code to write: one repair, or all the drafts. Empty at the end."""
+    while (step := team.next(team.state)).kind not in ("write", "end"):
+        team.state = team.take(step, team.state)
+    if step.tasks and step.tasks[0].mode == "draft":  # one reply can hold a file and those that import it
+        return [Task(path=it) for it in team.undrafted(team.state.plan or Plan()) if it not in team.state.given_up]
+    return list(step.tasks)
 
-    def __init__(self, run: Run, aider: Aider) -> None:
-        super().__init__(run)
-        self._aider = aider
-        self._order: Order | None = None  # of the open chat
-        self._offered: tuple[Plan | None, set[str]] = (None, set())  # for a first draft, under that plan
-        self._replaced: dict[str, str | None] = {}  # by the last round
-        self._rank_to_beat: tuple[int, ...] | None = None
-        self._misses = 0
 
-    def draft(self, plan: Plan, tasks: Sequence[Task]) -> tuple[Plan, Sequence[Task]]:
-        return (plan, []) if self.edit_natively(plan, tasks[0], Report()) else super().draft(plan, tasks)
+def command(order: Order, spec: Path, files: Sequence[Path]) -> list[str]:
+    """What follows `aider`, besides the message and the flags that keep it local."""
+    return [
+        *ARCHITECT_FLAGS,
+        f"--editor-edit-format={order.edit_format}",
+        "--auto-test",
+        "--test-cmd=check",
+        "--no-stream",  # streamed, a literal <think> in code would be deleted
+        f"--read={spec}",  # the editor sees no message of ours, only the architect's reply and the files
+        *(f"--file={file}" for file in files),
+    ]
 
-    def edit_natively(self, plan: Plan, task: Task, report: Report) -> bool:
-        self._judge_last_repair()
-        if self._misses >= MOST_MISSES:
-            return False
-        try:
-            return self._draft(plan, task.path) if task.mode == "draft" else self._repair(plan, task, report)
-        except AiderEnded as last_words:
-            self._misses = MOST_MISSES
-            remedy = f"Install the release that this was tested with: `{INSTALL_COMMAND}`"
-            self.run.note(f"Aider has ended ({last_words}), so the shared prompts take over. {remedy}", warning=True)
-            return False
 
-    def _draft(self, plan: Plan, path: str) -> bool:
-        """Many files in one chat. Any that it leaves out are then asked for one at a time."""
-        offered = self._offered[1] if self._offered[0] is plan else set()
-        # A page's files have to fit its skeleton, of which only the shared prompts tell.
-        wanted = [it for it in goal_of(self.run).undrafted(plan) if it not in offered and it not in plan.page]
-        if path not in wanted or not (order := order_for(self.run, plan, [path, *wanted], is_draft=True)):
-            return False
-        self._offered = plan, offered | set(order.paths)
-        self._begin(order, [])
-        self._take_turns(order)
-        if not self._replaced:
-            self._count(is_miss=True)
-        return path in self._replaced
+class Chat:
+    """One run of the command."""
 
-    def _repair(self, plan: Plan, task: Task, report: Report) -> bool:
-        run, path = self.run, task.path
-        wanted = [path, *(plan.page if path in plan.page else [])]
-        source = run.workspace.read(path)
-        if task.mode not in ("repair", "fresh") or source is None:
-            return False
-        if not (order := order_for(run, plan, wanted, is_draft=False)):
-            return False
-        problems = [with_its_line(problem, path, source) for problem in problems_of(path, report)]
-        is_undone = self._replaced and all(run.workspace.read(it) == text for it, text in self._replaced.items())
-        preface = "That checked worse than before, so it was taken back." if is_undone else ""
-        if order != self._order or not self._aider.go_on(order, order.message(preface, problems)):
-            self._begin(order, problems)
-        self._rank_to_beat = report.rank
-        self._take_turns(order)
-        return True
+    def __init__(self, team: Team, stage: Stage, order: Order) -> None:
+        self.team, self.run, self.stage, self.order = team, team.run, stage, order
+        self.tasks = order.tasks  # what Aider was last asked for
+        self.shown: dict[str, str] = {}  # its files, as we last left them
+        self.was_refused = False
+        self.is_settled = False  # the team knows what came of the last request
 
-    def _begin(self, order: Order, problems: list[str]) -> None:
-        self._order = order
-        self._aider.begin(order, order.message(self.run.spec.text, problems))
+    def hold(self) -> Sequence[Task]:
+        """Gives the tasks for which Aider had no edit."""
+        self.show(self.order.texts())
+        spec = self.stage.keep("SPEC.md", self.order.spec())
+        files = self.stage.chat_files(self.order.paths)
+        is_heard = False
+        with self.stage.start(command(self.order, spec, files), self.order.message(self.tasks)) as aider:
+            while question := aider.next_question():
+                is_heard = True
+                text = self.test() if question.path == CHECK else self.reply(question)
+                question.answer.put(Reply(text, "stop"))
+            if not is_heard:  # its exit code is 0 whatever happens
+                raise SetupError(
+                    f"Aider ended before it asked the model anything ({aider.last_words}). "
+                    f"Install the release that this was tested with: `{INSTALL_COMMAND}`."
+                )
+        return [] if self.is_settled else self.tasks
 
-    def _take_turns(self, order: Order) -> None:
-        """Until there are edits to check. What our guards refuse, Aider hears at once."""
-        self._replaced = {}
-        for turn in range(MOST_TURNS):
-            if not self._aider.wants_model:
-                break
-            edits = self._aider.take_turn(order, temperature=0.7 if turn or self._misses else 0.2)
-            refusals = [refusal for path, text in edits.items() if (refusal := self._take(order.plan, path, text))]
-            if refusals and turn + 1 < MOST_TURNS:
-                self._aider.go_on(order, "\n".join(refusals))
-        if not self._replaced:
-            self.run.note(f"Aider made no usable edit to {order.subject}")
+    def reply(self, question: Question) -> str:
+        text = answer(self.order, self.tasks, question)
+        # A chat that has outgrown the window costs no iteration: the next one starts short.
+        self.is_settled &= text is None
+        return text or ""
 
-    def _take(self, plan: Plan, path: str, text: str) -> str:
-        """Writes one of Aider's files to the project, or says why not."""
-        coder, before = Coder(self.run, plan, Task(path=path)), self.run.workspace.read(path)
-        try:
-            if coder.store(coder.judge(text)):
-                self._replaced.setdefault(path, before)
-        except Complaint as complaint:
-            self.run.journal.record(Rejected(subject=path, complaint=str(complaint)))
-            return f"Your edit to {path} was refused, and taken back: {complaint}."
-        return ""
+    def test(self) -> str:
+        """What Aider's test command prints, and fails with. Empty where this chat has nothing more to do."""
+        before = {path: self.run.workspace.read(path) for path in self.order.paths}
+        written, remarks = self.take_edits()
+        self.was_refused = bool(remarks) and not written and not self.was_refused
+        if not self.was_refused:  # the editor may put a refused edit right once, at no cost
+            self.record(written)
+        tasks = next_tasks(self.team)
+        self.show({path: self.run.workspace.read(path) or "" for path in self.order.paths})
+        if written and all(self.run.workspace.read(path) == before[path] for path in written):
+            remarks.append("Your last edit checked worse than before, so it was taken back.")
+        # Another file needs another chat, and so does a fresh start or a turn for the architect.
+        tasks = [it for it in tasks if it.path in self.order.paths and it.mode in ("draft", "repair")]
+        if not tasks:
+            return ""
+        self.tasks = tasks
+        return self.order.message(tasks, remarks)
 
-    def _judge_last_repair(self) -> None:
-        rank, self._rank_to_beat = self._rank_to_beat, None
-        if rank and (best := self.run.journal.saved("best")) and best.report:
-            self._count(is_miss=best.report.rank <= rank)
+    def take_edits(self) -> tuple[list[str], list[str]]:
+        """Puts Aider's files through the guards. Gives the paths that have changed, and the refusals."""
+        written, refusals = [], []
+        for path in self.order.paths:
+            content = self.stage.project.read(path)
+            if content is None or content == self.shown[path]:
+                continue
+            coder = self.team.coder(self.team.state, self.tasks[0].model_copy(update={"path": path}))
+            try:
+                has_changed = coder.store(coder.judge(path, content))
+            except Complaint as complaint:
+                self.run.journal.record(Rejected(subject=path, complaint=str(complaint)))
+                has_changed = (flawed := coder.fallback()) is not None and coder.store(flawed)
+                refusals += [] if has_changed else [f"Your edit to {path} was refused, and taken back: {complaint}."]
+            written += [path] * has_changed
+        return written, refusals
 
-    def _count(self, *, is_miss: bool) -> None:
-        self._misses = self._misses + 1 if is_miss else 0
-        if self._misses == MOST_MISSES:
-            self.run.note("Aider's own way brings no gain, so the shared prompts take over")
+    def record(self, written: Sequence[str]) -> None:
+        team = self.team
+        if self.tasks[0].mode != "draft":  # one iteration, however many files the editor has touched
+            team.state, self.is_settled = team.after_writing(team.state, self.tasks[0], written), True
+            return
+        for task in (it for it in self.tasks if it.path in written):
+            team.state, self.is_settled = team.after_writing(team.state, task, [task.path]), True
+
+    def show(self, texts: dict[str, str]) -> None:
+        """Aider reads its files anew for each request, so it sees what was mended or taken back."""
+        self.shown = texts
+        for path, text in texts.items():
+            self.stage.project.write(path, text)
+
+
+def sandbox_for(run: Run) -> Sandbox:
+    try:
+        return Sandbox.open(run.toolbox, disabled=run.settings.no_sandbox)
+    except SandboxUnavailable:
+        # Aider runs none of the model's code, and is handed only edits to the files that we name.
+        run.note("There is no sandbox, so Aider runs unconfined in its copy of the project", warning=True)
+        return Sandbox("unconfined")
 
 
 def main() -> None:
-    summary = "Turn a description into a project that has been run, with Aider as the editor, on local models."
+    summary = "Turn a description into a project that has been run, with Aider's architect and editor, on local models."
     launch(Pipeline("aider", summary, "generated-project-aider", work))
 
 

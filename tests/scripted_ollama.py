@@ -35,6 +35,8 @@ SUBJECTS = {
     "Which answer does the description call for": "dispute",
     "Review the code": "review",
 }
+# By Aider's system prompts. Unless scripted, its architect passes the request on, and its editor gives each file's reply.
+AIDERS = {"expert architect engineer": "architect", "Act as an expert software developer": "editor"}
 
 
 def reading(*behaviours, **fields):
@@ -96,13 +98,20 @@ class ScriptedOllama:
             self.script[path] = [fenced(version) if isinstance(version, str) else version for version in versions]
 
     def subject_of(self, request):
-        text = prompt_of(request)
+        text, system = prompt_of(request), request["messages"][0].get("content") or ""
+        if aiders := next((subject for words, subject in AIDERS.items() if words in system), None):
+            return aiders
         if files := re.findall(r"the complete (?:new version of the )?file (.+)", text):
             return files[-1]
         return next((subject for words, subject in SUBJECTS.items() if words in text), "plan")
 
     def prompts(self, subject):
-        return [prompt_of(request) for request in self.requests if self.subject_of(request) == subject]
+        return [prompt_of(request) for request in self.requests if subject in self._subjects_of(request)]
+
+    def _subjects_of(self, request):
+        subject = self.subject_of(request)
+        files = re.findall(r"^Files to write: (.+)", prompt_of(request), re.M) if subject == "editor" else []
+        return [subject, *(files[-1].split(", ") if files else [])]
 
     def reply_to(self, request):
         with self._lock:
@@ -121,7 +130,11 @@ class ScriptedOllama:
 
     def _scripted(self, request):
         self.requests.append(request)
-        subject = self.subject_of(request)
+        subject, *files = self._subjects_of(request)
+        if subject == "architect" and subject not in self.script:
+            return Say(request["messages"][-1]["content"])
+        if subject == "editor" and subject not in self.script:
+            return Say("\n".join(f"{path}\n{self._next(path, prompt_of(request)).text}" for path in files))
         return self._next(subject, prompt_of(request))
 
     def _next(self, subject, prompt=""):

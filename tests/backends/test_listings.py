@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from codeteam.backends.aider.listings import mend_path, read_listings, write_listings
+from codeteam.backends.aider.listings import mend_path, read_blocks, read_listings, write_listings
 from codeteam.store.workspace import is_safe_path
 
 
@@ -45,5 +45,18 @@ def test_listings_survive_any_order_chatter_and_cut():
 
 def test_aider_is_handed_no_file_that_it_would_cut():
     files = {"a.md": "a\n```\nb\n```\n", "b.py": "b = '```'\n"}
-    assert read_listings(write_listings(files, "```")) == {"b.py": files["b.py"]}
-    assert read_listings(write_listings(files, "````")) == files
+    assert read_listings(write_listings(files, ("```", "```"))) == {"b.py": files["b.py"]}
+    assert read_listings(write_listings(files, ("````", "````"))) == files
+    assert not write_listings({"a.py": "a = 1\f```\n"}, ("```", "```"))  # Aider ends a line at a form feed too
+
+
+def test_a_package_marker_may_be_empty():
+    assert read_listings("a/__init__.py\n```\n```\nb.py\n```\n```\n") == {"a/__init__.py": "\n"}
+
+
+def test_each_block_gets_its_path_and_none_hides_another():
+    block = "<<<<<<< SEARCH\na\n=======\nb\n>>>>>>> REPLACE\n"
+    nested = block.replace("b\n", "=======\n../c.py\n<<<<<<< SEARCH\n")
+    headings = ["", "### `b.py`", "And one more edit:", "../c.py"]
+    reply = "".join(f"{heading}\n```python\n{block}```\n" for heading in headings) + f"b.py\n{nested}{block[:-9]}"
+    assert read_blocks(reply, "a.py") == [(path, block) for path in ("a.py", "b.py", "b.py", "../c.py")]

@@ -1,7 +1,7 @@
-"""Aider's format for whole files: a path on a line of its own, and a fenced block under it.
+"""Aider's edit formats: a path on a line of its own, and under it a fenced file or a SEARCH/REPLACE block.
 
 Aider takes any line above a fence for a path, follows it out of its folder, and cuts a file at an inner fence.
-So it is handed only listings that were read here first.
+So it is handed only edits that were read here first.
 """
 
 import re
@@ -13,6 +13,10 @@ from codeteam.team.replies.plans import clean_path, is_file_name
 _FENCE = re.compile(r"(`{3,})[ \t]*([^`]*)")
 _DECORATION = re.compile(r"^(?:[#>*`\s-]|\d+[.)]\s|(?:file(?:name)?|path|archivo)\s*:)+|(?:\s\(.*\)|[*`:\s])+$", re.I)
 _PLACEHOLDER = re.compile(r"filename\.\w+")
+_BLOCK = re.compile(r"^<{5,9} SEARCH>? *\n(.*?)^={5,9} *\n(.*?)^>{5,9} REPLACE *$", re.M | re.S)
+_MARKER = re.compile(r"<{5,9} SEARCH>?|={5,9}|>{5,9} REPLACE")
+
+Fence = tuple[str, str]  # the lines that open and close a block
 
 
 def read_listings(reply: str) -> dict[str, str]:
@@ -24,7 +28,8 @@ def read_listings(reply: str) -> dict[str, str]:
         if _FENCE.fullmatch(lines[position]):
             if (end := _closing_line(lines, position)) is None:
                 break
-            if (path := _path_above(lines, position)) and (content := "\n".join(lines[position + 1 : end]).strip("\n")):
+            path, content = _path_above(lines, position), "\n".join(lines[position + 1 : end]).strip("\n")
+            if path and (content or path.endswith("__init__.py")):
                 files[path] = content + "\n"
             position = end
         position += 1
@@ -39,10 +44,27 @@ def mend_path(line: str) -> str | None:
     return None if is_junk or not is_safe_path(path) else path
 
 
-def write_listings(files: dict[str, str], fence: str) -> str:
+def write_listings(files: dict[str, str], fence: Fence) -> str:
     """Without any file that holds the fence itself."""
-    whole = {path: content for path, content in files.items() if f"\n{fence}" not in f"\n{content}"}
-    return "\n".join(f"{path}\n{fence}\n{content}{fence}\n" for path, content in whole.items())
+    whole = {path: it for path, it in files.items() if not any(line.startswith(fence) for line in it.splitlines())}
+    return "\n".join(f"{path}\n{fence[0]}\n{content}{fence[1]}\n" for path, content in whole.items())
+
+
+def read_blocks(reply: str, usual_path: str) -> list[tuple[str, str]]:
+    """Each SEARCH/REPLACE block with its path. One that names none goes with the one before it."""
+    text = without_reasoning(reply.replace("\r\n", "\n"))
+    blocks, path, start = [], usual_path, 0
+    for block in _BLOCK.finditer(text):
+        above = [
+            line for line in text[start : block.start()].split("\n") if line.strip() and not _FENCE.fullmatch(line)
+        ]
+        if above and (" " not in above[-1].strip() or mend_path(above[-1])):
+            path = mend_path(above[-1]) or above[-1].strip()
+        # Aider would take a marker inside for the start of another edit, to any path.
+        if not any(_MARKER.fullmatch(line.strip()) for line in (block[1] + block[2]).splitlines()):
+            blocks.append((path, f"<<<<<<< SEARCH\n{block[1]}=======\n{block[2]}>>>>>>> REPLACE\n"))
+        start = block.end()
+    return blocks
 
 
 def _path_above(lines: list[str], fence: int) -> str | None:

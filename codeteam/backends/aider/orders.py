@@ -1,52 +1,99 @@
-"""What Aider is asked to do in one chat, and which files it may touch."""
+"""What Aider is given for one chat: the files that it may edit, the spec to read, and the message."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from codeteam.check import is_test
+from codeteam.check import interface
 from codeteam.plan import Plan
 from codeteam.run import Run
-from codeteam.store.workspace import is_secret
-from codeteam.team import excerpts
+from codeteam.stacks.files import find_entry, sources
+from codeteam.stacks.starter import starter_for
 from codeteam.team.assignment import prompt_room
+from codeteam.team.coder import Task, with_its_line
 from codeteam.team.prompting import count_tokens, render
 
-# A longer list would not fit in one reply.
-_MOST_AT_ONCE = 12
+_NEW_FILE_TOKENS = 1000  # a guess. What a reply then leaves out is asked for again
+_INSTRUCTION_TOKENS = 900  # Aider's own, and our message
+_MOST_PROBLEMS = 4
 
 
 @dataclass(frozen=True)
 class Order:
+    run: Run
     plan: Plan
-    paths: list[str]  # those in the chat
-    editable: list[str]  # and those that the model may have added to it
-    creates: bool  # first drafts of a new project's files
-    edit_format: str | None  # None leaves it to Aider
+    tasks: Sequence[Task]  # one repair, or drafts
+    paths: Sequence[str]  # in the chat
+    edit_format: str
+    is_retry: bool
 
     @property
-    def subject(self) -> str:
-        return self.paths[0] if len(self.paths) == 1 else "the files"
+    def direction_tokens(self) -> int:
+        """The most that the architect may write, since it all has to fit in the editor's prompt."""
+        return min(self.run.settings.max_output_tokens, _room(self.run) // 4)
 
-    def message(self, description: str = "", problems: Sequence[str] = ()) -> str:
-        files = [self.plan.file(path) for path in self.paths]
-        return render("aider", description=description, creates=self.creates, files=files, problems=problems)
+    def texts(self) -> dict[str, str]:
+        """A file to be written afresh is shown empty, unless it is the user's."""
+        fresh = {it.path for it in self.tasks if it.mode == "fresh"} - set(self.run.original)
+        return {path: "" if path in fresh else self.run.workspace.read(path) or "" for path in self.paths}
+
+    def message(self, tasks: Sequence[Task], remarks: Sequence[str] = ()) -> str:
+        task, source = tasks[0], self.run.workspace.read(tasks[0].path)
+        return render(
+            "aider_message",
+            remarks=remarks,
+            files=[self.plan.file(it.path) for it in tasks],
+            problems=[with_its_line(it, task.path, source) for it in task.problems[:_MOST_PROBLEMS]],
+            alternatives=[it for it in task.alternatives if it in self.paths],
+        )
+
+    def spec(self) -> str:
+        """Gives up whole parts, the least needed first, until the editor's prompt will fit."""
+        run, texts, others = self.run, self.texts(), self._others()
+        new = [path for path, text in texts.items() if not (text or run.original)]
+        starter = {name: text for path in new for name, text in starter_for(run.spec, path).items()}
+        room = _room(run) - _INSTRUCTION_TOKENS - self.direction_tokens - count_tokens("".join(texts.values()))
+        while True:
+            text = render(
+                "aider_spec",
+                spec=run.spec,
+                listing=[it for it in self.plan.files if it.action != "delete"],
+                entry=None if run.original else find_entry(run.spec, self.plan.paths),
+                starter=starter,
+                others=others,
+                paths=self.paths,
+            )
+            if count_tokens(text) <= room or not (starter or others):
+                return f"{text}\n"
+            left_out, starter = "the starter" if starter else others.popitem()[0], {}
+            run.note(f"Aider's spec for {', '.join(self.paths)} leaves out {left_out}, to fit the window")
+
+    def _others(self) -> dict[str, str]:
+        """What the chat's files import, whole while that is short, and else each source file's interface."""
+        near = [other for path in self.paths for other in self.plan.file(path).depends_on]
+        others, room = {}, _room(self.run) // 8
+        for path in (it for it in dict.fromkeys([*near, *sources(self.plan.paths)]) if it not in self.paths):
+            text = self.run.workspace.read(path) or ""
+            is_whole = path in near and count_tokens(text) <= room
+            room -= count_tokens(text) * is_whole
+            others[path] = text if is_whole else interface(path, text).strip()
+        return {path: text for path, text in others.items() if text}
 
 
-def order_for(run: Run, plan: Plan, wanted: Sequence[str], *, is_draft: bool) -> Order | None:
-    """For the first of the wanted files, and as many of the others as fit. None where the first is not for Aider."""
-    creates = is_draft and not run.original
-    # A test that the plan does not name may only get new values, which the shared way sees to.
-    unplanned = [path for path in (wanted[0], *excerpts.original_texts(run)) if not is_test(path)]
-    editable = [path for path in dict.fromkeys([*plan.paths, *unplanned]) if not is_secret(path)]
-    # Aider's instructions, its map and the chat so far need the other half.
-    room = prompt_room(run.window("coder"), run.settings.max_output_tokens) // 2
-    paths, size = list[str](), 0
-    for path in dict.fromkeys(wanted):
-        tokens = count_tokens(run.workspace.read(path) or "")
-        if path in editable and size + tokens <= room and len(paths) < _MOST_AT_ONCE:
-            paths, size = [*paths, path], size + tokens
-    if wanted[0] not in paths:
-        return None
-    is_too_long_to_repeat = size > run.settings.max_output_tokens // 2
-    edit_format = "whole" if creates else "diff" if is_too_long_to_repeat else None
-    return Order(plan, paths, paths if creates else editable, creates, edit_format)
+def order_for(run: Run, plan: Plan, tasks: Sequence[Task], *, is_retry: bool) -> Order:
+    """For the first task, with as many other files as the editor could write out in the same reply."""
+
+    def size(path: str) -> int:
+        return count_tokens(run.workspace.read(path) or "") or _NEW_FILE_TOKENS
+
+    first, *others = dict.fromkeys([*(it.path for it in tasks), *tasks[0].alternatives])
+    paths, room = [first], min(run.settings.max_output_tokens, run.window("coder") // 4) - size(first)
+    for path in others:
+        if (room := room - size(path)) >= 0:
+            paths.append(path)
+    is_too_long_to_repeat = run.workspace.exists(first) and size(first) > run.settings.max_output_tokens * 3 // 4
+    edit_format = "editor-diff" if is_too_long_to_repeat else "editor-whole"
+    return Order(run, plan, [it for it in tasks if it.path in paths], paths, edit_format, is_retry)
+
+
+def _room(run: Run) -> int:
+    return prompt_room(min(run.window("architect"), run.window("coder")), run.settings.max_output_tokens)

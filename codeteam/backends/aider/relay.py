@@ -1,4 +1,4 @@
-"""What Aider takes for Ollama, and asks for its work. Its requests wait until the run's own thread answers them."""
+"""What Aider takes for Ollama, and what its test command asks. Requests wait until the run's thread answers."""
 
 import json
 import threading
@@ -10,9 +10,10 @@ from queue import SimpleQueue
 from socketserver import ThreadingTCPServer
 from typing import Any
 
+from codeteam.settings import Role
 from codeteam.team.assignment import Reply
 
-CHAT, ORDER, CHECK = "/api/chat", "/order", "/check"
+CHAT, CHECK = "/api/chat", "/check"
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,13 @@ class Question:
     answer: SimpleQueue[Reply] = field(default_factory=SimpleQueue)
 
     @property
+    def role(self) -> Role:
+        """Aider knows its two models only by their roles."""
+        return "architect" if self.body["model"] == "architect" else "coder"
+
+    @property
     def messages(self) -> list[dict[str, str]]:
-        return [{"role": message["role"], "content": message["content"]} for message in self.body["messages"]]
+        return [{"role": it["role"], "content": it.get("content", "")} for it in self.body["messages"]]
 
 
 class Relay(ThreadingTCPServer):
@@ -55,7 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         with suppress(OSError, ValueError):
             body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))))
-            if self.path not in (CHAT, ORDER, CHECK):
+            if self.path not in (CHAT, CHECK):
                 return self._send({"template": "", "model_info": {"model.context_length": self.server.window}})
             self.server.questions.put(question := Question(self.path, body))
             reply = question.answer.get()

@@ -1,57 +1,104 @@
 """One of Aider's questions, put to the model like any other call, and the reply made safe for Aider to read."""
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 
-from codeteam.backends.aider.listings import read_listings, write_listings
+from codeteam.backends.aider.listings import Fence, read_blocks, read_listings, write_listings
 from codeteam.backends.aider.orders import Order
-from codeteam.run import Run
+from codeteam.backends.aider.relay import Question
 from codeteam.team.assignment import Assignment, Complaint, Prompt, Reply
 from codeteam.team.calls import Conversation, ask
+from codeteam.team.coder import Task
 from codeteam.team.prompting import count_tokens
 from codeteam.team.replies import without_reasoning
 from codeteam.team.replies.files import read_file
 
-_SEARCH = "<<<<<<< SEARCH"
+# Aider chooses a fence that none of its files holds, and shows the spec in it.
+_SHOWN_FENCE = re.compile(r"/SPEC\.md\n(`{3,}|<\w+>)\n")
 
 
-class Turn(Assignment[str]):
-    role = "coder"
+def answer(order: Order, tasks: Sequence[Task], question: Question) -> str | None:
+    """Empty where the model has none that Aider could use, and None where it could not be asked."""
+    turn = (Directions if question.role == "architect" else Edits)(order, tasks, question.messages)
+    if count_tokens(turn.prompt().text) > turn.room:
+        order.run.note(f"Aider's chat about {turn.subject} does not fit the window, so it ends")
+        return None
+    return turn.complete(lambda request: ask(order.run, Conversation(**vars(request), turns=question.messages)))
+
+
+class _Turn(Assignment[str]):
     tries = 1
 
-    def __init__(self, run: Run, order: Order, messages: list[dict[str, str]], temperature: float) -> None:
-        super().__init__(run, order.subject)
+    def __init__(self, order: Order, tasks: Sequence[Task], messages: list[dict[str, str]]) -> None:
+        super().__init__(order.run, ", ".join(task.path for task in tasks))
         self._order = order
-        self._messages = messages
-        self._temperature = temperature
-
-    def answer(self) -> str:
-        """Empty where there is none that Aider could use."""
-        if count_tokens(self.prompt().text) > self.room:
-            self.run.note(f"Aider's chat about {self.subject} does not fit the window")
-            return ""
-        return self.complete(lambda request: ask(self.run, Conversation(**vars(request), turns=self._messages)))
-
-    def prompt(self) -> Prompt:
-        return Prompt("\n".join(message["content"] for message in self._messages), temperature=self._temperature)
+        self._tasks = tasks
+        self._text = "\n".join(message["content"] for message in messages)
+        self._temperature = 0.7 if order.is_retry or tasks[0].mode == "fresh" else 0.2
 
     def accept(self, reply: Reply) -> str | Complaint:
-        """A listing with its closing fence is whole, however the reply ended."""
-        is_usable = _SEARCH not in reply.text and self._listings(reply.text)
-        return super().accept(Reply(reply.text, "stop") if is_usable else reply)
-
-    def read(self, text: str, prompt: Prompt) -> str:
-        if _SEARCH in text or "```" not in text:  # edits that Aider matches itself, or a request for more files
-            return without_reasoning(text)
-        if not (files := self._listings(text)) and len(self._order.paths) == 1 and not read_listings(text):
+        """What a reply has finished is worth having, however it ended."""
+        if reply.done_reason != "stop":
             with suppress(Complaint):
-                files = {self.subject: read_file(text, self.subject, "")}
-        # Its instructions show the fence that it has chosen.
-        if not (listings := write_listings(files, "````" if "````" in self._messages[0]["content"] else "```")):
-            raise Complaint("it holds no file that Aider can take")
-        return listings
+                text = self.read_finished(reply.text)
+                self.run.note(f"The reply about {self.subject} was cut short. Aider gets the part that is finished")
+                return text
+        return super().accept(reply)
+
+    def read_finished(self, text: str) -> str:
+        return self.read(text, self.prompt())
 
     def fallback(self) -> str:
         return ""
 
-    def _listings(self, text: str) -> dict[str, str]:
-        return {path: content for path, content in read_listings(text).items() if path in self._order.editable}
+
+class Directions(_Turn):
+    role = "architect"
+    may_think = True
+
+    def prompt(self) -> Prompt:
+        return Prompt(self._text, temperature=self._temperature, max_tokens=self._order.direction_tokens)
+
+    def read(self, text: str, prompt: Prompt) -> str:
+        if not (directions := without_reasoning(text).strip()):
+            raise Complaint("it is empty")
+        return directions
+
+
+class Edits(_Turn):
+    role = "coder"
+
+    def prompt(self) -> Prompt:
+        return Prompt(self._text, temperature=self._temperature)
+
+    def read(self, text: str, prompt: Prompt) -> str:
+        text, path = self._in_backticks(text), self._tasks[0].path
+        if self._order.edit_format == "editor-whole" and len(self._tasks) == 1 and not read_listings(text):
+            return self._for_aider([(path, read_file(text, path))])
+        return self.read_finished(text)
+
+    def read_finished(self, text: str) -> str:
+        text = self._in_backticks(text)
+        if self._order.edit_format == "editor-diff":
+            return self._for_aider(read_blocks(text, self._tasks[0].path))
+        return self._for_aider(list(read_listings(text).items()))
+
+    def _for_aider(self, edits: list[tuple[str, str]]) -> str:
+        if strays := dict.fromkeys(path for path, _ in edits if path not in self._order.paths):
+            self.run.note(f"Aider is not handed the edit to {', '.join(strays)}, which is not in its chat")
+        listings = [write_listings({path: text}, self._fence) for path, text in edits if path not in strays]
+        if not any(listings):
+            raise Complaint("it holds no edit that Aider can take")
+        return "\n".join(listings)
+
+    @property
+    def _fence(self) -> Fence:
+        opening = shown[1] if (shown := _SHOWN_FENCE.search(self._text)) else "````"
+        return opening, opening.replace("<", "</")
+
+    def _in_backticks(self, text: str) -> str:
+        """Where a file holds four backticks, Aider asks for tags such as <source>."""
+        if self._fence[0].startswith("`"):
+            return text
+        return "\n".join("`" * 9 if line in self._fence else line for line in text.split("\n"))
