@@ -81,8 +81,8 @@ class Chat:
         self.show(self.order.texts())
         spec = self.stage.keep("SPEC.md", self.order.spec())
         files = self.stage.chat_files(self.order.paths)
-        is_heard = False
-        with self.stage.start(command(self.order, spec, files), self.order.message(self.tasks)) as aider:
+        message, is_heard = self.order.message(self.tasks, to_architect=True), False
+        with self.stage.start(command(self.order, spec, files), message) as aider:
             while question := aider.next_question():
                 is_heard = True
                 text = self.test() if question.path == CHECK else self.reply(question)

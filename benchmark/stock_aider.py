@@ -34,12 +34,14 @@ def work(team: Team) -> None:
                 stage.project.write(path, output.read_bytes(path))
             files = stage.chat_files(os.environ[FILES_VARIABLE].split(os.pathsep))
             flags = [f"--model={CODER}", *(f"--file={it}" for it in files)]
-        with stage.start(flags, run.spec.text, in_project=True) as aider:
-            while question := aider.next_question():
-                reply = ask(run, _request(run, question))
-                question.answer.put(Reply(reply.text, "stop" if reply.done_reason == "stop" else "length"))
-        for path in set(stage.project.files()) - {ANCHOR}:
-            output.write(path, stage.project.read_bytes(path))
+        try:
+            with stage.start(flags, run.journal.started.description, in_project=True) as aider:
+                while question := aider.next_question():
+                    reply = ask(run, _request(run, question))
+                    question.answer.put(Reply(reply.text, "stop" if reply.done_reason == "stop" else "length"))
+        finally:  # at the time limit too, what it has written is scored
+            for path in set(stage.project.files()) - {ANCHOR}:
+                output.write(path, stage.project.read_bytes(path))
 
 
 def _request(run: Run, question: Question) -> StockRequest:

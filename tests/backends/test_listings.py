@@ -50,6 +50,16 @@ def test_aider_is_handed_no_file_that_it_would_cut():
     assert not write_listings({"a.py": "a = 1\f```\n"}, ("```", "```"))  # Aider ends a line at a form feed too
 
 
+@pytest.mark.parametrize(
+    "opening",
+    ["a.ts\n```", "Here is all of `src/a.ts`, as you asked:\n\n```ts", "```ts:src/a.ts", "```ts\n// src/a.ts"],
+)
+def test_a_wanted_file_is_found_however_it_is_named(opening):
+    reply = f"{opening}\nexport const a = 1;\n```\nRun `src/a.ts`:\n```\nnode a\n```\ntest/a.ts\n```\nb\n```\n"
+    files = read_listings(reply, ["src/a.ts", "src/b.ts"])
+    assert files["src/a.ts"].endswith("export const a = 1;\n") and files.keys() == {"src/a.ts", "test/a.ts"}
+
+
 def test_a_package_marker_may_be_empty():
     assert read_listings("a/__init__.py\n```\n```\nb.py\n```\n```\n") == {"a/__init__.py": "\n"}
 

@@ -4,8 +4,10 @@ import os
 import subprocess
 import sys
 
+import psutil
 import pytest
 
+from codeteam.run import Run
 from codeteam.store.journal import Called
 from tests.in_process import assert_refused, everything_in, write_files
 from tests.scripted_ollama import Say, fenced, manifest
@@ -50,6 +52,7 @@ def test_the_editor_drafts_and_repairs_through_the_test_command(team, ollama, tm
 
     first, missing, faulty, taken_back, again = ollama.prompts("editor")
     assert "/exit A Python program" in first and "Multiply by two." in first and "Hm." not in first
+    assert "Write no code" in ollama.prompts("architect")[0] and "Write no code" not in missing
     assert "Files to write: main.py" in missing and "This has to be fixed" in faulty
     assert "checked worse" in taken_back and WRONG_MATHS in taken_back and "raise ValueError" not in taken_back
     assert "I ran this command" not in again  # Aider stops after three rounds, so this is a new chat
@@ -85,6 +88,19 @@ def test_nothing_stands_in_for_an_aider_that_yields_nothing(team, ollama):
     assert (ollama.asked["editor"], ollama.asked["main.py"]) == (2, 0)
 
 
+@pytest.mark.exhaustive
+def test_another_server_is_reached_and_the_time_limit_ends_a_chat(team, serve, tmp_path, monkeypatch):
+    server, runs = serve("llama-server"), []
+    monkeypatch.setattr("codeteam.cli.session.Run", lambda *parts: runs.append(Run(*parts)) or runs[0])
+    server.project({"maths.py": WRONG_MATHS, "main.py": MAIN})
+    drafts = listing("maths.py", WRONG_MATHS) + listing("main.py", MAIN)
+    server.script["editor"] = [drafts, Say("maths.py", hang=True, before=lambda: runs[0].extend(-1e6))]
+    result = team(DESCRIPTION, "--api-base", server.url, "-o", "out", script="aider")
+    assert result.code == 1 and "time limit" in result.stderr, result.stderr
+    assert (tmp_path / "out/maths.py").read_text() == WRONG_MATHS and server.asked["editor"] == 2
+    assert not [it for it in psutil.Process().children(recursive=True) if "--architect" in it.cmdline()]
+
+
 def test_an_aider_that_does_not_work_is_quoted(team, ollama, tmp_path, monkeypatch):
     write_files(tmp_path, {"lib/python3.12/site-packages/aider_chat-0.86.2.dist-info/METADATA": "Version: 0.86.2\n"})
     write_files(tmp_path, {"bin/aider": "#!/bin/sh\necho 'ImportError: no such thing'\n"})
@@ -118,5 +134,6 @@ def test_the_baseline_changes_the_users_folder(ollama, tmp_path, monkeypatch):
     ollama.script["editor"] = listing("lib/maths.py", MATHS)
     result = stock_aider(ollama, "--change", "-o", tmp_path / "mine", "Make it double.")
     assert result.returncode == 3 and WRONG_MATHS in ollama.prompts("editor")[0], result.stderr
-    files = {path: state[0].decode() for path, state in everything_in(tmp_path / "mine").items()}
+    mine = tmp_path / "mine"
+    files = {str(path.relative_to(mine)): path.read_text() for path in mine.rglob("*") if path.is_file()}
     assert files == {"lib/maths.py": MATHS, "main.py": MAIN}

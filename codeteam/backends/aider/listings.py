@@ -5,13 +5,15 @@ So it is handed only edits that were read here first.
 """
 
 import re
+from collections.abc import Sequence
 
 from codeteam.store.workspace import is_safe_path
 from codeteam.team.replies import without_reasoning
 from codeteam.team.replies.plans import clean_path, is_file_name
 
 _FENCE = re.compile(r"(`{3,})[ \t]*([^`]*)")
-_DECORATION = re.compile(r"^(?:[#>*`\s-]|\d+[.)]\s|(?:file(?:name)?|path|archivo)\s*:)+|(?:\s\(.*\)|[*`:\s])+$", re.I)
+_DECORATION = re.compile(r"^(?:[#>*`\s-]|\d+[.)]\s|\w+:\s)+|(?:\s\(.*\)|[*`:\s])+$")
+_COMMENT = re.compile(r"(?:#|//|<!--|/\*) *(.+?) *(?:-->|\*/)?")
 _PLACEHOLDER = re.compile(r"filename\.\w+")
 _BLOCK = re.compile(r"^<{5,9} SEARCH>? *\n(.*?)^={5,9} *\n(.*?)^>{5,9} REPLACE *$", re.M | re.S)
 _MARKER = re.compile(r"<{5,9} SEARCH>?|={5,9}|>{5,9} REPLACE")
@@ -19,18 +21,19 @@ _MARKER = re.compile(r"<{5,9} SEARCH>?|={5,9}|>{5,9} REPLACE")
 Fence = tuple[str, str]  # the lines that open and close a block
 
 
-def read_listings(reply: str) -> dict[str, str]:
+def read_listings(reply: str, wanted: Sequence[str] = ()) -> dict[str, str]:
     """The files whose blocks are closed, so a reply that was cut off still gives those that it finished."""
     lines = without_reasoning(reply.replace("\r\n", "\n")).split("\n")
     files: dict[str, str] = {}
     position = 0
-    while position < len(lines):
+    while position < len(lines) - 1:
         if _FENCE.fullmatch(lines[position]):
-            if (end := _closing_line(lines, position)) is None:
+            path = _path_of(lines, position, wanted)
+            if (end := _closing_line(lines, position, path or "")) is None:
                 break
-            path, content = _path_above(lines, position), "\n".join(lines[position + 1 : end]).strip("\n")
+            content = "\n".join(lines[position + 1 : end]).strip("\n")
             if path and (content or path.endswith("__init__.py")):
-                files[path] = content + "\n"
+                files[path] = max(content + "\n", files.get(path, ""), key=len)  # a shorter one only quotes or runs it
             position = end
         position += 1
     return files
@@ -67,19 +70,32 @@ def read_blocks(reply: str, usual_path: str) -> list[tuple[str, str]]:
     return blocks
 
 
-def _path_above(lines: list[str], fence: int) -> str | None:
-    above = [line for line in lines[max(fence - 2, 0) : fence] if line.strip()]
-    return mend_path(above[-1]) if above else None
+def _path_of(lines: list[str], fence: int, wanted: Sequence[str]) -> str | None:
+    """Models also name a file in a first comment, after the fence, in a sentence, or without its folder."""
+    comment, above = _COMMENT.fullmatch(lines[fence + 1]), _line_above(lines, fence)
+    plain = [mend_path(above), mend_path(comment[1]) if comment else None]
+    for names in ([*filter(None, plain)], lines[fence].strip("`").replace(":", " ").split(), _in_sentence(above)):
+        found = {it for it in wanted if it in names} or {it for it in wanted if it.rpartition("/")[2] in names}
+        if len(found) == 1:
+            return found.pop()
+    return plain[0]
 
 
-def _closing_line(lines: list[str], start: int) -> int | None:
+def _in_sentence(line: str) -> list[str]:
+    return [clean_path(word.rstrip(".")) for word in re.split(r"[\s`*:,()'\"]+", line)]
+
+
+def _line_above(lines: list[str], fence: int) -> str:
+    return next((line for line in reversed(lines[max(fence - 2, 0) : fence]) if line.strip()), "")
+
+
+def _closing_line(lines: list[str], start: int, path: str) -> int | None:
     ticks = re.split(r"[^`]", lines[start])[0]
     fences = [at for at in range(start + 1, len(lines)) if _FENCE.fullmatch(lines[at]) and lines[at].startswith(ticks)]
-    is_document = (_path_above(lines, start) or "").endswith(".md")
     while fences:
         at, *later = fences
         # In a document, a bare fence ends the file only if another file follows, or inner ones cannot pair up.
-        opens_inner = is_document and len(later) >= 2 and not _path_above(lines, later[0])
+        opens_inner = path.endswith(".md") and len(later) >= 2 and not mend_path(_line_above(lines, later[0]))
         if not (lines[at].strip("` \t") or opens_inner):
             return at
         fences = later[1:]

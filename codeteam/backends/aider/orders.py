@@ -36,11 +36,12 @@ class Order:
         fresh = {it.path for it in self.tasks if it.mode == "fresh"} - set(self.run.original)
         return {path: "" if path in fresh else self.run.workspace.read(path) or "" for path in self.paths}
 
-    def message(self, tasks: Sequence[Task], remarks: Sequence[str] = ()) -> str:
+    def message(self, tasks: Sequence[Task], remarks: Sequence[str] = (), *, to_architect: bool = False) -> str:
         task, source = tasks[0], self.run.workspace.read(tasks[0].path)
         return render(
             "aider_message",
             remarks=remarks,
+            to_architect=to_architect,
             files=[self.plan.file(it.path) for it in tasks],
             problems=[with_its_line(it, task.path, source) for it in task.problems[:_MOST_PROBLEMS]],
             alternatives=[it for it in task.alternatives if it in self.paths],

@@ -74,7 +74,8 @@ class Edits(_Turn):
 
     def read(self, text: str, prompt: Prompt) -> str:
         text, path = self._in_backticks(text), self._tasks[0].path
-        if self._order.edit_format == "editor-whole" and len(self._tasks) == 1 and not read_listings(text):
+        is_unnamed = read_listings(text, self._order.paths).keys().isdisjoint(self._order.paths)
+        if self._order.edit_format == "editor-whole" and len(self._tasks) == 1 and is_unnamed:
             return self._for_aider([(path, read_file(text, path))])
         return self.read_finished(text)
 
@@ -82,7 +83,7 @@ class Edits(_Turn):
         text = self._in_backticks(text)
         if self._order.edit_format == "editor-diff":
             return self._for_aider(read_blocks(text, self._tasks[0].path))
-        return self._for_aider(list(read_listings(text).items()))
+        return self._for_aider(list(read_listings(text, self._order.paths).items()))
 
     def _for_aider(self, edits: list[tuple[str, str]]) -> str:
         if strays := dict.fromkeys(path for path, _ in edits if path not in self._order.paths):
