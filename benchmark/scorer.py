@@ -24,7 +24,6 @@ _DEFECTS = {
     "unused": "unwired modules",
     "imports": "import mismatches",
     "endpoints": "moved endpoints",
-    "dependencies": "unrequested dependencies",
 }
 
 

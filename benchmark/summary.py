@@ -14,7 +14,7 @@ from .results import RESULTS_FILE, Result, load
 
 DEFAULT_CONTENDERS = ("langgraph", "crewai", "aider", "stock-aider")
 CONTENDERS = (*DEFAULT_CONTENDERS, "one-go")
-DEFECTS = ("stubs", "unwired modules", "import mismatches", "moved endpoints", "unrequested dependencies")
+DEFECTS = ("stubs", "unwired modules", "import mismatches", "moved endpoints")
 COMPARED = ("Contender", "Files", "Hidden checks", "Works", "Status", "Time", "Tokens read", "Tokens written")
 TIME_PARTS = ("Model reading", "Model writing", "Checks", "Own overhead")
 

@@ -35,7 +35,7 @@ SUBJECTS = {
     "Which answer does the description call for": "dispute",
     "Review the code": "review",
 }
-# By Aider's system prompts. Unless scripted, its architect passes the request on, and its editor gives each file's reply.
+# By Aider's system prompts. Unless scripted, the architect passes the request on, and the editor gives each file.
 AIDERS = {"expert architect engineer": "architect", "Act as an expert software developer": "editor"}
 
 

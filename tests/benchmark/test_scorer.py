@@ -1,7 +1,5 @@
 """The counts rest on the names of the checker's checks, so each is tried on the real checker."""
 
-import json
-
 import pytest
 
 from benchmark.mutants import write_project
@@ -17,7 +15,7 @@ SERVER = """require("http").createServer((request, response) => {
     ("description", "files", "defects"),
     [
         ("Write main.py.", {"main.py": "def main():\n    pass\n\n\nmain()\n"}, {"stubs": 1}),
-        ("Write main.js.", {"main.js": "// TODO: implement this\nconsole.log(1);\n"}, {"stubs": 1}),
+        ("Write main.js.", {"main.js": "// ... the rest\nconsole.log(1);\n"}, {"stubs": 1}),
         (
             "Write main.py and helper.py.",
             {"main.py": "print(1)\n", "helper.py": "def two():\n    return 2\n"},
@@ -30,11 +28,6 @@ SERVER = """require("http").createServer((request, response) => {
         ),
         ("Write main.js.", {"main.js": 'console.log(require("../helper"));\n'}, {"import mismatches": 1}),
         ("A Node server.js with GET /users and GET /posts.", {"server.js": SERVER}, {"moved endpoints": 1}),
-        (
-            "Write main.js.",
-            {"main.js": 'console.log(require("ms")(1));\n', "package.json": json.dumps({"dependencies": {"ms": "2"}})},
-            {"unrequested dependencies": 1},
-        ),
     ],
 )
 def test_defects(description, files, defects, rig, tmp_path):

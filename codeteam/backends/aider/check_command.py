@@ -1,4 +1,4 @@
-"""Aider's test command, run by Aider's own Python. One sandbox cannot start another, so it asks the wrapper to check."""
+"""Aider's test command, run by Aider's own Python. One sandbox cannot start another, so the wrapper checks."""
 
 import json
 import sys

@@ -68,7 +68,7 @@ class Stage:
 
     def chat_files(self, paths: Sequence[str]) -> list[Path]:
         """Without git, Aider takes the folder that its files share for the project's, so one may have to be added."""
-        if os.path.commonpath([os.path.dirname(path) for path in paths]):
+        if os.path.commonpath([Path(path).parent for path in paths]):
             self.project.write(ANCHOR, "")
             paths = [*paths, ANCHOR]
         return [self.project.root / path for path in paths]
