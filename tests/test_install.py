@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from importlib import metadata
+from zipfile import ZipFile
 
 import pytest
 import uv
@@ -33,7 +34,12 @@ def test_every_command_of_the_wheel_does_its_job(ollama, tmp_path):
         return done.stdout
 
     run(uv.find_uv_bin(), "build", "--wheel", ROOT, "-o", tmp_path)
-    run(uv.find_uv_bin(), "tool", "install", "--python", sys.executable, *tmp_path.glob("*.whl"))
+    [wheel] = tmp_path.glob("*.whl")
+    # Starters, prompts and the browser's scripts are data, which a build could leave out unnoticed.
+    sources = [it for it in (ROOT / "codeteam").rglob("*") if it.is_file() and "__pycache__" not in it.parts]
+    with ZipFile(wheel) as archive:
+        assert not {str(it.relative_to(ROOT)) for it in sources} - set(archive.namelist())
+    run(uv.find_uv_bin(), "tool", "install", "--python", sys.executable, wheel)
 
     ollama.project(PROJECT)
     options = ["--ollama-base", ollama.url, "--yes"]

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from tests.scripted_ollama import reading
+
 _PROJECT = Path(__file__).parent / "projects" / "ts-api"
 # What a file needs comes before it.
 _ORDER = [
@@ -24,9 +26,21 @@ FILES = {path: (_PROJECT / path).read_text() for path in _ORDER}
 # A type error, which no mechanical mend can put right.
 FAULTY_PATH = "src/controllers/userController.ts"
 FAULTY = FILES[FAULTY_PATH].replace("addUser(name, email)", "addUser({ name, email })")
-FIRST_DRAFT = FILES | {FAULTY_PATH: FAULTY}
+
+_ROUTES = [
+    ("GET", "/users", "list", None, 200),
+    ("GET", "/users/:id", "read", None, 200),
+    ("POST", "/users", "create", {"name": "Ada", "email": "ada@example.com"}, 201),
+    ("DELETE", "/users/:id", "delete", None, 204),
+    ("GET", "/posts", "list", None, 200),
+    ("GET", "/posts/:id", "read", None, 200),
+    ("POST", "/posts", "create", {"userId": 1, "title": "Notes", "body": "On the engine"}, 201),
+]
 
 
-def versions(mended=True):
-    """For `ScriptedOllama.project`: the faulty draft, and then the sound file if it is ever to be `mended`."""
-    return FILES | {FAULTY_PATH: [FAULTY, FILES[FAULTY_PATH]] if mended else [FAULTY]}
+def script(ollama, mended=True):
+    """The tester's reading, the faulty draft, and then the sound file if it is ever to be `mended`."""
+    keys = ("method", "path", "does", "body", "status")
+    ollama.script["spec"] = reading(kind="api", framework="express", storage="memory", files=_ORDER, port=3000)
+    ollama.script["interface"] = {"interface": [dict(zip(keys, route, strict=True)) for route in _ROUTES]}
+    ollama.project(FILES | {FAULTY_PATH: [FAULTY, FILES[FAULTY_PATH]] if mended else [FAULTY]})

@@ -15,20 +15,20 @@ pytestmark = pytest.mark.parametrize("script", ["langgraph", "crewia", "aider"])
 
 
 def test_a_faulty_first_draft_of_eleven_files_ends_verified(team, ollama, tmp_path, script):
-    ollama.project(ts_api.versions())
+    ts_api.script(ollama)
     result = team(ts_api.DESCRIPTION, "-o", "api", script=script)
     assert (result.code, result.json["status"]) == (0, "verified"), result.stderr
     assert set(result.json["files"]) == {*ts_api.FILES, "README.md", "acceptance.toml", ".gitignore"}
     assert (tmp_path / "api" / ts_api.FAULTY_PATH).read_text() == ts_api.FILES[ts_api.FAULTY_PATH]
     repair = ollama.prompts(ts_api.FAULTY_PATH)[-1]
-    assert "Expected 2 arguments" in repair and ts_api.DESCRIPTION.strip() in repair
+    assert "Expected 2 arguments" in repair and "answers every error as JSON" in repair
     assert len(result.journal.all(Called)) == len(ollama.requests)
     assert result.json["tokens"] == 120 * len(ollama.requests)
 
 
 @pytest.mark.exhaustive
 def test_one_that_is_never_mended_ends_failed(team, ollama, script):
-    ollama.project(ts_api.versions(mended=False))
+    ts_api.script(ollama, mended=False)
     result = team(ts_api.DESCRIPTION, "--max-iterations", 2, script=script)
     assert (result.code, result.json["status"]) == (1, "failed")
     assert result.json["problems"][0]["file"] == ts_api.FAULTY_PATH
@@ -84,13 +84,15 @@ def test_ollama_down_or_a_model_missing(team, ollama, tmp_path, script):
 
 
 def test_ollama_failing_in_mid_run_is_one_message(team, ollama, script):
-    ollama.script["plan"] = Say("model requires more system memory", status=500)
+    ollama.project(PROJECT)
+    ollama.script["maths.py"] = ollama.script["architect"] = Say("model requires more system memory", status=500)
     assert_refused(team(DESCRIPTION, script=script), "more system memory", "--profile small")
-    assert len(ollama.requests) == 3
+    assert ollama.asked["architect" if script == "aider" else "maths.py"] == 3
 
 
 def test_ctrl_c_stops_it_and_leaves_nothing_running(ollama, tmp_path, script):
-    ollama.script["plan"] = Say("The plan", hang=True)
+    ollama.project(PROJECT)
+    ollama.script["maths.py"] = ollama.script["architect"] = Say("To begin with", hang=True)
     result = interrupt(Script(script, ollama, tmp_path).start(DESCRIPTION), ollama)
     assert (result.code, result.json["status"]) == (130, "interrupted")
 
