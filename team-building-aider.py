@@ -41,6 +41,7 @@ def work(team: Team) -> None:
                 run.note(f"Aider made no usable edit to {task.path}", warning=True)
                 misses[task.path] += 1
                 if task.mode != "draft" or misses[task.path] >= MOST_MISSES:
+                    team.coder(team.state, task).store(None)
                     team.state = team.after_writing(team.state, task, [])
 
 
@@ -73,6 +74,7 @@ class Chat:
         self.team, self.run, self.stage, self.order = team, team.run, stage, order
         self.tasks = order.tasks  # what Aider was last asked for
         self.shown: dict[str, str] = {}  # its files, as we last left them
+        self.answered: set[str] = set()  # the files in the editor's last reply, changed or not
         self.was_refused = False
         self.is_settled = False  # the team knows what came of the last request
 
@@ -98,6 +100,7 @@ class Chat:
         text = answer(self.order, self.tasks, question)
         # A chat that has outgrown the window costs no iteration: the next one starts short.
         self.is_settled &= text is None
+        self.answered = set((text or "").split("\n")).intersection(self.order.paths)
         return text or ""
 
     def test(self) -> str:
@@ -131,6 +134,7 @@ class Chat:
             except Complaint as complaint:
                 self.run.journal.record(Rejected(subject=path, complaint=str(complaint)))
                 has_changed = (flawed := coder.fallback()) is not None and coder.store(flawed)
+                self.answered.discard(path)
                 refusals += [] if has_changed else [f"Your edit to {path} was refused, and taken back: {complaint}."]
             written += [path] * has_changed
         return written, refusals
@@ -140,8 +144,9 @@ class Chat:
         if self.tasks[0].mode != "draft":  # one iteration, however many files the editor has touched
             team.state, self.is_settled = team.after_writing(team.state, self.tasks[0], written), True
             return
-        for task in (it for it in self.tasks if it.path in written):
-            team.state, self.is_settled = team.after_writing(team.state, task, [task.path]), True
+        for task in (it for it in self.tasks if it.path in {*written, *self.answered}):
+            changed = [task.path] * (task.path in written)  # the plan of a change may name a file that needs none
+            team.state, self.is_settled = team.after_writing(team.state, task, changed), True
 
     def show(self, texts: dict[str, str]) -> None:
         """Aider reads its files anew for each request, so it sees what was mended or taken back."""

@@ -10,7 +10,7 @@ import pytest
 from codeteam.run import Run
 from codeteam.store.journal import Called
 from tests.in_process import assert_refused, everything_in, write_files
-from tests.scripted_ollama import Say, fenced, manifest
+from tests.scripted_ollama import Say, fenced, manifest, reading
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, ROOT, WRONG_MATHS
 
 README = "# Double\n\n```sh\nnpm i\n```\n\nThen run:\n```\npython main.py 4\n```\n"
@@ -99,6 +99,22 @@ def test_another_server_is_reached_and_the_time_limit_ends_a_chat(team, serve, t
     assert result.code == 1 and "time limit" in result.stderr, result.stderr
     assert (tmp_path / "out/maths.py").read_text() == WRONG_MATHS and server.asked["editor"] == 2
     assert not [it for it in psutil.Process().children(recursive=True) if "--architect" in it.cmdline()]
+
+
+@pytest.mark.exhaustive
+def test_a_long_file_of_the_users_is_edited_in_place(team, ollama, tmp_path):
+    long = "".join(f"NUMBER_{n} = {n}\n" for n in range(300)) + "\n\n"
+    mine = write_files(tmp_path / "mine", {"maths.py": long + WRONG_MATHS, "main.py": MAIN})
+    edits = [{"place": "maths.py", "verb": "change", "what": "Multiply by two."}]
+    ollama.script |= {"request": reading(asks="change"), "plan": {"edits": edits}}
+    ollama.script["editor"] = [
+        search_and_replace("maths.py", "    return what is not there\n", "    return n\n"),
+        search_and_replace("maths.py", "    return 3 * n\n", "    return n\n"),
+        search_and_replace("maths.py", "    return n\n", "    return 2 * n\n"),
+    ]
+    result = team("--change", "-o", "mine", "Make it double.\n\n$ python main.py 4\n8\n", script="aider")
+    assert result.code == 0 and (mine / "maths.py").read_text() == long + MATHS, result.stderr
+    assert ollama.asked["architect"] == 1 and "Multiply by two." in ollama.prompts("architect")[0]
 
 
 def test_an_aider_that_does_not_work_is_quoted(team, ollama, tmp_path, monkeypatch):

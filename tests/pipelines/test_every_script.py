@@ -8,7 +8,7 @@ import pytest
 from codeteam.store.journal import Called
 from tests import ts_api
 from tests.in_process import assert_refused, write_files
-from tests.scripted_ollama import Say, manifest, prompt_of
+from tests.scripted_ollama import Say, prompt_of, reading
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, ROOT, WRONG_MATHS, Script, interrupt
 
 pytestmark = pytest.mark.parametrize("script", ["langgraph", "crewia", "aider"])
@@ -56,24 +56,20 @@ def test_no_iterations_is_a_single_pass(team, ollama, script):
     assert (ollama.asked["maths.py"], ollama.asked["main.py"]) == (1, 1)
 
 
-def test_a_change_keeps_what_it_does_not_plan(team, ollama, tmp_path, script):
-    write_files(tmp_path / "mine", PROJECT | {"notes.txt": "mine"})
-    ollama.project({"maths.py": f"{MATHS}\n\ndef half(n):\n    return n / 2\n"})
-    result = team("--change", "-o", "mine", "Add half(n) to maths.py. half(5) returns 2.5.", script=script)
-    assert result.code == 0, result.stderr
-    assert "+def half(n):" in result.stderr and MATHS in ollama.prompts("maths.py")[0]
-    assert sorted(path.name for path in (tmp_path / "mine").iterdir()) == ["main.py", "maths.py", "notes.txt"]
-
-
-def test_repair_reaches_a_named_file_that_the_plan_of_a_change_overlooked(team, ollama, tmp_path, script):
-    write_files(tmp_path / "mine", PROJECT)
-    main = MAIN.replace("import double", "import double, triple") + "print(triple(int(sys.argv[1])))\n"
-    ollama.project({"maths.py": f"{MATHS}\n\ndef triple(n):\n    return 3 * n\n", "main.py": main})
-    ollama.script["plan"] = manifest("maths.py")
-    request = "Add triple(n) to maths.py, and have main.py print it too.\n\n$ python main.py 4\n8\n12"
+def test_a_change_edits_only_what_it_needs(team, ollama, tmp_path, script):
+    mine = write_files(
+        tmp_path / "mine", {"maths.py": MATHS, "main.py": MAIN.replace("\n", "\r\n"), "notes.txt": "mine"}
+    )
+    maths, main = (MATHS + "\n\ndef triple(n):\n    return 3 * n\n", MAIN.replace("double", "triple"))
+    ollama.project({"maths.py": maths, "main.py": main, "notes.txt": "mine\n"})
+    edits = [{"place": path, "verb": "change", "what": "As asked."} for path in ("maths.py", "main.py", "notes.txt")]
+    ollama.script |= {"request": reading(asks="change"), "plan": {"edits": edits}}
+    request = "Add triple(n) to maths.py, and have main.py print that.\n\n$ python main.py 4\n12\n"
     result = team("--change", "-o", "mine", request, script=script)
     assert result.code == 0, result.stderr
-    assert (tmp_path / "mine/main.py").read_text() == main
+    assert "+def triple(n):" in result.stderr and MATHS in ollama.prompts("maths.py")[0]
+    assert (mine / "maths.py").read_text() == maths and (mine / "notes.txt").read_text() == "mine"
+    assert (mine / "main.py").read_bytes() == main.replace("\n", "\r\n").encode() and ollama.asked["notes.txt"] == 1
 
 
 def test_ollama_down_or_a_model_missing(team, ollama, tmp_path, script):

@@ -42,6 +42,7 @@ class Order:
             "aider_message",
             remarks=remarks,
             to_architect=to_architect,
+            is_change=bool(self.run.original),
             files=[self.plan.file(it.path) for it in tasks],
             problems=[with_its_line(it, task.path, source) for it in task.problems[:_MOST_PROBLEMS]],
             alternatives=[it for it in task.alternatives if it in self.paths],
@@ -91,8 +92,9 @@ def order_for(run: Run, plan: Plan, tasks: Sequence[Task], *, is_retry: bool) ->
     for path in others:
         if (room := room - size(path)) >= 0:
             paths.append(path)
-    is_too_long_to_repeat = run.workspace.exists(first) and size(first) > run.settings.max_output_tokens * 3 // 4
-    edit_format = "editor-diff" if is_too_long_to_repeat else "editor-whole"
+    # Written out whole, a long file of the user's is slow, and may come back altered elsewhere.
+    longest_whole = run.settings.max_output_tokens * (1 if first in run.original and not is_retry else 3) // 4
+    edit_format = "editor-diff" if run.workspace.exists(first) and size(first) > longest_whole else "editor-whole"
     return Order(run, plan, [it for it in tasks if it.path in paths], paths, edit_format, is_retry)
 
 
