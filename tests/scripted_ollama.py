@@ -98,11 +98,12 @@ class ScriptedOllama:
             self.script[path] = [fenced(version) if isinstance(version, str) else version for version in versions]
 
     def subject_of(self, request):
-        text, system = prompt_of(request), request["messages"][0].get("content") or ""
-        if aiders := next((subject for words, subject in AIDERS.items() if words in system), None):
-            return aiders
+        text = prompt_of(request)
         if files := re.findall(r"the complete (?:new version of the )?file (.+)", text):
             return files[-1]
+        system = request["messages"][0].get("content") or ""
+        if aiders := next((subject for words, subject in AIDERS.items() if words in system), None):
+            return aiders
         return next((subject for words, subject in SUBJECTS.items() if words in text), "plan")
 
     def prompts(self, subject):
