@@ -74,7 +74,7 @@ class Chat:
         self.team, self.run, self.stage, self.order = team, team.run, stage, order
         self.tasks = order.tasks  # what Aider was last asked for
         self.shown: dict[str, str] = {}  # its files, as we last left them
-        self.answered: set[str] = set()  # the files in the editor's last reply, changed or not
+        self.answered: set[str] = set()  # the existing files in the editor's last reply, changed or not
         self.was_refused = False
         self.is_settled = False  # the team knows what came of the last request
 
@@ -100,7 +100,7 @@ class Chat:
         text = answer(self.order, self.tasks, question)
         # A chat that has outgrown the window costs no iteration: the next one starts short.
         self.is_settled &= text is None
-        self.answered = set((text or "").split("\n")).intersection(self.order.paths)
+        self.answered = {line for line in (text or "").split("\n") if self.shown.get(line)}
         return text or ""
 
     def test(self) -> str:

@@ -106,7 +106,7 @@ def test_a_long_file_of_the_users_is_edited_in_place(team, ollama, tmp_path):
     long = "".join(f"NUMBER_{n} = {n}\n" for n in range(300)) + "\n\n"
     mine = write_files(tmp_path / "mine", {"maths.py": long + WRONG_MATHS, "main.py": MAIN})
     edits = [{"place": "maths.py", "verb": "change", "what": "Multiply by two."}]
-    ollama.script |= {"request": reading(asks="change"), "plan": {"edits": edits}}
+    ollama.script |= {"request": reading(asks="change", sentences={"1": "code"}), "plan": {"edits": edits}}
     ollama.script["editor"] = [
         search_and_replace("maths.py", "    return what is not there\n", "    return n\n"),
         search_and_replace("maths.py", "    return 3 * n\n", "    return n\n"),

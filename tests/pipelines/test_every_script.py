@@ -63,7 +63,7 @@ def test_a_change_edits_only_what_it_needs(team, ollama, tmp_path, script):
     maths, main = (MATHS + "\n\ndef triple(n):\n    return 3 * n\n", MAIN.replace("double", "triple"))
     ollama.project({"maths.py": maths, "main.py": main, "notes.txt": "mine\n"})
     edits = [{"place": path, "verb": "change", "what": "As asked."} for path in ("maths.py", "main.py", "notes.txt")]
-    ollama.script |= {"request": reading(asks="change"), "plan": {"edits": edits}}
+    ollama.script |= {"request": reading(asks="change", sentences={"1": "code"}), "plan": {"edits": edits}}
     request = "Add triple(n) to maths.py, and have main.py print that.\n\n$ python main.py 4\n12\n"
     result = team("--change", "-o", "mine", request, script=script)
     assert result.code == 0, result.stderr
