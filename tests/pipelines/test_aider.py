@@ -114,7 +114,8 @@ def test_a_long_file_of_the_users_is_edited_in_place(team, ollama, tmp_path):
     ]
     result = team("--change", "-o", "mine", "Make it double.\n\n$ python main.py 4\n8\n", script="aider")
     assert result.code == 0 and (mine / "maths.py").read_text() == long + MATHS, result.stderr
-    assert ollama.asked["architect"] == 1 and "Multiply by two." in ollama.prompts("architect")[0]
+    [directed] = ollama.prompts("architect")
+    assert "Multiply by two." in directed
 
 
 def test_an_aider_that_does_not_work_is_quoted(team, ollama, tmp_path, monkeypatch):
