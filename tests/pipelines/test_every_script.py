@@ -8,27 +8,27 @@ import pytest
 from codeteam.store.journal import Called
 from tests import ts_api
 from tests.in_process import assert_refused, write_files
-from tests.scripted_ollama import Say, manifest, prompt_of
+from tests.scripted_ollama import Say, prompt_of, reading
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, ROOT, WRONG_MATHS, Script, interrupt
 
 pytestmark = pytest.mark.parametrize("script", ["langgraph", "crewia", "aider"])
 
 
 def test_a_faulty_first_draft_of_eleven_files_ends_verified(team, ollama, tmp_path, script):
-    ollama.project(ts_api.versions())
+    ts_api.script(ollama)
     result = team(ts_api.DESCRIPTION, "-o", "api", script=script)
     assert (result.code, result.json["status"]) == (0, "verified"), result.stderr
     assert set(result.json["files"]) == {*ts_api.FILES, "README.md", "acceptance.toml", ".gitignore"}
     assert (tmp_path / "api" / ts_api.FAULTY_PATH).read_text() == ts_api.FILES[ts_api.FAULTY_PATH]
     repair = ollama.prompts(ts_api.FAULTY_PATH)[-1]
-    assert "Expected 2 arguments" in repair and ts_api.DESCRIPTION.strip() in repair
+    assert "Expected 2 arguments" in repair and "answers every error as JSON" in repair
     assert len(result.journal.all(Called)) == len(ollama.requests)
     assert result.json["tokens"] == 120 * len(ollama.requests)
 
 
 @pytest.mark.exhaustive
 def test_one_that_is_never_mended_ends_failed(team, ollama, script):
-    ollama.project(ts_api.versions(mended=False))
+    ts_api.script(ollama, mended=False)
     result = team(ts_api.DESCRIPTION, "--max-iterations", 2, script=script)
     assert (result.code, result.json["status"]) == (1, "failed")
     assert result.json["problems"][0]["file"] == ts_api.FAULTY_PATH
@@ -56,24 +56,20 @@ def test_no_iterations_is_a_single_pass(team, ollama, script):
     assert (ollama.asked["maths.py"], ollama.asked["main.py"]) == (1, 1)
 
 
-def test_a_change_keeps_what_it_does_not_plan(team, ollama, tmp_path, script):
-    write_files(tmp_path / "mine", PROJECT | {"notes.txt": "mine"})
-    ollama.project({"maths.py": f"{MATHS}\n\ndef half(n):\n    return n / 2\n"})
-    result = team("--change", "-o", "mine", "Add half(n) to maths.py. half(5) returns 2.5.", script=script)
-    assert result.code == 0, result.stderr
-    assert "+def half(n):" in result.stderr and MATHS in ollama.prompts("maths.py")[0]
-    assert sorted(path.name for path in (tmp_path / "mine").iterdir()) == ["main.py", "maths.py", "notes.txt"]
-
-
-def test_repair_reaches_a_named_file_that_the_plan_of_a_change_overlooked(team, ollama, tmp_path, script):
-    write_files(tmp_path / "mine", PROJECT)
-    main = MAIN.replace("import double", "import double, triple") + "print(triple(int(sys.argv[1])))\n"
-    ollama.project({"maths.py": f"{MATHS}\n\ndef triple(n):\n    return 3 * n\n", "main.py": main})
-    ollama.script["plan"] = manifest("maths.py")
-    request = "Add triple(n) to maths.py, and have main.py print it too.\n\n$ python main.py 4\n8\n12"
+def test_a_change_edits_only_what_it_needs(team, ollama, tmp_path, script):
+    mine = write_files(
+        tmp_path / "mine", {"maths.py": MATHS, "main.py": MAIN.replace("\n", "\r\n"), "notes.txt": "mine"}
+    )
+    maths, main = (MATHS + "\n\ndef triple(n):\n    return 3 * n\n", MAIN.replace("double", "triple"))
+    ollama.project({"maths.py": maths, "main.py": main, "notes.txt": "mine\n"})
+    edits = [{"place": path, "verb": "change", "what": "As asked."} for path in ("maths.py", "main.py", "notes.txt")]
+    ollama.script |= {"request": reading(asks="change", sentences={"1": "code"}), "plan": {"edits": edits}}
+    request = "Add triple(n) to maths.py, and have main.py print that.\n\n$ python main.py 4\n12\n"
     result = team("--change", "-o", "mine", request, script=script)
     assert result.code == 0, result.stderr
-    assert (tmp_path / "mine/main.py").read_text() == main
+    assert "+def triple(n):" in result.stderr and MATHS in ollama.prompts("maths.py")[0]
+    assert (mine / "maths.py").read_text() == maths and (mine / "notes.txt").read_text() == "mine"
+    assert (mine / "main.py").read_bytes() == main.replace("\n", "\r\n").encode() and ollama.asked["notes.txt"] == 1
 
 
 def test_ollama_down_or_a_model_missing(team, ollama, tmp_path, script):
@@ -84,13 +80,15 @@ def test_ollama_down_or_a_model_missing(team, ollama, tmp_path, script):
 
 
 def test_ollama_failing_in_mid_run_is_one_message(team, ollama, script):
-    ollama.script["plan"] = Say("model requires more system memory", status=500)
+    ollama.project(PROJECT)
+    ollama.script["maths.py"] = ollama.script["architect"] = Say("model requires more system memory", status=500)
     assert_refused(team(DESCRIPTION, script=script), "more system memory", "--profile small")
-    assert len(ollama.requests) == 3
+    assert ollama.asked["architect" if script == "aider" else "maths.py"] == 3
 
 
 def test_ctrl_c_stops_it_and_leaves_nothing_running(ollama, tmp_path, script):
-    ollama.script["plan"] = Say("The plan", hang=True)
+    ollama.project(PROJECT)
+    ollama.script["maths.py"] = ollama.script["architect"] = Say("To begin with", hang=True)
     result = interrupt(Script(script, ollama, tmp_path).start(DESCRIPTION), ollama)
     assert (result.code, result.json["status"]) == (130, "interrupted")
 
