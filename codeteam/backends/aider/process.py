@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from queue import Empty
 from codeteam.backends.aider.relay import Question, Relay, open_relay
 from codeteam.run import Run
 from codeteam.sandbox import Policy, Sandbox, Server
+from codeteam.store.temporary import temporary_folder
 from codeteam.store.workspace import Workspace
 
 # The relay chooses the real models. Under their own names, LiteLLM might download their tokenizers.
@@ -110,7 +110,7 @@ class Stage:
 @contextmanager
 def open_stage(run: Run, program: Path, sandbox: Sandbox) -> Iterator[Stage]:
     """The command `check` is on Aider's PATH."""
-    with tempfile.TemporaryDirectory(prefix="codeteam-aider-") as folder, open_relay(run.window("coder")) as relay:
+    with temporary_folder("codeteam-aider-") as folder, open_relay(run.window("coder")) as relay:
         project, home, kept = (Path(folder, name).resolve() for name in ("project", "home", "kept"))
         project.mkdir()
         home.mkdir()
