@@ -153,8 +153,9 @@ class Coder(Assignment[Written | None]):
         hints = [f"{path}: {purpose}"] if purpose and len(plan.files) > 1 else []
         if is_test(path):
             return [*hints, "Write a few tests of what the description asks for. Each must pass alone, and again."]
-        if path in sources(plan.paths) and entry and path != entry and spec.kind != "page":
-            hints.append(f"Write only this file's part. The program is started by {entry}, which is written later.")
+        user = entry or next((it for it in sources(plan.paths) if path in plan.file(it).depends_on), path)
+        if path in sources(plan.paths) and path != user and spec.kind != "page":
+            hints.append(f"Write only this file's part. It is used by {user}, which is written later.")
         if path == entry and spec.wants_server and spec.port:
             hints.append(f"It listens on the port in PORT, or else on {spec.port}.")
         if path == entry and spec.kind == "command" and any(it.output for it in spec.examples):
