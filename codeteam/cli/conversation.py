@@ -12,7 +12,7 @@ from codeteam.cli.trial import Trial
 from codeteam.errors import SetupError
 from codeteam.report import EXIT_CODES, Status
 from codeteam.run import Run
-from codeteam.store.journal import Journal, Planned, Undone
+from codeteam.store.journal import Journal, Planned
 
 _QUESTION = "\nWhat should change next? (or a question, /run, /check, /undo; ENTER ends)"
 _COMMANDS = """\
@@ -72,4 +72,4 @@ def _undo(turns: list[Turn]) -> None:
 
 
 def _is_applied(journal: Journal) -> bool:
-    return journal.started.change and bool(journal.saved("after")) and not journal.last(Undone)
+    return journal.started.change and bool(journal.saved("after")) and not journal.is_undone

@@ -9,11 +9,10 @@ from pathlib import Path
 from codeteam.cli.inputs import is_occupied, try_lock
 from codeteam.cli.job import Job
 from codeteam.cli.runs import headline, resume_command, status_of
-from codeteam.cli.shell import our_command
 from codeteam.cli.terminal import ask, is_interactive, say
 from codeteam.errors import SetupError
-from codeteam.store.journal import Journal, Undone, Wrote, all_runs
-from codeteam.team.changes.folder import is_half_applied
+from codeteam.store.journal import Journal, Wrote, all_runs
+from codeteam.team.changes.folder import is_half_applied, undo
 
 _RECENT = 5
 _LIKE_AN_ID = re.compile(r"\d[\da-f-]*")
@@ -63,10 +62,12 @@ def reopen(job: Job, thread: str, stack: ExitStack) -> Journal:
         raise SetupError(f"Thread {thread} is in use: another process is working on {output}. Wait for it, or stop it.")
     journal = Journal.open(thread)  # again, now that nobody else can add to it
     if is_half_applied(journal):
-        undo = our_command("codeteam", "undo", thread)
-        raise SetupError(f"Thread {thread} was killed while it applied its change. Run `{undo}`.")
-    if journal.last(Undone) or (started.change and journal.saved("after")):
-        raise SetupError(f"Thread {thread} is over: its work was {'undone' if journal.last(Undone) else 'applied'}.")
+        undo(journal)  # it is checked and applied anew
+    # A change keeps its copy until it has been applied whole.
+    if journal.is_undone and not (journal.folder / "work").is_dir():
+        raise SetupError(f"Thread {thread} is over: its work was undone.")
+    if started.change and journal.saved("after") and not journal.is_undone:
+        raise SetupError(f"Thread {thread} is over: its work was applied.")
     is_superseded = any(run.events[0].at > journal.events[0].at and run.last(Wrote) for run in all_runs(output))
     if not started.change and is_occupied(output) and (is_superseded or not journal.last(Wrote)):
         raise SetupError(f"{output} now holds other work than thread {thread}'s. Move it away, or start a new run.")

@@ -216,6 +216,12 @@ class Journal:
         return not self._unreadable_lines and isinstance(self.events[-1], Finished | Undone)
 
     @property
+    def is_undone(self) -> bool:
+        """A change that was taken back half way may have been resumed and applied since."""
+        latest = (it for it in reversed(self.events) if isinstance(it, Undone) or it is self.saved("after"))
+        return isinstance(next(latest, None), Undone)
+
+    @property
     def started(self) -> Started:
         return self.all(Started)[-1]
 

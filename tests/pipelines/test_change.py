@@ -126,7 +126,8 @@ script_module("langgraph").main()
 """
 
 
-def test_a_kill_in_the_middle_of_a_file_loses_nothing(team, command, ollama, mine, tmp_path):
+@pytest.mark.parametrize("resumes", [True, False])
+def test_a_kill_in_the_middle_of_a_file_loses_nothing(team, command, ollama, mine, tmp_path, resumes):
     os.link(mine / "maths.py", tmp_path / "other-name.py")  # so that it is written in place
     before = everything_in(mine)
     edit(ollama, RENAMED)
@@ -135,10 +136,9 @@ def test_a_kill_in_the_middle_of_a_file_loses_nothing(team, command, ollama, min
     killed = subprocess.run([sys.executable, "-c", *map(str, arguments)], env=environment, capture_output=True)
     assert killed.returncode == -9 and texts(mine) == RENAMED | {"maths.py": "def t"}
     run_id = command("runs", "--json").json[0]["run_id"]
-    assert_refused(team("--resume", run_id), f"codeteam undo {run_id}")
 
-    again = team(*RENAME)  # which first takes the half back
-    assert "was killed" in again.stderr and texts(mine) == RENAMED
+    again = team("--resume", run_id) if resumes else team(*RENAME)  # either first takes the half back
+    assert (resumes or "was killed" in again.stderr) and texts(mine) == RENAMED
     assert command("undo", again.json["run_id"]).code == 0 and everything_in(mine) == before
 
 

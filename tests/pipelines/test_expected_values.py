@@ -1,10 +1,10 @@
 """An old test's number changes, and the tester is outvoted, only where two edits agree."""
 
 import pytest
-
-from codeteam.report import Problem, Report
 from codeteam.search.checking import count_votes
 from codeteam.search.expected_values import count_versions
+
+from codeteam.report import Problem, Report
 from codeteam.store.journal import Called, Checked, Wrote
 
 PROBLEM = Problem(check="tests", message="test_fees.py:9: 160 != 100")

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-
 from codeteam.spec.functions import functions_of
+
 from codeteam.store.journal import Called, Planned
 from tests.scripted_ollama import fenced
 from tests.scripts import DESCRIPTION, MAIN, MATHS, WRONG_MATHS

@@ -81,6 +81,12 @@ def test_a_users_version_that_has_no_wheel_is_kept_and_fails_nothing(planted, tm
     assert not checker.mend(workspace)
 
 
+def test_a_package_that_only_one_function_imports_may_be_optional(tmp_path):
+    source = "def zone(name):\n    import pytz\n\n    return pytz.timezone(name)\n\n\nprint(1)\n"
+    report = check(tmp_path, {"main.py": source}, Spec(examples=(Example("python main.py", "1"),)))
+    assert report.status == "verified" and ["pytz" in it.message for it in report.problems] == [True]
+
+
 def test_the_program_of_a_command_is_there_though_no_manifest_lists_it(tmp_path):
     spec = Spec(start="waitress-serve main:app", examples=(Example("python main.py", "True"),))
     files = {"main.py": "import shutil\n\nprint('venv' in shutil.which('waitress-serve'))\n"}

@@ -144,8 +144,14 @@ class Environment:
             message += "Import what exists, or write that code here."
             if package := package_for(project.spec, it.top):
                 message = f"`{it.top}` is imported, but {package} is not in the project's requirements."
+            # In other people's code, an import inside a function is how a package is made optional.
+            is_optional = it.node.col_offset > 0 and path not in project.plan.paths
             if it.top not in installed and "sys.path" not in project.texts[path]:
-                problems.setdefault(it.top, Problem(check="install", file=path, line=it.node.lineno, message=message))
+                problem = Problem(check="install", file=path, line=it.node.lineno, message=message)
+                if is_optional:
+                    problems.setdefault(f"optional {it.top}", problem.model_copy(update={"severity": "warning"}))
+                else:
+                    problems.setdefault(it.top, problem)
         return list(problems.values())
 
     def _explain(self, outcome: Outcome, listed: list[Dependency]) -> Problem:

@@ -91,7 +91,7 @@ def apply(run: Run, files: Snapshot) -> bool:
 
 def is_half_applied(journal: Journal) -> bool:
     """Whether a kill has left some of a change's files as they were before it, and some as after."""
-    if not (journal.started.change and journal.saved("after")) or journal.last(Undone):
+    if not (journal.started.change and journal.saved("after")) or journal.is_undone:
         return False
     if isinstance(journal.events[-1], Finished):
         return False
@@ -106,7 +106,7 @@ def undo(journal: Journal) -> list[str]:
     run_id = journal.started.run_id
     if (delivered := journal.saved("after")) is None:
         raise SetupError(f"Run {run_id} delivered nothing, so there is nothing to undo.")
-    if journal.last(Undone):
+    if journal.is_undone:
         raise SetupError(f"Run {run_id} has already been undone.")
     before, after = _files(journal, "before"), _files(journal, "after")
     target = Workspace(Path(journal.started.output), foreign=True)

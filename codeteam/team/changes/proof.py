@@ -31,7 +31,8 @@ def with_proof(report: Report, asked: Spec, progress: Progress, before: Callable
     def weighed(it: Evidence) -> Evidence:
         if it.quote in held and it.quote in progress.new:
             return Evidence(quote=it.quote, outcome="not tried", detail=_PASSED_BEFORE)
-        return Evidence(quote=it.quote, outcome="not tried") if it.detail == SET_UP and not is_proven else it
+        # That the project still runs says nothing of a rename.
+        return Evidence(quote=it.quote, outcome="not tried") if it.detail == SET_UP else it
 
     evidence = [weighed(it) for it in report.evidence]
     problems = [it for it in report.problems if it.check not in ("requirements", "answers")]
