@@ -113,6 +113,7 @@ class Saved(_Event):
     label: Literal["before", "draft", "mended", "best", "edited", "after"]
     files: Snapshot
     report: Report | None = None
+    folders: list[str] = []  # with `after`: those that were there before, which an undo leaves even if empty
 
 
 class Settled(_Event):
@@ -141,6 +142,7 @@ class Finished(_Event):
     tokens: int = 0
     seconds: float = 0
     peak_memory_mb: float = 0  # of our own process
+    answer: str = ""  # to a question
 
 
 class Undone(_Event):
@@ -212,6 +214,12 @@ class Journal:
     def is_whole(self) -> bool:
         """Whether what it does not tell did not happen. A kill cannot be told from a file that was cut short."""
         return not self._unreadable_lines and isinstance(self.events[-1], Finished | Undone)
+
+    @property
+    def is_undone(self) -> bool:
+        """A change that was taken back half way may have been resumed and applied since."""
+        latest = (it for it in reversed(self.events) if isinstance(it, Undone) or it is self.saved("after"))
+        return isinstance(next(latest, None), Undone)
 
     @property
     def started(self) -> Started:
