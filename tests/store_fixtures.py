@@ -42,9 +42,9 @@ time.sleep(60)
 COUNTER = 'with open("a.txt") as file:\n    print("Lines:", len(file.readlines()))\n'
 
 
-def store_runs(fixture, scratch):
+def store_runs(scratch):
     """One run that ended, and one stopped during the repair that a dispute called for."""
-    home, directory = scratch / "home", scratch / "directory"
+    home, directory, fixture = scratch / "home", scratch / "directory", scratch / "fixture"
     home.mkdir()
     directory.mkdir()
     (home / "tools").symlink_to(data_home() / "tools")
@@ -58,18 +58,18 @@ def store_runs(fixture, scratch):
             script, arguments = Script("langgraph", ollama, directory), [FEES, "-o", name]
             result = interrupt(script.start(*arguments, env=env), ollama) if is_stopped else script(*arguments, env=env)
             assert result.json["status"] == status, result.stderr
-    for journal in home.glob("runs/*/journal.jsonl"):
-        journal.write_text(journal.read_text().replace(str(directory), "DIRECTORY"))
+    for record in home.glob("runs/*/*.json*"):
+        record.write_text(record.read_text().replace(str(directory), "DIRECTORY"))
     with closing(sqlite3.connect(directory / ".checkpoints/checkpoints.db")) as database:
         database.execute("VACUUM")
-    # Git would obey a .gitignore, and leave the threads out.
     locks = shutil.ignore_patterns("*.lock", "lock")
     shutil.copytree(home / "runs", fixture / "runs", ignore=locks)
     shutil.copytree(directory, fixture / "directory", ignore=locks)
-    (fixture / "directory/.checkpoints/.gitignore").unlink()
+    (fixture / "directory/.checkpoints/.gitignore").unlink()  # or git would leave the threads out
     for path, (content, _) in everything_in(fixture).items():
         places = (scratch, FIXTURES.parent.parent, Path.home(), tempfile.gettempdir())
         assert not any(f"{place}/".encode() in (content or b"") for place in places), f"{path} names this machine"
+    return fixture
 
 
 def store_acceptance(fixture):
@@ -91,6 +91,6 @@ def store_acceptance(fixture):
 if __name__ == "__main__":
     if not (folder := FIXTURES / f"version-{FORMAT_VERSION}").exists():
         with tempfile.TemporaryDirectory() as scratch:
-            store_runs(folder, Path(scratch).resolve())
+            shutil.copytree(store_runs(Path(scratch).resolve()), folder)
     if not (folder := FIXTURES / f"acceptance-{VERSION}").exists():
         store_acceptance(folder)

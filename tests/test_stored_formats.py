@@ -18,8 +18,8 @@ def unpack(version, home, tmp_path):
     fixture = FIXTURES / version
     shutil.copytree(fixture / "runs", home / "runs")
     shutil.copytree(fixture / "directory", tmp_path, dirs_exist_ok=True)
-    for journal in home.glob("runs/*/journal.jsonl"):
-        journal.write_text(journal.read_text().replace("DIRECTORY", json.dumps(str(tmp_path))[1:-1]))
+    for record in home.glob("runs/*/*.json*"):
+        record.write_text(record.read_text().replace("DIRECTORY", json.dumps(str(tmp_path))[1:-1]))
 
 
 def runs_by_status(command):
