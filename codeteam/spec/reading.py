@@ -25,7 +25,8 @@ class Operation(BaseModel, frozen=True):
 
 
 class Reading(BaseModel):
-    summary: str = ""  # one sentence, in the user's language
+    human_language: str = ""  # the description's. A small model keeps to it only when it is named
+    summary: str = ""  # one sentence, in that language
     kind: Kind = ""  # empty where no model has read the description
     language: str | None = None  # a key of languages.LANGUAGES
     has_other_language: bool = False  # one that we cannot check, so ours is not to take its place

@@ -1,5 +1,6 @@
 """The tester lists a program's routes, commands or functions, and decides what a vague description leaves open."""
 
+import re
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -28,11 +29,12 @@ class InterfaceReader(Assignment[Interface]):
 
     def prompt(self) -> Prompt:
         does = schemas.one_of(get_args(Work))
+        value = schemas.either(*({"type": it} for it in ("string", "number", "boolean", "array", "object")))
         route = {
             "method": schemas.one_of(["GET", "POST", "PUT", "PATCH", "DELETE"]),
             "path": schemas.text(120),
             "does": does,
-            "body": schemas.either({"type": "null"}, schemas.OBJECT),
+            "body": schemas.either({"type": "null"}, schemas.table(value)),
             "status": schemas.INTEGER,
             "needs_token": schemas.BOOLEAN,
         }
@@ -52,7 +54,8 @@ class InterfaceReader(Assignment[Interface]):
         if not operations and self._is_new and self._spec.kind == "api":
             raise Complaint('"interface" must list the routes')
         assumptions = [" ".join(it.split()) for it in strings_in(fields.get("assumptions"))] * self._is_new
-        return tuple(it for it in assumptions if it not in self._spec.text), tuple(operations.values())
+        new = [it for it in assumptions if re.search(r"\w", it) and it not in self._spec.text]
+        return tuple(new), tuple(operations.values())
 
     def fallback(self) -> Interface:
         return (), tuple(Operation(name=str(route)) for route in self._spec.written_routes)

@@ -86,6 +86,7 @@ class SpecReader(Assignment[Reading]):
         names = schemas.array(schemas.text(80), 40)
         kinds = schemas.one_of(["behaviour", "set-up", "neither"])
         fields = {
+            "human_language": schemas.text(20),
             "summary": schemas.text(200),
             "kind": schemas.one_of([*_KINDS, "nothing"]),
             "language": schemas.one_of([*LANGUAGES, "other", "any"]),
@@ -118,6 +119,7 @@ class SpecReader(Assignment[Reading]):
         secrets = [it.partition("=") for it in strings_in(fields.get("secrets"))]
         start, port = str(fields.get("start") or "").strip("`$ "), fields.get("port")
         return {
+            "human_language": " ".join(strings_in(fields.get("human_language")))[:20],
             "summary": " ".join(str(fields.get("summary") or "").split()),
             "kind": fields["kind"],
             "language": language,
@@ -139,7 +141,7 @@ class SpecReader(Assignment[Reading]):
                 for name, _, value in secrets
                 if value and re.fullmatch(r"(?!PORT$|PATH$)[A-Z][A-Z\d_]+", name) and name in self._spec.text
             },
-            "services": tuple(strings_in(fields.get("services"))),
+            "services": tuple(it for it in strings_in(fields.get("services")) if "sqlite" not in it.lower()),
         }
 
     def _requirements(self, fields: dict[str, Any]) -> dict[str, Any]:
