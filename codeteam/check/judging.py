@@ -32,7 +32,8 @@ class Played:
             detail = self.problem.message.partition("\n")[0] if self.problem else self.excuse
             return Observation(quote, outcome, detail, is_proposed=is_proposed)
         telling = [it for it in self.exchanges if it.action.asserts and not it.was_there]
-        shown = context.scratch.clean(summary_of([*self.exchanges, *telling][-1]))
+        named = [it for it in telling if it.response and str(it.response.status) in quote]
+        shown = context.scratch.clean(summary_of([*self.exchanges, *telling, *named][-1]))
         if not (telling and scenario.is_stated):
             return Observation(quote, "not tried", f"Nothing says what is right: {shown}", is_proposed=is_proposed)
         if proposal and not proposal.is_evidence:
