@@ -28,13 +28,18 @@ def usual_framework(language: str, forbids_packages: bool) -> str:
     return "http" if forbids_packages else _USUAL_SERVER.get(language, "http")
 
 
-def starter_for(spec: Spec, path: str) -> dict[str, str]:
-    """The files to show to whoever writes this one. Often there are none."""
+def starter_texts(spec: Spec, path: str = "") -> dict[str, str]:
+    """All the files of the starter that suits the project, or this part of it. Often there is none."""
     name = _name(spec, path)
     language = "javascript" if name in ("page", "react") else spec.language
     variants = [f"{name}-sqlite"] * (spec.storage == "sqlite") + [name]
     folder = next((it for variant in variants if (it := FOLDER / str(language) / variant).is_dir()), None)
-    texts = Workspace(folder).texts() if folder and name else {}
+    return Workspace(folder).texts() if folder and name else {}
+
+
+def starter_for(spec: Spec, path: str) -> dict[str, str]:
+    """The files to show to whoever writes this one."""
+    texts = starter_texts(spec, path)
     if is_test(path):
         return {file: text for file, text in texts.items() if is_test(file)}
     if language_of(path) or path.endswith(".html"):

@@ -10,6 +10,7 @@ from codeteam.run import Run
 from codeteam.spec import Spec, find_named
 from codeteam.spec.languages import LANGUAGES, language_of, simple_commands
 from codeteam.stacks.files import find_entry, java_class, sources
+from codeteam.stacks.starter import starter_texts
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.prompting import render
@@ -39,7 +40,8 @@ class Architect(Assignment[Plan]):
         spec, named = self.run.spec, self._named
         stack = f"{LANGUAGES[spec.language].title if spec.language else ''} {spec.framework}".strip()
         values = {"earlier": self._earlier, "comment": self._comment, "complaint": self.complaint}
-        text = render("plan", spec=spec, stack=stack, named=named, **values)
+        usual = find_entry(spec, list(starter_texts(spec))) if spec.kind == "api" else None
+        text = render("plan", spec=spec, stack=stack, named=named, usual=usual or "...", **values)
         described = {"purpose": schemas.text(200), "imports": schemas.array(schemas.text(80), 12)}
         free = schemas.array(schemas.record({"path": schemas.text(80)} | described), _MOST_FILES, least=int(not named))
         fields = {"files": schemas.record(dict.fromkeys(named, schemas.record(described))), "other_files": free}
