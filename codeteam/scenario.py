@@ -19,6 +19,7 @@ _ONLY_WITH = {
     "text": ("fill",),
     "beside": ("fill", "press"),
 }
+SUCCESS = [200, 201, 202, 204]
 _EXPECTATIONS = {"status", "exit_code", "answer_headers", "output", "contains", "lacks", "see", "in_order", "matches"}
 _EXPECTATIONS |= {"json", "holds", "absent", "rows", "keys", "unlike", "logs"}
 
@@ -115,7 +116,7 @@ class Action(BaseModel, extra="forbid", frozen=True, validate_by_name=True):
     @property
     def asserts(self) -> bool:
         """Whether it says more of the answer than that there is one."""
-        return any(value != "any" for key, value in self.given.items() if key in _EXPECTATIONS)
+        return any(value not in ("any", SUCCESS) for key, value in self.given.items() if key in _EXPECTATIONS)
 
     def expecting(self, **expectations: Any) -> "Action":
         """The same step, with these in place of all that it expects."""

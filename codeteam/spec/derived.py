@@ -9,10 +9,9 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from codeteam.scenario import PROGRAM, Action, Scenario
+from codeteam.scenario import PROGRAM, SUCCESS, Action, Scenario
 from codeteam.spec import Route, Spec
 
-_SUCCESS = [200, 201, 202, 204]
 _REFUSALS = [400, 403, 404, 409, 415, 422]
 _TOKEN_FIELDS = "token|access_token|accessToken|jwt"
 
@@ -141,8 +140,8 @@ class _Api:
             fields["excused"] = [401, *fields["excused"]]
         is_stated = any(str(route) in it and str(operation.status) in it for it in self.spec.sentences)
         fields.setdefault("send", operation.example if route.method in ("POST", "PUT", "PATCH") else None)
-        status = operation.status if is_stated and operation.status in _SUCCESS and route.method != "GET" else None
-        return Action(request=f"{route.method} {path}", status=status or _SUCCESS, **fields)
+        status = operation.status if is_stated and operation.status in SUCCESS and route.method != "GET" else None
+        return Action(request=f"{route.method} {path}", status=status or SUCCESS, **fields)
 
     def _find(self, does: str, method: str, shape: str = "") -> Route | None:
         found = (route for route, it in self.operations.items() if (it.does, route.method) == (does, method))

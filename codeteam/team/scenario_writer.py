@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from codeteam.check.calls import A_METHOD
 from codeteam.run import Run
-from codeteam.scenario import Action, Scenario
+from codeteam.scenario import SUCCESS, Action, Scenario
 from codeteam.spec import Spec
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt, Reply
@@ -20,6 +20,7 @@ from codeteam.team.replies import json_object, strings_in, without_reasoning
 MOST_SENTENCES = 14  # in one call
 _MOST_STEPS = 16
 _KEY_WORDS = 5  # of a sentence, which keep a model's mind on it better than its number does
+_ALIKE_STATUSES = (SUCCESS, [400, 422])
 _TEXTS = schemas.array(schemas.STRING, 20)
 _SAID = {"contains": _TEXTS, "lacks": _TEXTS}
 _AS_THEY_ARE = ["request", "send", "status", "headers", "answer_headers", "keep", "restart", "run", "exit_code", "call"]
@@ -143,6 +144,8 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
         fields["output"] = fields["output"].rstrip("\n")
     if "request" in entry:
         fields["request"] = re.sub(r"(?<=\S) (?!/)", "%20", " ".join(entry["request"].split()))
+        if str(status := entry.get("status", 200)) not in " ".join([spec.numbered, *spec.assumptions]):  # a guess
+            fields["status"] = next((alike for alike in _ALIKE_STATUSES if status in alike), status)
         if entry["request"].startswith(("GET ", "DELETE ")):
             fields.pop("send", None)
         if (expected := entry.get("expect", {})) != {} and entry.get("status") not in (204, 301, 302, 303, 307, 308):
