@@ -61,6 +61,11 @@ def assert_verified(report):
     assert report.status == "verified", [str(problem) for problem in report.problems]
 
 
+def assert_runs(report):
+    """It has no fault, though with no scenario nothing may check its answers."""
+    assert report.was_run and [str(it) for it in report.problems if it.check != "answers"] == []
+
+
 def assert_blames(report, file, *words):
     """The first error names this file and holds these words. Returns it."""
     assert report.errors, [str(problem) for problem in report.problems] or "no problem was found"

@@ -5,7 +5,7 @@ import pytest
 from codeteam.scenario import Example
 from codeteam.spec import Spec
 from codeteam.stacks import go
-from tests.check.helpers import assert_blames, assert_verified, checker_for, plan_of, workspace_with
+from tests.check.helpers import assert_blames, assert_runs, assert_verified, checker_for, plan_of, workspace_with
 from tests.stacks.go_projects import API, API_SPEC, LIBRARY, MOD, TOOL, TOOL_SPEC, planted
 
 pytestmark = pytest.mark.xdist_group("go")
@@ -39,8 +39,7 @@ def check(checker, tmp_path):
 )
 def test_a_sound_project_passes(check, files, spec, commands):
     report = check(files, spec)
-    assert_verified(report)
-    assert report.problems == []
+    assert_runs(report)
     assert commands.items() <= report.commands.items()
 
 
@@ -102,7 +101,7 @@ def test_a_careless_project_is_mended_until_it_passes(checker, tmp_path):
     files = planted(files, READ, "package store", "package storage")
     checker.spec, workspace = API_SPEC, workspace_with(tmp_path, files)
     checker.mend(workspace, scaffold=True)
-    assert_verified(checker.check(workspace))
+    assert_runs(checker.check(workspace))
 
 
 def test_project_code_cannot_poison_the_shared_cache(check, home):

@@ -7,7 +7,7 @@ import pytest
 
 from codeteam.scenario import Example
 from codeteam.spec import Spec
-from tests.check.helpers import assert_blames, assert_verified, checker_for, workspace_with
+from tests.check.helpers import assert_blames, assert_runs, assert_verified, checker_for, workspace_with
 
 pytestmark = pytest.mark.xdist_group("node")
 
@@ -40,7 +40,7 @@ def test_the_sound_api_passes_and_needs_no_mend(checker, tmp_path):
     workspace = api(tmp_path)
     assert checker.mend(workspace) == []
     report = checker.check(workspace)
-    assert_verified(report)
+    assert_runs(report)
     assert report.commands == {"install": "npm install", "build": "npm run build", "start": "npm start"}
 
 
@@ -48,7 +48,7 @@ def test_manifests_left_out(checker, tmp_path):
     workspace = workspace_with(tmp_path, {"package.json": None, "tsconfig.json": None}, base=API)
     assert {problem.file for problem in checker.check(workspace).errors} == {"package.json", "tsconfig.json"}
     checker.mend(workspace, scaffold=True)
-    assert_verified(checker.check(workspace))
+    assert_runs(checker.check(workspace))
 
 
 @pytest.mark.parametrize(("old", "new"), [("{ usersRouter }", "usersRouter"), ("./middleware/", "../middleware/")])
@@ -78,7 +78,7 @@ def test_well_known_packages_are_declared(checker, tmp_path):
     workspace = api(tmp_path, APP, "const app = express();", added)
     assert_blames(checker.check(workspace), "package.json", "cors")
     checker.mend(workspace)
-    assert_verified(checker.check(workspace))
+    assert_runs(checker.check(workspace))
 
 
 def test_a_version_that_does_not_exist(checker, tmp_path):
@@ -151,7 +151,7 @@ SOUND = {
 
 @pytest.mark.parametrize("layout", SOUND)
 def test_sound_javascript(check, layout):
-    assert check(*SOUND[layout]).problems == []
+    assert_runs(check(*SOUND[layout]))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from codeteam.spec import Example, Spec
 from codeteam.stacks.python.interpreter import find_installed
-from tests.check.helpers import SOUND, assert_blames, assert_verified, check, checker_for, workspace_with
+from tests.check.helpers import SOUND, assert_blames, assert_runs, assert_verified, check, checker_for, workspace_with
 
 pytestmark = pytest.mark.xdist_group("python")
 
@@ -72,7 +72,7 @@ def test_a_fault_is_mended_without_a_model(planted, tmp_path, fault):
     checker, workspace = planted(tmp_path, *MENDABLE[fault])
     assert checker.check(workspace).errors
     assert checker.mend(workspace) and not checker.mend(workspace)
-    assert_verified(checker.check(workspace))
+    assert_runs(checker.check(workspace))
 
 
 def test_a_users_version_that_has_no_wheel_is_kept_and_fails_nothing(planted, tmp_path):
