@@ -1,8 +1,9 @@
-"""A JSON schema as a grammar for llama-server that allows no whitespace. Its own lets a model indent every line."""
+"""A JSON schema as a grammar for llama-server that allows one line only. Its own lets a model indent every line."""
 
 import json
 from typing import Any
 
+# Denied the space that it expects after a colon or a comma, a model fills the next string with punctuation.
 _PLAIN = r"""
 letter ::= [^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})
 string ::= "\"" letter* "\""
@@ -10,8 +11,10 @@ integer ::= "-"? ("0" | [1-9] [0-9]{0,15})
 number ::= integer ("." [0-9]{1,16})? ([eE] [-+]? [0-9]{1,3})?
 boolean ::= "true" | "false"
 null ::= "null"
-value ::= string | number | boolean | null | "[" (value ("," value)*)? "]" | "{" (pair ("," pair)*)? "}"
-pair ::= string ":" value
+value ::= string | number | boolean | null | "[" (value (comma value)*)? "]" | "{" (pair (comma pair)*)? "}"
+pair ::= string colon value
+comma ::= "," " "?
+colon ::= ":" " "?
 """
 _KNOWN = {"type", "enum", "const", "anyOf", "properties", "required", "additionalProperties", "items"}
 _KNOWN |= {"minItems", "maxItems", "maxLength", "$ref", "$defs", "title", "description", "default"}
@@ -41,9 +44,9 @@ def compact_grammar(schema: dict[str, Any]) -> str | None:
         if kind != "object":
             return str(kind)
         if "properties" not in part and (others := part.get("additionalProperties", True)) is not False:
-            return '"{" ' + _listed(f'string ":" {rule({} if others is True else others)}', 0, None) + ' "}"'
-        pairs = {key: f'{_literal(key)} ":" {rule(it)}' for key, it in part.get("properties", {}).items()}
-        later = [f'("," {pair})' + "?" * (key not in part.get("required", ())) for key, pair in pairs.items()]
+            return '"{" ' + _listed(f"string colon {rule({} if others is True else others)}", 0, None) + ' "}"'
+        pairs = {key: f"{_literal(key)} colon {rule(it)}" for key, it in part.get("properties", {}).items()}
+        later = [f"(comma {pair})" + "?" * (key not in part.get("required", ())) for key, pair in pairs.items()]
         starts = []  # any key up to the first required one may come first, with no comma before it
         for number, (key, pair) in enumerate(pairs.items(), 1):
             starts.append(" ".join([pair, *later[number:]]))
@@ -62,5 +65,5 @@ def _literal(value: object) -> str:
 
 
 def _listed(item: str, least: int, most: int | None) -> str:
-    more = "" if most == 1 else f' ("," {item}){{{max(least - 1, 0)},{"" if most is None else most - 1}}}'
+    more = "" if most == 1 else f" (comma {item}){{{max(least - 1, 0)},{'' if most is None else most - 1}}}"
     return "" if most == 0 else f"({item}{more})" + "?" * (least == 0)

@@ -37,11 +37,13 @@ class Architect(Assignment[Plan]):
             self.tries = 0  # the description has planned it
 
     def prompt(self) -> Prompt:
-        spec, named = self.run.spec, self._named
+        spec = self.run.spec
+        # Left to themselves, small models spread a few lines over many files, which then disagree.
+        usual = find_entry(spec, list(starter_texts(spec))) if spec.kind == "api" and not self._comment else None
+        named = self._named or ([usual] if usual else [])
         stack = f"{LANGUAGES[spec.language].title if spec.language else ''} {spec.framework}".strip()
         values = {"earlier": self._earlier, "comment": self._comment, "complaint": self.complaint}
-        usual = find_entry(spec, list(starter_texts(spec))) if spec.kind == "api" else None
-        text = render("plan", spec=spec, stack=stack, named=named, usual=usual or "...", **values)
+        text = render("plan", spec=spec, stack=stack, named=named, is_ours=not self._named, **values)
         described = {"purpose": schemas.text(200), "imports": schemas.array(schemas.text(80), 12)}
         free = schemas.array(schemas.record({"path": schemas.text(80)} | described), _MOST_FILES, least=int(not named))
         fields = {"files": schemas.record(dict.fromkeys(named, schemas.record(described))), "other_files": free}

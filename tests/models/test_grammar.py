@@ -29,8 +29,8 @@ def allows(schema, text):
     [
         (
             {"type": "object", "properties": {"a": NUMBER, "b": FLAG, "c": NUMBER}, "required": ["b"]},
-            ['{"a":-1,"b":true,"c":0}', '{"b":false}'],
-            ['{"a":1}', '{"b": true}', '{,"b":true}', '{"a":1.5,"b":true}'],
+            ['{"a":-1,"b":true,"c":0}', '{"b":false}', '{"a": 1, "b": true}'],
+            ['{"a":1}', '{"b":  true}', '{\n"b":true}', '{,"b":true}', '{"a":1.5,"b":true}'],
         ),
         ({"type": "object", "properties": {"a": NUMBER, "b": NUMBER}}, ["{}", '{"b":1}'], ['{"a":1,}']),
         ({"type": "object"}, ["{}", '{"a b":[1.5e3,null],"c":"\\n"}'], ["[]", '{"a":"\n"}']),
@@ -40,7 +40,7 @@ def allows(schema, text):
         ({"type": ["string", "null"]}, ['"x"', "null"], ["1"]),
     ],
 )
-def test_the_grammar_allows_what_the_schema_does_without_whitespace(schema, allowed, refused):
+def test_the_grammar_allows_what_the_schema_does_on_one_line(schema, allowed, refused):
     assert [text for text in allowed + refused if allows(schema, text)] == allowed
 
 

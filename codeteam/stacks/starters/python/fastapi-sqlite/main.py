@@ -21,11 +21,13 @@ class HiveInput(BaseModel):
     weight: FiniteFloat
 
 
-def query(sql, *values):
-    with closing(sqlite3.connect(DATABASE, timeout=30)) as db, db:
+def query(sql, values=()):
+    with closing(sqlite3.connect(DATABASE, timeout=30)) as db:
         db.row_factory = sqlite3.Row
         db.executescript(SCHEMA)
-        return [dict(row) for row in db.execute(sql, values)]
+        rows = [dict(row) for row in db.execute(sql, values)]
+        db.commit()
+        return rows
 
 
 @app.exception_handler(HTTPException)
@@ -52,7 +54,7 @@ def found(rows):
 
 @app.post("/hives", status_code=201)
 def create_hive(body: HiveInput):
-    return query("INSERT INTO hives (name, weight) VALUES (?, ?) RETURNING *", body.name, body.weight)[0]
+    return query("INSERT INTO hives (name, weight) VALUES (?, ?) RETURNING *", [body.name, body.weight])[0]
 
 
 @app.get("/hives")
@@ -62,18 +64,18 @@ def list_hives():
 
 @app.get("/hives/{hive_id}")
 def get_hive(hive_id: int):
-    return found(query("SELECT * FROM hives WHERE id = ?", hive_id))
+    return found(query("SELECT * FROM hives WHERE id = ?", [hive_id]))
 
 
 @app.put("/hives/{hive_id}")
 def update_hive(hive_id: int, body: HiveInput):
-    rows = query("UPDATE hives SET name = ?, weight = ? WHERE id = ? RETURNING *", body.name, body.weight, hive_id)
+    rows = query("UPDATE hives SET name = ?, weight = ? WHERE id = ? RETURNING *", [body.name, body.weight, hive_id])
     return found(rows)
 
 
 @app.delete("/hives/{hive_id}", status_code=204)
 def delete_hive(hive_id: int):
-    found(query("DELETE FROM hives WHERE id = ? RETURNING id", hive_id))
+    found(query("DELETE FROM hives WHERE id = ? RETURNING id", [hive_id]))
 
 
 if __name__ == "__main__":

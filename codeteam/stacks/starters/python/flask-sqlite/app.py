@@ -12,11 +12,13 @@ CREATE TABLE IF NOT EXISTS hives (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEX
 app = Flask(__name__)
 
 
-def query(sql, *values):
-    with closing(sqlite3.connect(DATABASE, timeout=30)) as db, db:
+def query(sql, values=()):
+    with closing(sqlite3.connect(DATABASE, timeout=30)) as db:
         db.row_factory = sqlite3.Row
         db.executescript(SCHEMA)
-        return [dict(row) for row in db.execute(sql, values)]
+        rows = [dict(row) for row in db.execute(sql, values)]
+        db.commit()
+        return rows
 
 
 @app.errorhandler(HTTPException)
@@ -48,7 +50,7 @@ def found(rows):
 @app.post("/hives")
 def create_hive():
     name, weight = read_hive()
-    rows = query("INSERT INTO hives (name, weight) VALUES (?, ?) RETURNING *", name, weight)
+    rows = query("INSERT INTO hives (name, weight) VALUES (?, ?) RETURNING *", [name, weight])
     return jsonify(rows[0]), 201
 
 
@@ -59,19 +61,19 @@ def list_hives():
 
 @app.get("/hives/<int:hive_id>")
 def get_hive(hive_id):
-    return jsonify(found(query("SELECT * FROM hives WHERE id = ?", hive_id)))
+    return jsonify(found(query("SELECT * FROM hives WHERE id = ?", [hive_id])))
 
 
 @app.put("/hives/<int:hive_id>")
 def update_hive(hive_id):
     name, weight = read_hive()
-    rows = query("UPDATE hives SET name = ?, weight = ? WHERE id = ? RETURNING *", name, weight, hive_id)
+    rows = query("UPDATE hives SET name = ?, weight = ? WHERE id = ? RETURNING *", [name, weight, hive_id])
     return jsonify(found(rows))
 
 
 @app.delete("/hives/<int:hive_id>")
 def delete_hive(hive_id):
-    found(query("DELETE FROM hives WHERE id = ? RETURNING id", hive_id))
+    found(query("DELETE FROM hives WHERE id = ? RETURNING id", [hive_id]))
     return "", 204
 
 
