@@ -10,10 +10,12 @@ from codeteam.cli.terminal import YES, ask, console, is_interactive, say
 from codeteam.errors import SetupError
 from codeteam.plan import Plan
 from codeteam.run import Run
+from codeteam.scenario import PROGRAM
 from codeteam.spec.acceptance import FILE, read_acceptance
 from codeteam.store.journal import Noted, Planned, Started
 from codeteam.team.assignment import Complaint
 from codeteam.team.delivery import acceptance_text
+from codeteam.team.prompting import as_line
 from codeteam.team.replies.plans import read_plan
 
 
@@ -34,8 +36,8 @@ def consult(run: Run, question: dict[str, Any]) -> dict[str, Any]:
 
 def _assumptions(run: Run, question: dict[str, Any]) -> dict[str, Any]:
     say("\nThe description leaves some things open. This is what will be built:", "bold")
-    for line in [*run.spec.assumptions, *(it.name for it in run.spec.interface)]:
-        say(f"  {line}")
+    for line in [*run.spec.assumptions, *map(as_line, run.spec.interface)]:
+        say(f"  {line.replace(PROGRAM, run.spec.program)}")
     return _comment(ask("ENTER accepts, and anything else is added to the description:"))
 
 

@@ -10,6 +10,7 @@ from codeteam.check.evidence import SET_UP
 from codeteam.cli.terminal import STYLES, plain, say, show_problem
 from codeteam.report import Evidence, Outcome, Report
 from codeteam.spec import Spec
+from codeteam.team.prompting import as_line
 
 
 def show_report(report: Report, spec: Spec, headline: str, to: Console) -> None:
@@ -20,6 +21,10 @@ def show_report(report: Report, spec: Spec, headline: str, to: Console) -> None:
     shown = [it for it in report.evidence if it.outcome == "passed" and it.detail != SET_UP]
     _show_evidence("Do not rely on:", [it for it in report.evidence if it.outcome != "passed"], spec, to)
     _show_evidence("Shown to work:", shown, spec, to)
+    written = {(it.method, it.shape) for it in spec.written_routes}
+    if assumed := [it for it in spec.interface if (route := it.route) and (route.method, route.shape) not in written]:
+        say("\nAssumed routes:", "bold", to)
+        say("\n".join(f"  {as_line(it)}" for it in assumed), to=to)
     say(to=to)
     passed = [f"{it.name} ({it.detail})" if it.detail else it.name for it in report.checks if it.outcome == "passed"]
     if passed:
