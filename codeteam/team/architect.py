@@ -40,7 +40,7 @@ class Architect(Assignment[Plan]):
         spec = self.run.spec
         # Left to themselves, small models spread a few lines over many files, which then disagree.
         usual = find_entry(spec, list(starter_texts(spec))) if spec.kind == "api" and not self._comment else None
-        named = self._named or ([usual] if usual else [])
+        named = self._named or (complete_plan(Plan(files=[PlannedFile(path=usual)]), spec).paths if usual else [])
         stack = f"{LANGUAGES[spec.language].title if spec.language else ''} {spec.framework}".strip()
         values = {"earlier": self._earlier, "comment": self._comment, "complaint": self.complaint}
         text = render("plan", spec=spec, stack=stack, named=named, is_ours=not self._named, **values)

@@ -75,7 +75,8 @@ def update_hive(hive_id: int, body: HiveInput):
 
 @app.delete("/hives/{hive_id}", status_code=204)
 def delete_hive(hive_id: int):
-    found(query("DELETE FROM hives WHERE id = ? RETURNING id", [hive_id]))
+    get_hive(hive_id)
+    query("DELETE FROM hives WHERE id = ?", [hive_id])
 
 
 if __name__ == "__main__":

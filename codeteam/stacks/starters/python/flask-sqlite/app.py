@@ -73,7 +73,8 @@ def update_hive(hive_id):
 
 @app.delete("/hives/<int:hive_id>")
 def delete_hive(hive_id):
-    found(query("DELETE FROM hives WHERE id = ? RETURNING id", [hive_id]))
+    get_hive(hive_id)
+    query("DELETE FROM hives WHERE id = ?", [hive_id])
     return "", 204
 
 
