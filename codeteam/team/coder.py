@@ -19,6 +19,7 @@ from codeteam.team.replies.patches import apply_patch, is_patch
 
 _MOST_PROBLEMS = 4
 _WHOLE_TOKENS = 1500  # of other files; past that, only their interfaces are shown
+_OWN_DATA = "Each test makes its own data, uses the ids that it gets back, and must hold whatever else is stored."
 _TEST = re.compile(r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\()", re.M)
 
 # `repair` and `rethink` show the file and its faults, the second to the architect's model. `fresh` starts again.
@@ -148,11 +149,11 @@ class Coder(Assignment[Written | None]):
     def _hints(self) -> list[str]:
         spec, plan, path = self.run.spec, self._plan, self.subject
         if self._shown is not None:
-            return ["Fix the cause, for any input, and keep the rest as it is."]
+            return ["Fix the cause, for any input, and keep the rest as it is.", *[_OWN_DATA] * is_test(path)]
         entry, purpose = find_entry(spec, plan.paths), plan.file(path).purpose
         hints = [f"{path}: {purpose}"] if purpose and len(plan.files) > 1 else []
         if is_test(path):
-            return [*hints, "Write a few tests of what the description asks for. Each must pass alone, and again."]
+            return [*hints, "Write a few tests of what the description asks for.", _OWN_DATA]
         user = entry or next((it for it in sources(plan.paths) if path in plan.file(it).depends_on), path)
         if path in sources(plan.paths) and path != user and spec.kind != "page":
             hints.append(f"Write only this file's part. It is used by {user}, which is written later.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from codeteam.check import is_test
 from codeteam.plan import Plan
-from codeteam.report import Report
+from codeteam.report import Problem, Report
 from codeteam.stacks.files import sources
 from codeteam.team.coder import Mode, Task
 
@@ -18,6 +18,8 @@ _MOST_IN_DOUBT = 4
 def next_repair(plan: Plan, report: Report, tries: Sequence[Task], scaffolded: Sequence[str]) -> Task | None:
     """`tries` are the repairs since the last gain."""
     faults = [it for it in report.faults if not it.is_repairable] or report.faults
+    # The coder's own tests are wrong more often than its code, so any other fault comes first, and then the test.
+    faults = [it for it in faults if not _is_failed_assertion(it)] or faults
     is_in_doubt = all(it.is_repairable for it in faults)
     if not (faults and plan.paths) or (is_in_doubt and len(tries) >= _MOST_IN_DOUBT):
         return None
@@ -27,7 +29,8 @@ def next_repair(plan: Plan, report: Report, tries: Sequence[Task], scaffolded: S
         for path in problem.suspects:
             waits.setdefault(path, 0.5 if is_test(path) else 2.5 if problem.line else 1.5)
         if problem.file:
-            waits[problem.file] = 3.5 if problem.file in scaffolded else 0
+            is_second = _is_failed_assertion(problem) and not is_test(problem.file)
+            waits[problem.file] = 3.5 if problem.file in scaffolded else 0.75 if is_second else 0
     waits = {path: waits[path] for path in [*plan.paths, *scaffolded] if path in waits}
     if all(path in scaffolded for path in waits):
         waits = dict.fromkeys(reversed(sources(plan.paths) or plan.paths), 1.0) | waits
@@ -43,3 +46,8 @@ def next_repair(plan: Plan, report: Report, tries: Sequence[Task], scaffolded: S
         problems=tuple(own),
         alternatives=tuple(it for it in dict.fromkeys(others) if it)[:3],
     )
+
+
+def _is_failed_assertion(problem: Problem) -> bool:
+    """As against a crash in the program, which has a line."""
+    return problem.check == "tests" and not problem.line and any(map(is_test, problem.suspects))
