@@ -105,6 +105,7 @@ class Coder(Assignment[Written | None]):
                 spec=self.run.spec,
                 listing=listing if len(listing) > 1 else [],
                 starter=starter,
+                is_test=is_test(self.subject),
                 others=others,
                 file=self._plan.file(self.subject),
                 current=self._shown,
@@ -153,7 +154,7 @@ class Coder(Assignment[Written | None]):
         entry, purpose = find_entry(spec, plan.paths), plan.file(path).purpose
         hints = [f"{path}: {purpose}"] if purpose and len(plan.files) > 1 else []
         if is_test(path):
-            return [*hints, "Write a few tests of what the description asks for.", _OWN_DATA]
+            return [*hints, "Write three to five short tests of the real program, with no mocks.", _OWN_DATA]
         user = entry or next((it for it in sources(plan.paths) if path in plan.file(it).depends_on), path)
         if path in sources(plan.paths) and path != user and spec.kind != "page":
             hints.append(f"Write only this file's part. It is used by {user}, which is written later.")
