@@ -1,0 +1,25 @@
+from codeteam.report import Problem, Report
+from codeteam.team.repair import next_repair
+from tests.check.helpers import plan_of
+
+PLAN = plan_of("main.py", "test_main.py")
+ASSERTION = Problem(check="tests", file="main.py", message="assert 3 == 2", suspects=["test_main.py"])
+
+
+def repair_for(*problems, tries=()):
+    return next_repair(PLAN, Report(problems=list(problems)), tries, [])
+
+
+def test_a_new_test_that_disagrees_with_the_code_is_suspected_first():
+    first = repair_for(ASSERTION)
+    assert (first.path, first.alternatives) == ("test_main.py", ("main.py",))
+    assert repair_for(ASSERTION, tries=[first]).path == "main.py"
+
+
+def test_a_crash_under_a_test_is_the_codes():
+    assert repair_for(ASSERTION.model_copy(update={"line": 3})).path == "main.py"
+
+
+def test_the_code_is_not_shown_a_doubtful_test_beside_a_sure_fault():
+    lost = Problem(check="scenarios", file="main.py", message="GET /a/1: got 404")
+    assert repair_for(ASSERTION, lost).problems == (lost,)
