@@ -1,24 +1,25 @@
 import pytest
 from app import app, hives
 
+client = app.test_client()
 
-@pytest.fixture
-def client():
+
+@pytest.fixture(autouse=True)
+def no_data():
     hives.clear()
-    return app.test_client()
 
 
-def test_a_created_hive_is_listed(client):
+def test_a_created_hive_is_listed():
     response = client.post("/hives", json={"name": "North", "weight": 31.5})
     assert response.status_code == 201
     assert client.get("/hives").get_json() == [response.get_json()]
 
 
-def test_a_deleted_hive_is_gone(client):
+def test_a_deleted_hive_is_gone():
     hive = client.post("/hives", json={"name": "North", "weight": 31.5}).get_json()
     assert client.delete(f"/hives/{hive['id']}").status_code == 204
     assert client.get(f"/hives/{hive['id']}").status_code == 404
 
 
-def test_a_hive_needs_a_name(client):
+def test_a_hive_needs_a_name():
     assert client.post("/hives", json={"weight": 31.5}).status_code == 400
