@@ -66,7 +66,7 @@ class Action(BaseModel, extra="forbid", frozen=True, validate_by_name=True):
     absent: list[dict[str, JsonValue]] = []  # objects that are nowhere in a JSON answer
     rows: list[dict[str, JsonValue]] = []  # objects that come in this order, perhaps among others
     unlike: str = ""  # the name of a kept answer, which this one must differ from
-    call: str = Field(default="", pattern=r"^([\w.]+\(.*\))?$")  # its result is the answer, as JSON
+    call: str = Field(default="", pattern=r"^([\w.]+\(.*\)\S*)?$")  # its result is the answer, as JSON
     # Statuses or exit codes that may mean that our input was a wrong guess. The scenario is then not tried.
     excused: list[int] = []
     open: str = Field(default="", pattern=r"^(/\S*)?$")  # a page, with nothing in the browser's storage

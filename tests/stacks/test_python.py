@@ -87,6 +87,12 @@ def test_a_package_that_only_one_function_imports_may_be_optional(tmp_path):
     assert report.status == "verified" and ["pytz" in it.message for it in report.problems] == [True]
 
 
+def test_a_script_beside_a_package_may_need_more_than_the_package_does(tmp_path):
+    files = {"pyproject.toml": "[project]\nname = 'sums'\nversion = '1'\n", "sums/__init__.py": "TWO = 2\n"}
+    report = check(tmp_path, files | {"benchmark.py": "import rival\nimport sums\n\nprint(rival, sums)\n"})
+    assert not [it for it in report.errors if it.check == "install"] and "rival" in str(report.problems)
+
+
 def test_the_program_of_a_command_is_there_though_no_manifest_lists_it(tmp_path):
     spec = Spec(start="waitress-serve main:app", examples=(Example("python main.py", "True"),))
     files = {"main.py": "import shutil\n\nprint('venv' in shutil.which('waitress-serve'))\n"}

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 from codeteam.report import Problem
 from codeteam.sandbox import Outcome
 from codeteam.stacks.failures import excerpt, unverified
-from codeteam.stacks.project import Project
+from codeteam.stacks.project import Project, is_test
 from codeteam.stacks.python.dependencies import package_for, tools
 from codeteam.stacks.python.import_graph import ImportGraph
 from codeteam.stacks.python.interpreter import find_installed, other_python
@@ -139,13 +139,15 @@ class Environment:
     def _undeclared(self, project: Project) -> list[Problem]:
         graph, installed = ImportGraph(project), {entry.name.partition(".")[0] for entry in self.site.iterdir()}
         problems: dict[str, Problem] = {}
+        loose = {it for it in graph.files - graph.imported if not (graph.is_in_package(it) or is_test(it))}
+        scripts = loose if Manifest(project).is_installable else set()  # beside a package, such as its benchmark
         for path, it in [(file, it) for file in graph.uses for it in graph.external_imports(file)]:
             message = f"`{it.module}` is not a file of this project, the standard library or a declared package. "
             message += "Import what exists, or write that code here."
             if package := package_for(project.spec, it.top):
                 message = f"`{it.top}` is imported, but {package} is not in the project's requirements."
             # In other people's code, an import inside a function is how a package is made optional.
-            is_optional = it.node.col_offset > 0 and path not in project.plan.paths
+            is_optional = (it.node.col_offset > 0 or path in scripts) and path not in project.plan.paths
             if it.top not in installed and "sys.path" not in project.texts[path]:
                 problem = Problem(check="install", file=path, line=it.node.lineno, message=message)
                 if is_optional:

@@ -86,7 +86,9 @@ class Editor(Coder):
             if not target:
                 raise Complaint("give each part once, in a code block of its own")
             deed = self._deeds.get(meant.part.label, "" if self.task.problems else "add beside")
-            source = with_parts(path, source, target.part, code, replaces=deed == "rename", adds=deed == "add beside")
+            source = with_parts(
+                path, source, target.part, code, replaces=deed == "rename", adds=deed == "add beside", whole=text
+            )
         return self.judge(path, source)
 
     def judge(self, path: str, content: str) -> Written:

@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 _MOST_PARSED = 40  # files
 _LONGEST_FILE = 400_000  # characters. A longer one is generated
+_LEAST_MAPPED = 8  # lines
 _STEM = 6  # letters, so that two forms of a word meet in any language
 
 
@@ -30,6 +31,12 @@ class Place:
     @property
     def name(self) -> str:
         return f"{self.path}: {self.part.label}"
+
+    @property
+    def is_on_the_map(self) -> bool:
+        """A function, a table, or a stretch of a function too long to be one part."""
+        is_long = self.part.end - self.part.start >= _LEAST_MAPPED and not self.part.statements[0].is_import
+        return self.part.is_function or is_long
 
     @cached_property
     def defines(self) -> set[str]:
@@ -59,7 +66,7 @@ class Outline:
         listing: dict[str, list[str]] = {}
         for path in within(self.paths, [count_tokens(it) + 2 for it in self.paths], room // 2):
             listing[path], room = [], room - count_tokens(path) - 2
-        named = [it for it in self.ranked() if it.part.is_function and it.path in listing and not is_test(it.path)]
+        named = [it for it in self.ranked() if it.is_on_the_map and it.path in listing and not is_test(it.path)]
         kept = {it.name for it in within(named, [count_tokens(it.part.label) + 1 for it in named], room)}
         for place in (it for it in self.places if it.name in kept):
             listing[place.path].append(place.part.label)

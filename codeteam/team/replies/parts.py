@@ -13,10 +13,12 @@ _ALIKE = 0.4
 _WHOLE = 0.8  # of the file's parts, in a reply that gives all of it
 
 
-def with_parts(path: str, source: str, target: Part, reply: str, *, replaces: bool = False, adds: bool = False) -> str:
+def with_parts(
+    path: str, source: str, target: Part, reply: str, *, replaces: bool = False, adds: bool = False, whole: str = ""
+) -> str:
     """`target` is the part that was asked for. With `replaces`, it goes even if the reply gives it another name.
 
-    With `adds`, it is only the place for new code.
+    With `adds`, it is only the place for new code. `whole` is all of the answer, where it has several parts.
     """
     lines, given = lines_of(source), lines_of(dedent(reply))
     parts = parts_of(path, source)
@@ -49,7 +51,7 @@ def with_parts(path: str, source: str, target: Part, reply: str, *, replaces: bo
             elif it.is_import:
                 edits += _import(_indented(code, ""), parts, lines)
             elif it.is_function and (
-                it.name in imported or (own and not own.is_function and not _is_called(it, reply))
+                it.name in imported or (own and not own.is_function and not _is_called(it, whole or reply))
             ):
                 continue  # a copy of what was shown for reference, or the start of another part
             elif " ".join(" ".join(code).split()) not in " ".join(source.split()):
