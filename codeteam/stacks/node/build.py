@@ -4,7 +4,7 @@ import re
 
 from codeteam.report import Problem
 from codeteam.stacks.failures import excerpt
-from codeteam.stacks.node.package import Package
+from codeteam.stacks.node.package import Package, is_configuration
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import StageResult
 
@@ -67,6 +67,7 @@ def _failure(package: Package, message: str, output: str) -> Problem:
         named += [(path, item.line) for path, item in imports if item.specifier == lacking[2] + lacking[1]]
     file, line = min(named, key=lambda place: not place[1], default=(package.manifest_path, None))
     suspects = list(dict.fromkeys(path for path, _ in named if path != file))
+    suspects += [] if named else filter(is_configuration, package.modules)
     return Problem(check="build", file=file, line=line, message=message, suspects=suspects)
 
 

@@ -165,3 +165,9 @@ def test_any_noise_is_a_file_or_a_complaint():
 def test_a_document_that_ends_in_a_code_block_keeps_its_fence():
     document = "# Use\n\n```sh\nmake\n```\n"
     assert read_file(f"````markdown\n{document}````", "README.md") == document
+
+
+@pytest.mark.parametrize("content", ["import { a } from 'a';\nimport b from 'b';\n", "{\n  a();\n}\n"])
+@pytest.mark.parametrize("start", ["", "\n"])
+def test_the_first_line_is_kept_where_a_server_trims_a_continued_answer(start, content):
+    assert read_file(f"{start}{content}```", "a.js", "```javascript") == content
