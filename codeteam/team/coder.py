@@ -157,7 +157,7 @@ class Coder(Assignment[Written | None]):
             return [*hints, "Write three to five short tests of the real program, with no mocks.", _OWN_DATA]
         user = entry or next((it for it in sources(plan.paths) if path in plan.file(it).depends_on), path)
         if path in sources(plan.paths) and path != user and spec.kind != "page":
-            hints.append(f"Write only this file's part. It is used by {user}, which is written later.")
+            hints.append(f"Write only this file's part. {user}, which is written later, builds on it.")
         if path == entry and spec.wants_server and spec.port:
             hints.append(f"It listens on the port in PORT, or else on {spec.port}.")
         if path == entry and spec.kind == "command" and any(it.output for it in spec.examples):
