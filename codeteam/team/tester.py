@@ -88,7 +88,7 @@ class SpecReader(Assignment[Reading]):
         fields = {
             "human_language": schemas.text(20),
             "summary": schemas.text(200),
-            "kind": schemas.one_of([*_KINDS, "nothing"]),
+            "kind": schemas.one_of(["command", "watcher", "library"] if self._is_run() else [*_KINDS, "nothing"]),
             "language": schemas.one_of([*LANGUAGES, "other", "any"]),
             "framework": schemas.text(30),
             "storage": schemas.one_of([*_STORAGES, "any"]),
@@ -156,6 +156,12 @@ class SpecReader(Assignment[Reading]):
                 for number in range(1, len(self._spec.examples) + 1)
             },
         }
+
+    def _is_run(self) -> bool:
+        """Each example gives the program arguments and shows what it prints, and nothing has the syntax of the web."""
+        spec, shown = self._spec, [it.command for it in self._spec.examples if it.output]
+        is_web = spec.written_routes or re.search(r"://|localhost|\.html\b", spec.text)
+        return bool(shown) and not is_web and all(it.startswith(f"{spec.program} ") for it in shown)
 
     def _is_named(self, words: str) -> bool:
         text = " ".join(self._spec.text.split())

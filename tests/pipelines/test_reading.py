@@ -185,6 +185,6 @@ def test_a_check_with_a_model_asks_each_thing_once_and_writes_nothing(seeds, com
         assert (result["status"], [it["outcome"] for it in result["evidence"]]) == ("verified", ["passed"])
     assert ollama.asked == {"spec": 1, "interface": 1, "scenarios": 1} and everything_in(folder) == before
 
-    write_files(folder, {"server.py": SERVER.replace("201 Created", "200 OK")})
+    write_files(folder, {"server.py": SERVER.replace("201 Created", "409 Conflict")})
     ollama.script["dispute"] = siding_with("201")
     assert command(*check).json["status"] == "unverified" and ollama.asked["scenarios"] == 1

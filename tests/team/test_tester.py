@@ -117,3 +117,16 @@ def test_the_lists_that_a_cut_reply_finished_are_kept():
     spec, steps = spec_of(TEXT, kind="api"), [{"request": "GET /a/1", "status": 404}] * 2
     cut = Reply(json.dumps({"02": steps, "03": steps})[:-9], "length")
     assert [it.quote for it in ScenarioWriter(None, spec, spec.sentences).accept(cut)] == ["POST /a adds one."]
+
+
+@pytest.mark.parametrize(
+    ("text", "may_serve"),
+    [
+        ("$ python main.py 3 4\n12", False),
+        ("$ python main.py\nListening", True),
+        ("GET /a\n\n$ python a.py 80\nUp", True),
+    ],
+)
+def test_a_program_that_is_shown_answering_its_arguments_is_no_server(text, may_serve):
+    schema = SpecReader(SimpleNamespace(), Spec.parse(text)).prompt().schema
+    assert ("api" in schema["properties"]["kind"]["enum"]) == may_serve
