@@ -47,7 +47,8 @@ class ScenarioWriter(Assignment[list[Scenario]]):
 
     def prompt(self) -> Prompt:
         is_again = any(it in self._earlier for it in self._sentences.values())
-        text = render("scenarios", spec=self._spec, keys=self._keys, is_again=is_again, complaint=self.complaint)
+        values = {"keys": self._keys, "sample": _sample_step(self._spec), "is_again": is_again}
+        text = render("scenarios", spec=self._spec, complaint=self.complaint, **values)
         steps = schemas.array(schemas.either(*_step_schemas(self._spec)), _MOST_STEPS)
         temperature = 0.6 if is_again or self.complaints else 0
         schema = schemas.record({key: {"$ref": "#/$defs/steps"} for key in self._keys}) | {"$defs": {"steps": steps}}
@@ -79,6 +80,14 @@ class ScenarioWriter(Assignment[list[Scenario]]):
 
     def fallback(self) -> list[Scenario]:
         return []
+
+
+def _sample_step(spec: Spec) -> dict[str, Any]:
+    """A small model copies it, so it is a real example only where there is no other sentence to copy it under."""
+    shown = [it for it in spec.examples if it.output and it.command.startswith(f"{spec.program} ")]
+    if shown and len(spec.behaviours) == 1:
+        return {spec.program: shown[0].command.removeprefix(f"{spec.program} "), "prints": shown[0].output.split("\n")}
+    return {spec.program: "its arguments", "prints": ["each line of the output"]}
 
 
 def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
