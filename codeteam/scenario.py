@@ -118,6 +118,9 @@ class Action(BaseModel, extra="forbid", frozen=True, validate_by_name=True):
         """Whether it says more of the answer than that there is one."""
         return any(value not in ("any", SUCCESS) for key, value in self.given.items() if key in _EXPECTATIONS)
 
+    def allows_exit_code(self, code: int | None) -> bool:
+        return self.exit_code in ("any", code) or (self.exit_code == "nonzero" and bool(code))
+
     def expecting(self, **expectations: Any) -> "Action":
         """The same step, with these in place of all that it expects."""
         kept = {key: value for key, value in self.given.items() if key not in _EXPECTATIONS}

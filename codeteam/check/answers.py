@@ -98,7 +98,7 @@ def is_seen(wanted: str, text: str) -> bool:
 def _wrong_ending(action: Action, outcome: Outcome) -> str | None:
     if outcome.ended_by != "exit":
         return f"It {outcome.breach}."
-    if action.exit_code in ("any", outcome.exit_code) or (action.exit_code == "nonzero" and outcome.exit_code):
+    if action.allows_exit_code(outcome.exit_code):
         return None
     wanted = "" if action.exit_code == 0 else f", where it must be {action.exit_code}"
     return f"Exit code {outcome.exit_code}{wanted}. {clip(outcome.output)}".strip()

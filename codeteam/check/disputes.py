@@ -60,7 +60,7 @@ def _two_answers(exchange: Exchange) -> tuple[str, str, dict[str, Any]]:
     if response and response.status not in action.statuses:
         wanted = " or ".join(map(str, action.statuses))
         return f"status {wanted}", f"status {response.status}", {"status": response.status}
-    if outcome and action.exit_code not in ("any", outcome.exit_code, "nonzero" if outcome.exit_code else 0):
+    if outcome and not action.allows_exit_code(outcome.exit_code):
         given = f"exit code {outcome.exit_code} ({_short(outcome.output[-200:], 200)})"
         return f"exit code {action.exit_code}", given, {"exit_code": outcome.exit_code}
     same: dict[str, Any] = {key: action.given[key] for key in ("status", "exit_code") if key in action.given}

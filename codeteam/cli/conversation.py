@@ -12,7 +12,7 @@ from codeteam.cli.trial import Trial
 from codeteam.errors import SetupError
 from codeteam.report import EXIT_CODES, Status
 from codeteam.run import Run
-from codeteam.store.journal import Journal, Planned
+from codeteam.store.journal import Planned
 
 _QUESTION = "\nWhat should change next? (or a question, /run, /check, /undo; ENTER ends)"
 _COMMANDS = """\
@@ -64,12 +64,8 @@ def _obey(request: str, turns: list[Turn], trial: Trial) -> bool:
 
 
 def _undo(turns: list[Turn]) -> None:
-    applied = [place for place, (_, run) in enumerate(turns) if _is_applied(run.journal)]
+    applied = [place for place, (_, run) in enumerate(turns) if run.journal.is_applied]
     if not applied:
         raise SetupError("There is no change to take back.")
     history.undo(turns[applied[-1]][1].id)
     del turns[applied[-1] :]
-
-
-def _is_applied(journal: Journal) -> bool:
-    return journal.started.change and bool(journal.saved("after")) and not journal.is_undone

@@ -66,7 +66,7 @@ def reopen(job: Job, thread: str, stack: ExitStack) -> Journal:
     # A change keeps its copy until it has been applied whole.
     if journal.is_undone and not (journal.folder / "work").is_dir():
         raise SetupError(f"Thread {thread} is over: its work was undone.")
-    if started.change and journal.saved("after") and not journal.is_undone:
+    if journal.is_applied:
         raise SetupError(f"Thread {thread} is over: its work was applied.")
     is_superseded = any(run.events[0].at > journal.events[0].at and run.last(Wrote) for run in all_runs(output))
     if not started.change and is_occupied(output) and (is_superseded or not journal.last(Wrote)):

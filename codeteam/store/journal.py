@@ -218,8 +218,14 @@ class Journal:
     @property
     def is_undone(self) -> bool:
         """A change that was taken back half way may have been resumed and applied since."""
-        latest = (it for it in reversed(self.events) if isinstance(it, Undone) or it is self.saved("after"))
+        delivered = self.saved("after")
+        latest = (it for it in reversed(self.events) if isinstance(it, Undone) or it is delivered)
         return isinstance(next(latest, None), Undone)
+
+    @property
+    def is_applied(self) -> bool:
+        """Whether it is a change that has gone into the user's folder, or begun to, and was not taken back."""
+        return self.started.change and bool(self.saved("after")) and not self.is_undone
 
     @property
     def started(self) -> Started:

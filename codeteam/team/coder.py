@@ -1,6 +1,7 @@
 """The coder: one file a call, written against what that file has to agree with."""
 
 import re
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
@@ -12,12 +13,13 @@ from codeteam.run import Run
 from codeteam.spec.languages import language_of
 from codeteam.stacks.files import find_entry, sources
 from codeteam.stacks.starter import starter_for
+from codeteam.store.workspace import Workspace
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.prompting import count_tokens, fence_name, render
 from codeteam.team.replies.files import find_elision, read_file
 from codeteam.team.replies.patches import apply_patch, is_patch
 
-_MOST_PROBLEMS = 4
+MOST_PROBLEMS = 4
 _WHOLE_TOKENS = 1500  # of other files; past that, only their interfaces are shown
 _OWN_DATA = "Each test makes its own data, uses the ids that it gets back, and must hold whatever else is stored."
 _TEST = re.compile(r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\()", re.M)
@@ -109,7 +111,7 @@ class Coder(Assignment[Written | None]):
                 others=others,
                 file=self._plan.file(self.subject),
                 current=self._shown,
-                problems=[with_its_line(it, self.subject, self._shown) for it in self.task.problems[:_MOST_PROBLEMS]],
+                problems=[with_its_line(it, self.subject, self._shown) for it in self.task.problems[:MOST_PROBLEMS]],
                 alternatives=[it for it in self.task.alternatives if others.get(it) == self.run.workspace.read(it)],
                 hints=self._hints(),
                 complaint=self.complaint,
@@ -135,16 +137,8 @@ class Coder(Assignment[Written | None]):
         near = [*self.task.alternatives, *self._plan.file(self.subject).depends_on]
         is_code = bool(language_of(self.subject))
         paths = [it for it in dict.fromkeys([*near, *sources(self._plan.paths) * is_code]) if it != self.subject]
-        others, room = (
-            {},
-            _WHOLE_TOKENS * (1 + bool(self.task.alternatives)) * (is_code or self.subject.endswith("css")),
-        )
-        for path in paths:
-            text = self.run.workspace.read(path) or ""
-            is_whole = path in near and count_tokens(text) <= room
-            room -= count_tokens(text) * is_whole
-            if shown := text if is_whole else interface(path, text).strip():
-                others[path] = shown
+        room = _WHOLE_TOKENS * (1 + bool(self.task.alternatives)) * (is_code or self.subject.endswith("css"))
+        others = whole_or_interface(self.run.workspace, paths, near, room)
         return dict(sorted(others.items(), key=lambda it: [*self._plan.paths, it[0]].index(it[0])))
 
     def _hints(self) -> list[str]:
@@ -163,6 +157,18 @@ class Coder(Assignment[Written | None]):
         if path == entry and spec.kind == "command" and any(it.output for it in spec.examples):
             hints.append("It takes its input and prints its output exactly as the examples show, with no other words.")
         return hints
+
+
+def whole_or_interface(workspace: Workspace, paths: Iterable[str], near: Sequence[str], room: int) -> dict[str, str]:
+    """The `near` files whole, while they fit in `room` tokens, and the interface of any other that has one."""
+    texts = {}
+    for path in paths:
+        text = workspace.read(path) or ""
+        is_whole = path in near and count_tokens(text) <= room
+        room -= count_tokens(text) * is_whole
+        if shown := text if is_whole else interface(path, text).strip():
+            texts[path] = shown
+    return texts
 
 
 def with_its_line(problem: Problem, path: str, source: str | None) -> str:

@@ -10,6 +10,7 @@ from codeteam.store.temporary import temporary_folder
 from tests.in_process import assert_refused, write_files
 from tests.scripted_ollama import Say, manifest, reading
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, UNTRIED, interrupt
+from tests.terminal import answer
 
 
 def only_run(command):
@@ -54,28 +55,8 @@ def test_ollama_dying_leaves_a_thread_to_resume(team, ollama):
     assert ollama.asked["maths.py"] == 1
 
 
-@pytest.fixture
-def terminal(langgraph, tmp_path):
-    children = []
-
-    def spawn(*arguments):
-        program, *rest = langgraph.command(*arguments)
-        children.append(pexpect.spawn(program, rest, cwd=tmp_path, encoding="utf-8", timeout=60, dimensions=(24, 40)))
-        return children[-1]
-
-    yield spawn
-    for child in children:
-        child.close(force=True)
-
-
-def answer(child, question, words=""):
-    child.expect_exact(question)
-    shown = child.before
-    child.sendline(words)
-    return shown
-
-
 def exit_code(child):
+    """Unlike the shared one, it allows no further question."""
     child.expect(pexpect.EOF)
     child.close()
     return child.exitstatus

@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from codeteam.check import interface
 from codeteam.plan import Plan
 from codeteam.run import Run
 from codeteam.stacks.files import find_entry, sources
 from codeteam.stacks.starter import starter_for
 from codeteam.team.assignment import prompt_room
-from codeteam.team.coder import Task, with_its_line
+from codeteam.team.coder import MOST_PROBLEMS, Task, whole_or_interface, with_its_line
 from codeteam.team.prompting import count_tokens, render
 
 _NEW_FILE_TOKENS = 1000  # a guess. What a reply then leaves out is asked for again
 _INSTRUCTION_TOKENS = 900  # Aider's own, and our message
-_MOST_PROBLEMS = 4
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Order:
             to_architect=to_architect,
             is_change=bool(self.run.original),
             files=[self.plan.file(it.path) for it in tasks],
-            problems=[with_its_line(it, task.path, source) for it in task.problems[:_MOST_PROBLEMS]],
+            problems=[with_its_line(it, task.path, source) for it in task.problems[:MOST_PROBLEMS]],
             alternatives=[it for it in task.alternatives if it in self.paths],
         )
 
@@ -72,13 +70,8 @@ class Order:
     def _others(self) -> dict[str, str]:
         """What the chat's files import, whole while that is short, and else each source file's interface."""
         near = [other for path in self.paths for other in self.plan.file(path).depends_on]
-        others, room = {}, _room(self.run) // 8
-        for path in (it for it in dict.fromkeys([*near, *sources(self.plan.paths)]) if it not in self.paths):
-            text = self.run.workspace.read(path) or ""
-            is_whole = path in near and count_tokens(text) <= room
-            room -= count_tokens(text) * is_whole
-            others[path] = text if is_whole else interface(path, text).strip()
-        return {path: text for path, text in others.items() if text}
+        paths = (it for it in dict.fromkeys([*near, *sources(self.plan.paths)]) if it not in self.paths)
+        return whole_or_interface(self.run.workspace, paths, near, _room(self.run) // 8)
 
 
 def order_for(run: Run, plan: Plan, tasks: Sequence[Task], *, is_retry: bool) -> Order:

@@ -64,7 +64,7 @@ class Environment:
         self._forget_bytecode()
         options = [f"-r {it.file}" if it.line else "-e ." for it in listed] + ["-e ."] * manifest.is_installable
         command = " ".join(dict.fromkeys(options))
-        problems = self._undeclared(project)
+        problems = self._undeclared(project, manifest)
         return StageResult(problems, command and f"pip install {command}") if command or problems else None
 
     def provide(self, wanted: set[str]) -> Outcome | None:
@@ -136,11 +136,11 @@ class Environment:
             file.write_text(text)
             file.chmod(0o755)
 
-    def _undeclared(self, project: Project) -> list[Problem]:
+    def _undeclared(self, project: Project, manifest: Manifest) -> list[Problem]:
         graph, installed = ImportGraph(project), {entry.name.partition(".")[0] for entry in self.site.iterdir()}
         problems: dict[str, Problem] = {}
         loose = {it for it in graph.files - graph.imported if not (graph.is_in_package(it) or is_test(it))}
-        scripts = loose if Manifest(project).is_installable else set()  # beside a package, such as its benchmark
+        scripts = loose if manifest.is_installable else set()  # beside a package, such as its benchmark
         for path, it in [(file, it) for file in graph.uses for it in graph.external_imports(file)]:
             message = f"`{it.module}` is not a file of this project, the standard library or a declared package. "
             message += "Import what exists, or write that code here."

@@ -91,9 +91,7 @@ def apply(run: Run, files: Snapshot) -> bool:
 
 def is_half_applied(journal: Journal) -> bool:
     """Whether a kill has left some of a change's files as they were before it, and some as after."""
-    if not (journal.started.change and journal.saved("after")) or journal.is_undone:
-        return False
-    if isinstance(journal.events[-1], Finished):
+    if not journal.is_applied or isinstance(journal.events[-1], Finished):
         return False
     before, after = _files(journal, "before"), _files(journal, "after")
     target, paths = Workspace(Path(journal.started.output), foreign=True), changed_paths(before, after)
