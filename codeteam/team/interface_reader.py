@@ -15,6 +15,8 @@ from codeteam.team.prompting import render
 from codeteam.team.replies import json_object, strings_in, without_reasoning
 
 Interface = tuple[tuple[str, ...], tuple[Operation, ...]]  # the assumptions, and the operations
+_FEW_BEHAVIOURS = 2
+_SUCCESSES = [200, 201, 202, 204, 301, 302, 303, 307, 308]
 
 
 class InterfaceReader(Assignment[Interface]):
@@ -26,6 +28,8 @@ class InterfaceReader(Assignment[Interface]):
         self._spec = spec
         self._is_new = is_new
         self._has_routes = spec.kind in ("api", "page", "sam")
+        # Asked to decide what a full description leaves open, a small model contradicts it.
+        self._is_brief = len(spec.behaviours) <= _FEW_BEHAVIOURS and not (spec.examples or spec.written_routes)
 
     def prompt(self) -> Prompt:
         does = schemas.one_of(get_args(Work))
@@ -35,14 +39,17 @@ class InterfaceReader(Assignment[Interface]):
             "path": schemas.text(120),
             "does": does,
             "body": schemas.either({"type": "null"}, schemas.table(value)),
-            "status": schemas.INTEGER,
+            "status": {"type": "integer", "enum": _SUCCESSES},
             "needs_token": schemas.BOOLEAN,
         }
-        other = {"name": schemas.text(120), "does": does, "example": schemas.text(200)}
-        fields = {"assumptions": schemas.array(schemas.text(240), 8)} if self._is_new else {}
-        fields["interface"] = schemas.array(schemas.record(route if self._has_routes else other), 60)
+        name, example = ("name", "example") if self._spec.kind == "library" else ("usage", "arguments")
+        other = {name: schemas.text(120), "does": does, example: schemas.text(200)}
+        fields = {"interface": schemas.array(schemas.record(route if self._has_routes else other), 60)}
+        if self._is_new:
+            fields |= {} if self._is_brief else {"is_vague": schemas.BOOLEAN}
+            fields["assumptions"] = schemas.array(schemas.text(240), 6)
         values = {"is_new": self._is_new, "has_routes": self._has_routes, "complaint": self.complaint}
-        text = render("interface", spec=self._spec, **values)
+        text = render("interface", spec=self._spec, is_brief=self._is_brief, **values)
         return Prompt(text, schema=schemas.record(fields), temperature=0.5 if self.complaints else 0)
 
     def read(self, text: str, prompt: Prompt) -> Interface:
@@ -53,7 +60,8 @@ class InterfaceReader(Assignment[Interface]):
                     operations.setdefault(operation.name, operation)
         if not operations and self._is_new and self._spec.kind == "api":
             raise Complaint('"interface" must list the routes')
-        assumptions = [" ".join(it.split()) for it in strings_in(fields.get("assumptions"))] * self._is_new
+        is_open = self._is_new and fields.get("is_vague") is not False
+        assumptions = [" ".join(it.split()) for it in strings_in(fields.get("assumptions"))] * is_open
         new = [it for it in assumptions if re.search(r"\w", it) and it not in self._spec.text]
         return tuple(new), tuple(operations.values())
 
@@ -63,9 +71,10 @@ class InterfaceReader(Assignment[Interface]):
     def _operation(self, entry: dict[str, Any]) -> Operation | None:
         does: Work = entry["does"] if entry.get("does") in get_args(Work) else "other"
         if not self._has_routes:
-            example = str(entry.get("example") or "")
+            example = str(entry.get("arguments") or entry.get("example") or "")
             example = example if self._spec.kind == "library" else self._spec.for_any_program(example)
-            return Operation(name=" ".join(entry.get("name", "").split()), does=does, example=example)
+            name = str(entry.get("usage") or entry.get("name") or "")
+            return Operation(name=" ".join(name.split()), does=does, example=example)
         if not (route := Operation(name=f"{entry.get('method')} {entry.get('path')}").route):
             return None
         # The description's own name for a parameter may be the field that holds it.

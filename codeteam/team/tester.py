@@ -21,6 +21,7 @@ from codeteam.team.replies.plans import clean_path, is_file_name
 
 NOTHING_ASKED = "The description asks for no program. Say what to build, as in the files in prompts/."
 _KINDS = [kind for kind in get_args(Kind) if kind]
+_OFFERED = ["api", "page", "command", "library", "sam", "nothing"]  # a watcher is a command that watches
 _STORAGES = ["memory", "file", "sqlite", "browser"]
 _OUTPUTS = ["exact", "with a label", "illustration"]
 # A name with one of these is what the program reads or writes, unless it is a manifest's.
@@ -75,7 +76,7 @@ class SpecReader(Assignment[Reading]):
         if fields.get("kind") == "nothing":
             raise SetupError(NOTHING_ASKED)
         if fields.get("kind") not in _KINDS:
-            raise Complaint(f'"kind" must be one of {", ".join(_KINDS)}')
+            raise Complaint(f'"kind" must be one of {", ".join(_OFFERED)}')
         return Reading(**self._stack(fields), **self._requirements(fields))
 
     def fallback(self) -> Reading:
@@ -88,14 +89,15 @@ class SpecReader(Assignment[Reading]):
         fields = {
             "human_language": schemas.text(20),
             "summary": schemas.text(200),
-            "kind": schemas.one_of(["command", "watcher", "library"] if self._is_run() else [*_KINDS, "nothing"]),
+            "kind": schemas.one_of(["command", "library"] if self._is_run() else _OFFERED),
+            "watches": schemas.BOOLEAN,
             "language": schemas.one_of([*LANGUAGES, "other", "any"]),
             "framework": schemas.text(30),
             "storage": schemas.one_of([*_STORAGES, "any"]),
             "files": names,
             "packages": names,
             "packages_forbidden": schemas.BOOLEAN,
-            "tests": schemas.BOOLEAN,
+            "mentions_tests": schemas.BOOLEAN,
             "start": schemas.text(200),
             "port": schemas.INTEGER,
             "secrets": schemas.array(schemas.text(120), 6),
@@ -121,7 +123,7 @@ class SpecReader(Assignment[Reading]):
         return {
             "human_language": " ".join(strings_in(fields.get("human_language")))[:20],
             "summary": " ".join(str(fields.get("summary") or "").split()),
-            "kind": fields["kind"],
+            "kind": self._kind(fields),
             "language": language,
             "has_other_language": not language and fields.get("language") == "other",
             "framework": framework,
@@ -133,7 +135,7 @@ class SpecReader(Assignment[Reading]):
                 if it and self._is_named(it[1])
             },
             "forbids_packages": fields.get("packages_forbidden") is True,
-            "wants_tests": fields.get("tests") is True,
+            "wants_tests": fields.get("mentions_tests") is True,
             "start": start if all(self._is_named(" ".join(it.split()[:2])) for it in start.split(" && ")) else "",
             "port": port if isinstance(port, int) and 0 < port < 65536 and self._is_named(str(port)) else None,
             "variables": {
@@ -143,6 +145,11 @@ class SpecReader(Assignment[Reading]):
             },
             "services": tuple(it for it in strings_in(fields.get("services")) if "sqlite" not in it.lower()),
         }
+
+    def _kind(self, fields: dict[str, Any]) -> str:
+        if self._is_named("SAM") and "sam" in str(fields.get("framework")).lower().split():
+            return "sam"  # which is an API too, and a small model calls it that
+        return "watcher" if fields["kind"] == "command" and fields.get("watches") is True else str(fields["kind"])
 
     def _requirements(self, fields: dict[str, Any]) -> dict[str, Any]:
         """A sentence that the tester passes over is a behaviour."""
