@@ -29,8 +29,8 @@ class Say:
 
 
 SUBJECTS = {
-    "Read this description, and answer": "spec",
-    "Give this program's interface": "interface",
+    "Read the description below": "spec",
+    "Give the interface of the program": "interface",
     "Write tests from this description": "scenarios",
     "Which answer does the description call for": "dispute",
     "Review the code": "review",

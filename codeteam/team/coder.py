@@ -65,11 +65,21 @@ class Coder(Assignment[Written | None]):
         return "elision" if self._shown is None and len(blocks) == 2 and find_elision(blocks[1]) else ""
 
     def read(self, text: str, prompt: Prompt) -> Written:
-        if self._shown is not None and is_patch(text.replace("```", "", 1), self.subject, self._shown):
+        if self._shown is not None and self.is_patch(text):
             return self.judge(self.subject, apply_patch(text, self._shown))
+        return self.judge(*self.file_in(text, prompt))
+
+    def is_patch(self, text: str) -> bool:
+        return is_patch(text.replace("```", "", 1), self.subject, self._shown or "")
+
+    def file_in(self, text: str, prompt: Prompt) -> Written:
         opening = re.search(r"(?:\A\s*|```\w*\n)(?:#|//|<!--|/\*) *(\S+)", text)
         path = opening[1] if opening and opening[1] in self.task.alternatives else self.subject
-        return self.judge(path, read_file(text, path, prompt.prefill))
+        return Written(path, read_file(text, path, prompt.prefill))
+
+    def wanted_parts(self) -> list[str] | None:
+        """None asks for the whole file. Otherwise the model chooses the functions, and these are the likeliest."""
+        return None
 
     def judge(self, path: str, content: str) -> Written:
         """Raises Complaint."""
@@ -114,6 +124,7 @@ class Coder(Assignment[Written | None]):
                 problems=[with_its_line(it, self.subject, self._shown) for it in self.task.problems[:MOST_PROBLEMS]],
                 alternatives=[it for it in self.task.alternatives if others.get(it) == self.run.workspace.read(it)],
                 hints=self._hints(),
+                parts=self.wanted_parts(),
                 complaint=self.complaint,
             )
             # The reply to a file that is shown is about as long as that file.

@@ -1,6 +1,7 @@
 """The tester lists a program's routes, commands or functions, and decides what a vague description leaves open."""
 
 import re
+import shlex
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -42,12 +43,14 @@ class InterfaceReader(Assignment[Interface]):
             "status": {"type": "integer", "enum": _SUCCESSES},
             "needs_token": schemas.BOOLEAN,
         }
-        name, example = ("name", "example") if self._spec.kind == "library" else ("usage", "arguments")
-        other = {name: schemas.text(120), "does": does, example: schemas.text(200)}
+        words = schemas.array(schemas.text(60), 12)  # in one string, a small model writes prose
+        other = {"arguments": words, "does": does, "sample_values": words}
+        if self._spec.kind == "library":
+            other = {"name": schemas.text(120), "does": does, "example": schemas.text(200)}
         fields = {"interface": schemas.array(schemas.record(route if self._has_routes else other), 60)}
         if self._is_new:
             fields |= {} if self._is_brief else {"is_vague": schemas.BOOLEAN}
-            fields["assumptions"] = schemas.array(schemas.text(240), 6)
+            fields["assumptions"] = schemas.array(schemas.text(240), 6, least=int(self._is_brief))
         values = {"is_new": self._is_new, "has_routes": self._has_routes, "complaint": self.complaint}
         text = render("interface", spec=self._spec, is_brief=self._is_brief, **values)
         return Prompt(text, schema=schemas.record(fields), temperature=0.5 if self.complaints else 0)
@@ -55,7 +58,7 @@ class InterfaceReader(Assignment[Interface]):
     def read(self, text: str, prompt: Prompt) -> Interface:
         fields, operations = json_object(without_reasoning(text)) or {}, dict[str, Operation]()
         for entry in entries if isinstance(entries := fields.get("interface"), list) else ():
-            with suppress(ValidationError, AttributeError):
+            with suppress(ValidationError, AttributeError, TypeError):
                 if operation := self._operation(entry):
                     operations.setdefault(operation.name, operation)
         if not operations and self._is_new and self._spec.kind == "api":
@@ -71,9 +74,9 @@ class InterfaceReader(Assignment[Interface]):
     def _operation(self, entry: dict[str, Any]) -> Operation | None:
         does: Work = entry["does"] if entry.get("does") in get_args(Work) else "other"
         if not self._has_routes:
-            example = str(entry.get("arguments") or entry.get("example") or "")
+            example = str(entry.get("example") or shlex.join(map(str, entry.get("sample_values") or [])))
             example = example if self._spec.kind == "library" else self._spec.for_any_program(example)
-            name = str(entry.get("usage") or entry.get("name") or "")
+            name = str(entry.get("name") or " ".join(strings_in(entry.get("arguments"))) or self._spec.program)
             return Operation(name=" ".join(name.split()), does=does, example=example)
         if not (route := Operation(name=f"{entry.get('method')} {entry.get('path')}").route):
             return None

@@ -1,6 +1,7 @@
 """The tester writes a scenario for each sentence. It never sees the code, so that agreement with it is evidence."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -117,8 +118,8 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
     if spec.kind == "api":
         yield from (step("restart", restart={"const": True}), shell)
     elif spec.kind == "watcher":
-        yield schemas.record({spec.program: schemas.STRING, "files": schemas.table(lines), **_SAID}, ["files", *_SAID])
-        yield step("files", files=schemas.table(lines), **_SAID)
+        yield step("start_with_arguments", start_with_arguments=_TEXTS, files=schemas.table(lines), **_SAID)
+        yield step("files contains", files=schemas.table(lines), **_SAID)
     elif spec.kind == "library":
         yield from (step("call", call=schemas.STRING, returns={}, raises=schemas.BOOLEAN), shell)
     elif spec.kind == "command":
@@ -145,7 +146,9 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
     fields = {key: entry[key] for key in _AS_THEY_ARE if key in entry}
     fields |= {key: strings_in(entry[key]) for key in ("contains", "lacks", "see", "in_order", "logs") if key in entry}
     if spec.program in entry:
-        fields["start" if spec.kind == "watcher" else "run"] = spec.for_any_program(str(entry[spec.program]))
+        fields["run"] = spec.for_any_program(str(entry[spec.program]))
+    if "start_with_arguments" in entry:
+        fields["start"] = spec.for_any_program(shlex.join(map(str, entry["start_with_arguments"])))
     fields |= {key: _lines(entry[name]) for key, name in [("stdin", "stdin"), ("output", "prints")] if name in entry}
     if entry.get("files"):
         fields["files"] = {path: _lines(lines) for path, lines in entry["files"].items()}

@@ -23,6 +23,7 @@ from codeteam.team.architect import Architect, complete_plan
 from codeteam.team.assignment import Assignment
 from codeteam.team.calls import ask
 from codeteam.team.coder import Coder, Task
+from codeteam.team.part_repair import PartRepair
 from codeteam.team.reviewer import Reviewer, is_about, settle
 from codeteam.team.scenario_writer import MOST_SENTENCES, ScenarioWriter
 from codeteam.team.state import State
@@ -125,7 +126,9 @@ class Team:
         return self.after_writing(state, task, [written.path] if coder.store(written) else [])
 
     def coder(self, state: State, task: Task) -> Coder:
-        return Coder(self.run, state.plan or Plan(), task)
+        is_first_repair = task.mode == "repair" and task not in state.requested
+        is_first_repair &= all(it.path != task.path for it in state.tries)
+        return (PartRepair if is_first_repair else Coder)(self.run, state.plan or Plan(), task)
 
     def after_writing(self, state: State, task: Task, paths: Sequence[str]) -> State:
         """`paths` are the files that the task has changed."""
