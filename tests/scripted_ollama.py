@@ -30,7 +30,7 @@ class Say:
 
 SUBJECTS = {
     "Read the description below": "spec",
-    "Give the interface of the program": "interface",
+    "Give this program's interface": "interface",
     "Write tests from this description": "scenarios",
     "Which answer does the description call for": "dispute",
     "Review the code": "review",

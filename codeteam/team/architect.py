@@ -38,8 +38,7 @@ class Architect(Assignment[Plan]):
 
     def prompt(self) -> Prompt:
         spec = self.run.spec
-        # Left to themselves, small models spread a few lines over many files, which then disagree.
-        usual = find_entry(spec, list(starter_texts(spec))) if spec.kind == "api" and not self._comment else None
+        usual = None if self._comment else _usual_entry(spec)
         named = self._named or (complete_plan(Plan(files=[PlannedFile(path=usual)]), spec).paths if usual else [])
         stack = f"{LANGUAGES[spec.language].title if spec.language else ''} {spec.framework}".strip()
         values = {"earlier": self._earlier, "comment": self._comment, "complaint": self.complaint}
@@ -88,6 +87,13 @@ def complete_plan(plan: Plan, spec: Spec) -> Plan:
         files.append(PlannedFile(path="template.yaml", purpose="The SAM template"))
     check_paths([file.path for file in files])
     return Plan(files=_in_writing_order(files, code, None if spec.kind in ("sam", "library") else entry))
+
+
+def _usual_entry(spec: Spec) -> str | None:
+    """Left to themselves, small models spread a few lines over many files, which then disagree."""
+    if spec.kind == "sam" and spec.language:
+        return f"src/handler{LANGUAGES[spec.language].suffixes[0]}"
+    return find_entry(spec, list(starter_texts(spec))) if spec.kind == "api" else None
 
 
 def _named_files(spec: Spec) -> list[str]:
