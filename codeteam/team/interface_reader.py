@@ -50,7 +50,7 @@ class InterfaceReader(Assignment[Interface]):
         fields = {"interface": schemas.array(schemas.record(route if self._has_routes else other), 60)}
         if self._is_new:
             fields |= {} if self._is_brief else {"is_vague": schemas.BOOLEAN}
-            fields["assumptions"] = schemas.array(schemas.text(240), 6, least=int(self._is_brief))
+            fields["assumptions"] = schemas.array(schemas.text(240), 6)
         values = {"is_new": self._is_new, "has_routes": self._has_routes, "complaint": self.complaint}
         text = render("interface", spec=self._spec, is_brief=self._is_brief, **values)
         return Prompt(text, schema=schemas.record(fields), temperature=0.5 if self.complaints else 0)
