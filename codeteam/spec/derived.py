@@ -12,7 +12,7 @@ from pydantic import JsonValue
 from codeteam.scenario import PROGRAM, SUCCESS, Action, Scenario
 from codeteam.spec import Route, Spec
 
-_REFUSALS = [400, 403, 404, 409, 415, 422]
+REFUSALS = [400, 403, 404, 409, 415, 422]
 _TOKEN_FIELDS = "token|access_token|accessToken|jwt"
 
 
@@ -51,6 +51,8 @@ class _Api:
         made = [(route, it) for route in sorted(collections, key=_depth) if (it := self._creation(route))]
         yield from (scenario for _, scenario in made)
         yield from (scenario for route, _ in made for scenario in self._guard(route))
+        if sign_up and self.log_in:
+            yield from self._second_user(sign_up, self.log_in, [route for route, _ in made])
         changes = [scenario for route, _ in made for scenario in self._change(route)]
         yield from changes
         if self.spec.keeps_data and (looks := [step for route, _ in made for step in self._looks(route)]):
@@ -65,10 +67,10 @@ class _Api:
         if not (isinstance(account, dict) and isinstance(given, dict) and given):
             return
         given = {name: account.get(name, value) for name, value in given.items()}
-        entry = self._step(log_in, send=given, keep={"token": _TOKEN_FIELDS}, excused=_REFUSALS)
-        yield Scenario(name="a user signs up and logs in", checks=[self._step(sign_up, excused=_REFUSALS), entry])
+        entry = self._step(log_in, send=given, keep={"token": _TOKEN_FIELDS}, excused=REFUSALS)
+        yield Scenario(name="a user signs up and logs in", checks=[self._step(sign_up, excused=REFUSALS), entry])
         secret = list(given)[-1]
-        wrong = Action(request=str(log_in), send=given | {secret: f"{given[secret]}x"}, status=[401, *_REFUSALS])
+        wrong = Action(request=str(log_in), send=given | {secret: f"{given[secret]}x"}, status=[401, *REFUSALS])
         if len(given) > 1:
             yield Scenario(name=f"a wrong {secret} is refused", shows="refusal", checks=[entry, wrong])
 
@@ -79,9 +81,9 @@ class _Api:
         name = self.ids[route.shape] = f"record{len(self.ids) + 1}"
         parameter = re.findall(r"\{(\w+)\}", one.path)[-1:] if one else []
         keep = {name: "|".join(dict.fromkeys([*parameter, "id", "_id"])), f"{name}_{field}": field}
-        steps = [self._step(route, keep=keep, excused=_REFUSALS)]
+        steps = [self._step(route, keep=keep, excused=REFUSALS)]
         if listing := self._find("list", "GET", route.shape):  # which may rightly leave a new record out
-            steps.append(self._step(listing, keep={f"{name}_listed": field}, excused=_REFUSALS))
+            steps.append(self._step(listing, keep={f"{name}_listed": field}, excused=REFUSALS))
         steps[1:1] = [self._step(one, holds=[{field: f"{{{{{name}_{field}}}}}"}])] if one else []
         return Scenario(name=f"{route} makes a record that can be read", checks=steps)
 
@@ -92,7 +94,7 @@ class _Api:
         if route and one and isinstance(example, dict) and (field := _telling_field(example)):
             name = f"{self.ids[collection.shape]}_changed"
             steps = [
-                self._step(route, send=example, keep={name: field}, excused=_REFUSALS),
+                self._step(route, send=example, keep={name: field}, excused=REFUSALS),
                 self._step(one, holds=[{field: f"{{{{{name}}}}}"}]),
             ]
             yield Scenario(name=f"{route} changes the record", checks=steps)
@@ -112,7 +114,7 @@ class _Api:
         keep = {"second": "|".join(dict.fromkeys([re.findall(r"\{(\w+)\}", one.path)[-1], "id", "_id"]))}
         gone = self._step(one, last="second").model_copy(update={"status": [404, 410]})
         steps = [
-            self._step(collection, send=second, keep=keep, excused=_REFUSALS),
+            self._step(collection, send=second, keep=keep, excused=REFUSALS),
             self._step(route, last="second", excused=[403, 409]),
             gone,
             self._step(one),
@@ -124,6 +126,29 @@ class _Api:
         if one and self.log_in and self.operations[one].needs_token:
             stranger = Action(request=self._step(one).request, status=[401, 403, 404, 422])
             yield Scenario(name=f"{one} needs a token", shows="refusal", checks=[stranger])
+
+    def _second_user(self, sign_up: Route, log_in: Route, collections: list[Route]) -> Iterator[Scenario]:
+        """Records may be meant for all. But one that is a 404 to somebody must not be in their list."""
+        account, given = self._varied(self.operations[sign_up].example, "d"), self.operations[log_in].example
+        if not (isinstance(account, dict) and isinstance(given, dict) and given):
+            return
+        given = {name: account.get(name, value) for name, value in given.items()}
+        steps = [
+            self._step(sign_up, send=account, excused=REFUSALS),
+            self._step(log_in, send=given, keep={"other_token": _TOKEN_FIELDS}, excused=REFUSALS),
+        ]
+        as_other = {"headers": {"Authorization": "Bearer {{other_token}}"}}
+        for collection in collections:
+            one, listing = self._member(collection, "read", "GET"), self._find("list", "GET", collection.shape)
+            if one and listing and self.operations[one].needs_token:
+                field = _telling_field(self.operations[collection].example)
+                record = {field: f"{{{{{self.ids[collection.shape]}_{field}}}}}"}
+                steps += [
+                    self._step(one).model_copy(update=as_other | {"status": 404, "excused": [*SUCCESS, 401, 403]}),
+                    self._step(listing, absent=[record], excused=REFUSALS).model_copy(update=as_other),
+                ]
+                yield Scenario(name=f"{listing} lists nothing that {one} hides", shows="refusal", checks=steps)
+                steps = []
 
     def _step(self, route: Route, last: str = "", **fields: Any) -> Action:
         """Each parameter is the id of a record of the collection before it, or for the last one, the kept `last`."""

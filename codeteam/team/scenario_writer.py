@@ -13,6 +13,7 @@ from codeteam.check.calls import A_METHOD
 from codeteam.run import Run
 from codeteam.scenario import SUCCESS, Action, Scenario
 from codeteam.spec import Spec
+from codeteam.spec.set_up import SetUp
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt, Reply
 from codeteam.team.prompting import as_json, render
@@ -22,6 +23,7 @@ MOST_SENTENCES = 14  # in one call
 _MOST_STEPS = 16
 _KEY_WORDS = 5  # of a sentence, which keep a model's mind on it better than its number does
 _ALIKE_STATUSES = (SUCCESS, [400, 422])
+_TYPES = ("string", "number", "integer", "boolean")  # of JSON Schema
 _TEXTS = schemas.array(schemas.STRING, 20)
 _SAID = {"contains": _TEXTS, "lacks": _TEXTS}
 _AS_THEY_ARE = ["request", "send", "status", "headers", "answer_headers", "keep", "restart", "run", "exit_code", "call"]
@@ -70,12 +72,12 @@ class ScenarioWriter(Assignment[list[Scenario]]):
             raise Complaint("it has no list of steps under the keys that were given")
         is_shared = self._spec.kind not in ("page", "watcher")
         scenarios: list[Scenario] = []
-        kept: list[str] = []
+        shared = SetUp(self._spec)
         for number, sentence in self._sentences.items():
             entries = lists[number] if isinstance(lists.get(number), list) else []
             with suppress(ValidationError):  # such as one with no steps
                 name = f"sentence {number}" + f", take {(take := self._earlier.count(sentence) + 1)}" * (take > 1)
-                steps = _opened(list(_steps(self._spec, entries, kept if is_shared else [])))
+                steps = _opened(list(_steps(self._spec, entries, shared if is_shared else SetUp(self._spec))))
                 scenarios.append(Scenario(name=name, quote=sentence, checks=steps, fresh=not (is_shared and scenarios)))
         return scenarios
 
@@ -128,17 +130,18 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
         yield schemas.record({spec.program: schemas.STRING, **rest}, optional=rest)
 
 
-def _steps(spec: Spec, entries: list[Any], kept: list[str]) -> Iterator[Action]:
-    """Up to the first that makes no sense, since the rest would go on from it. `kept` gains their names."""
+def _steps(spec: Spec, entries: list[Any], set_up: SetUp) -> Iterator[Action]:
+    """Up to the first that makes no sense, since the rest would go on from it."""
     for entry in entries[:_MOST_STEPS]:
         try:
-            step = Action.model_validate(_fields(spec, _without_nulls(entry)))
+            steps = set_up.with_records(Action.model_validate(_fields(spec, _without_nulls(entry))))
         except (ValidationError, AttributeError, TypeError):
             return
-        if set(re.findall(r"\{\{(\w+)\}\}", f"{step.request} {step.headers}")) - set(kept):
-            return
-        kept += step.keep
-        yield step
+        for step in steps:
+            if set(re.findall(r"\{\{(\w+)\}\}", f"{step.request} {step.headers}")) - set_up.kept:
+                return
+            set_up.kept.update(step.keep)
+            yield step
 
 
 def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
@@ -161,7 +164,9 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
         if entry["request"].startswith(("GET ", "DELETE ")):
             fields.pop("send", None)
         if (expected := entry.get("expect", {})) != {} and entry.get("status") not in (204, 301, 302, 303, 307, 308):
-            fields |= {"holds": [expected]} if isinstance(expected, dict) else {"json": expected}
+            fields["keys"] = []
+            expected = _without_types(expected, fields["keys"])
+            fields |= {"holds": [expected] * bool(expected)} if isinstance(expected, dict) else {"json": expected}
     if "call" in entry:
         fields |= {"exit_code": "nonzero"} if entry.get("raises") else {"json": entry.get("returns")}
         fields["excused"] = [A_METHOD]
@@ -181,6 +186,14 @@ def _opened(steps: list[Action]) -> list[Action]:
 
 def _lines(value: Any) -> str:
     return "".join(f"{line}\n" for line in (value if isinstance(value, list) else str(value).splitlines()))
+
+
+def _without_types(value: Any, keys: list[str]) -> Any:
+    """A field that has the name of a type for its value may hold anything, and joins `keys`."""
+    if isinstance(value, dict):
+        keys += [key for key, item in value.items() if item in _TYPES and key not in keys]
+        return {key: _without_types(item, keys) for key, item in value.items() if item not in _TYPES}
+    return [_without_types(item, keys) for item in value] if isinstance(value, list) else value
 
 
 def _without_nulls(value: Any) -> Any:

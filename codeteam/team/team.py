@@ -162,8 +162,11 @@ class Team:
             report = self.examine(plan)
         # Where only the tester or the reviewer found fault, no gain makes up for a scenario that passed before.
         is_bent = not state.report.errors and not set(state.report.passed) <= set(report.passed)
-        if is_repair and is_comparable and (is_bent or report.rank < state.report.rank):
-            run.note("That checks worse than before, so it is taken back")
+        # And since that code may be right, an edit that settles nothing is not kept.
+        is_in_doubt = state.tries and state.report.faults and all(it.is_repairable for it in state.report.faults)
+        is_worse = is_bent or report.rank < state.report.rank
+        if is_repair and is_comparable and (is_worse or (is_in_doubt and report.rank == state.report.rank)):
+            run.note(f"That checks {'worse' if is_worse else 'no better'} than before, so it is taken back")
             self._take_back(state)
             return state.but(rewritten={})
         journal.record(Saved(label="best", files=(files := workspace.snapshot(journal.store)), report=report))

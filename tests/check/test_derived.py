@@ -45,6 +45,19 @@ def test_a_fault_fails_the_scenario_that_is_for_it(tmp_path, fault):
     assert_blames(check_diary(tmp_path, diary.SERVER.replace(sound, faulty)), "server.py", scenario)
 
 
+@pytest.mark.parametrize("is_leaked", [True, False])
+def test_a_record_that_is_hidden_from_a_second_user_is_not_in_their_list(tmp_path, is_leaked):
+    private = diary.SERVER.replace('"accessToken": SECRET', '"accessToken": SECRET + user["username"]')
+    private = private.replace('token != f"Bearer {SECRET}"', 'not token.startswith(f"Bearer {SECRET}")')
+    private = private.replace("    if not (entry :=", '    if not token.endswith("ada") or not (entry :=')
+    sound = private.replace('order by title")]', 'order by title") if token.endswith("ada")]')
+    report = check_diary(tmp_path, private if is_leaked else sound)
+    if is_leaked:
+        assert_blames(report, "server.py", "lists nothing that")
+    else:
+        assert not report.errors and "GET /entries lists nothing that GET /entries/{id} hides" in report.passed
+
+
 def test_a_guard_is_tried_where_nothing_can_be_deleted(tmp_path):
     sound, faulty, scenario = FAULTS["no token"]
     report = check_diary(tmp_path, diary.SERVER.replace(sound, faulty), diary.INTERFACE[:4])

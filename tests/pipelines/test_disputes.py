@@ -85,7 +85,7 @@ def test_a_wrong_tester_and_a_wrong_reviewer_cost_a_few_repairs_and_fail_nothing
     versions = [f"{RIGHT}# version {number}\n" for number in range(20)]
     result = fees(versions, fee(13, 90), reviewer=siding_with("90"))()
     assert result.json["status"] == "unverified" and 1 < ollama.asked["fee.py"] <= 4
-    assert (tmp_path / "out/fee.py").read_text().startswith(RIGHT)
+    assert (tmp_path / "out/fee.py").read_text() == versions[0]  # since no edit settled anything
 
 
 def test_a_repair_that_breaks_another_sentence_is_taken_back(fees, tmp_path):

@@ -113,6 +113,67 @@ def test_a_scenario_ends_before_a_value_that_nothing_kept():
     assert [step.request for step in scenario.checks] == ["POST /a"]
 
 
+SHELVES = [
+    {"name": "POST /a", "does": "create", "example": {"name": "x", "size": 1}},
+    {"name": "GET /a", "does": "list"},
+    {"name": "GET /a/{key}", "does": "read"},
+    {"name": "POST /a/{key}/b", "does": "create", "example": {"text": "y"}},
+    {"name": "GET /a/{key}/b", "does": "list"},
+]
+
+
+def get(path, expect=None, status=200):
+    return {"request": f"GET {path}", "status": status, "expect": expect}
+
+
+@pytest.mark.parametrize(
+    ("steps", "sent"),
+    [
+        ([get("/a", [{"name": "q"}, {"size": 5}])], ["POST /a q 1", "POST /a x 5", "GET /a"]),
+        ([get("/a/{{first}}", {"name": "q"}), get("/a/{{first}}")], ["POST /a q 1", *["GET /a/{{first}}"] * 2]),
+        ([get("/a/7"), get("/a/7", status=404)], ["POST /a x 1", *["GET /a/{{made1}}"] * 2]),
+        ([get("/a/1/b?n=2", [{}])], ["POST /a x 1", "POST /a/{{made1}}/b y", "GET /a/{{made1}}/b?n=2"]),
+        (
+            [{"request": "POST /a", "send": {"name": "q"}}, get("/a/1"), get("/a", [{}])],
+            ["POST /a q", "GET /a/1", "GET /a"],
+        ),
+        ([get("/a", []), get("/a/1", status=404)], ["GET /a", "GET /a/1"]),
+        ([get("/a", [{"name": "Flask"}])], ["GET /a"]),
+    ],
+    ids=["a list", "a name", "a made-up id", "nested", "made already", "nothing is expected", "stated"],
+)
+def test_records_that_a_scenario_takes_for_granted_are_made_first(steps, sent):
+    spec = spec_of(TEXT, kind="api", interface=SHELVES)
+    (scenario,) = read(ScenarioWriter(None, spec, spec.sentences), {"02": steps})
+    assert [" ".join([it.request, *map(str, (it.send or {}).values())]) for it in scenario.checks] == sent
+
+
+def test_the_name_of_a_type_stands_for_any_value():
+    spec = spec_of(TEXT, kind="api")
+    steps = [get("/a/1", {"id": "string", "size": 2}), get("/a", [{"id": "number"}])]
+    one, listed = read(ScenarioWriter(None, spec, spec.sentences), {"02": steps})[0].checks
+    assert (one.holds, one.keys, listed.json_, listed.keys) == ([{"size": 2}], ["id"], [{}], ["id"])
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "kind"),
+    [
+        ("It watches.", {"kind": "command", "watches": True}, "watcher"),
+        ("It serves.", {"kind": "api", "watches": True}, "api"),
+        ("In AWS SAM.", {"kind": "api", "framework": "AWS SAM"}, "sam"),
+    ],
+)
+def test_the_kind_is_put_together_from_plain_questions(text, said, kind):
+    assert read(SpecReader(None, Spec.parse(text)), said).kind == kind
+
+
+def test_nothing_is_assumed_of_a_description_that_says_enough():
+    reader = InterfaceReader(None, spec_of(TEXT, kind="command"), is_new=True)
+    entry = {"arguments": ["add", "NAME"], "sample_values": ["add", "green tea"]}
+    assumptions, (operation,) = read(reader, {"interface": [entry], "is_vague": False, "assumptions": ["It is 7."]})
+    assert (assumptions, operation.name, operation.example) == ((), "add NAME", "{{program}} add 'green tea'")
+
+
 def test_the_lists_that_a_cut_reply_finished_are_kept():
     spec, steps = spec_of(TEXT, kind="api"), [{"request": "GET /a/1", "status": 404}] * 2
     cut = Reply(json.dumps({"02": steps, "03": steps})[:-9], "length")
