@@ -63,7 +63,7 @@ def score(case: Case, count: int, settings: Settings, has_model: bool, rig: Rig)
             with tempfile.TemporaryDirectory(prefix="codeteam-bench-") as name:
                 project = write_project(Path(name), files)
                 if server:
-                    return inspect(project, "", checker, server, settings, rig.toolbox)
+                    return inspect(project, "", checker, server, settings, rig.toolbox, is_quiet=case.untuned)
                 return checker.check(project), 0
 
         sound, tokens = check(files)

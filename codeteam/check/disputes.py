@@ -102,5 +102,5 @@ def _part_like(wanted: Any, value: Any) -> Any:
 
 
 def _short(text: str, most: int) -> str:
-    line = re.sub(r"\s+", " ", text).strip()
+    line = re.sub(r"\s*\n\s*", " ", text).strip()  # a run of spaces may be the very thing in dispute
     return line if len(line) <= most else f"{line[:most]}..."

@@ -19,14 +19,21 @@ from codeteam.tools import Toolbox
 
 
 def inspect(
-    workspace: Workspace, acceptance: str, checker: Checker, server: Server, settings: Settings, toolbox: Toolbox
+    workspace: Workspace,
+    acceptance: str,
+    checker: Checker,
+    server: Server,
+    settings: Settings,
+    toolbox: Toolbox,
+    *,
+    is_quiet: bool = False,
 ) -> tuple[Report, int]:
     """Against the checker's description. With the tokens that the models wrote."""
     settings = server.with_its_models(settings).model_copy(update={"human_in_loop": False})
     with tempfile.TemporaryDirectory(prefix="codeteam-") as folder:
         journal, spec = Journal(Path(folder)), checker.spec
         journal.record(Started(run_id="check", pipeline="check", description=spec.text, output="", directory=""))
-        journal.listener = lambda event: None if isinstance(event, Checked) else show_event(event)
+        journal.listener = lambda event: None if is_quiet or isinstance(event, Checked) else show_event(event)
         deadline = time.monotonic() + settings.time_limit
         run = Run(settings, spec, workspace, journal, checker, server, toolbox, deadline, set_activity)
         inspection = Inspection(run, acceptance)

@@ -6,6 +6,7 @@ from pathlib import Path
 from codeteam.cli.inputs import try_lock
 from codeteam.cli.shell import our_command
 from codeteam.store.journal import Finished, Journal, Started, Undone
+from codeteam.team.changes.folder import is_half_applied
 from codeteam.team.tester import NOTHING_ASKED
 
 
@@ -30,7 +31,7 @@ def headline(journal: Journal) -> str:
 def resume_command(journal: Journal) -> str | None:
     if journal.started.pipeline != "langgraph" or status_of(journal) not in ("interrupted", "error", "failed"):
         return None
-    if journal.started.change and journal.saved("after"):
+    if journal.started.change and journal.saved("after") and not is_half_applied(journal):
         return None  # its thread is over
     if any(problem.message == NOTHING_ASKED for end in journal.all(Finished) for problem in end.problems):
         return None

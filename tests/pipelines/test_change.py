@@ -135,7 +135,8 @@ def test_a_kill_in_the_middle_of_a_file_loses_nothing(team, command, ollama, min
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     killed = subprocess.run([sys.executable, "-c", *map(str, arguments)], env=environment, capture_output=True)
     assert killed.returncode == -9 and texts(mine) == RENAMED | {"maths.py": "def t"}
-    run_id = command("runs", "--json").json[0]["run_id"]
+    run_id, offer = (command("runs", "--json").json[0][key] for key in ("run_id", "resume"))
+    assert offer.endswith(f"--resume {run_id}")
 
     again = team("--resume", run_id) if resumes else team(*RENAME)  # either first takes the half back
     assert (resumes or "was killed" in again.stderr) and texts(mine) == RENAMED

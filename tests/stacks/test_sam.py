@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -36,6 +37,8 @@ Outputs:
   Arn:
     Value: !GetAtt Stock.Arn
 """
+EVENTS = TEMPLATE[TEMPLATE.index("      Events:") : TEMPLATE.index("    Metadata:")]
+METADATA = TEMPLATE[TEMPLATE.index("    Metadata:") : TEMPLATE.index("Outputs:")]
 HANDLER = """\
 export const handler = async (event: any) => {
   const unit = event.queryStringParameters?.unit ?? 'boxes';
@@ -96,6 +99,8 @@ def test_faults(checker, tmp_path, path, old, new, words):
     [
         ("template.yaml", "Transform: AWS::Serverless-2016-10-31\n\n", ""),
         ("template.yaml", "src/stock.ts", "stock.ts"),
+        ("template.yaml", METADATA, indent(METADATA, "  ")),
+        ("template.yaml", EVENTS + METADATA, indent(METADATA, "  ") + EVENTS),
         ("src/stock.ts", "export ", ""),
     ],
 )

@@ -3,11 +3,18 @@
 import posixpath
 import re
 from pathlib import PurePosixPath
+from textwrap import dedent, indent
 
 from codeteam.stacks.project import Mending
 from codeteam.stacks.sam.template import NODE_SUFFIXES, Function, functions, templates
 
 _TRANSFORM = "Transform: AWS::Serverless-2016-10-31\n\n"
+_NESTED_METADATA = re.compile(
+    r"^(?P<before>(?P<margin> +)Properties:\n(?=(?P<inner>(?P=margin) +)\S)(?:(?P=inner).*\n)*?)"
+    r"(?P<block>(?P=inner)Metadata:\n(?=(?P=inner) +Build)(?:(?P=inner) .*\n)+)"
+    r"(?P<after>(?:\n*(?P=inner).*\n)*)",
+    re.M,
+)
 
 
 def mend(mending: Mending) -> None:
@@ -15,11 +22,24 @@ def mend(mending: Mending) -> None:
         if "AWS::Serverless::" in text and not re.search(r"^\W?Transform\b", text, re.M):
             transformed = re.sub(r"^(?=(?:Globals|Resources):)", _TRANSFORM, text, count=1, flags=re.M)
             mending.write(path, transformed, "Added the Transform that makes it a SAM template")
+        _mend_metadata(mending, path)
     for function in [it for it in functions(mending.project) if it.is_callable]:
         if not (source := function.source):
             _mend_path(mending, function)
         elif source in mending.sources(*NODE_SUFFIXES):
             _mend_export(mending, source, function.export)
+
+
+def _mend_metadata(mending: Mending, path: str) -> None:
+    """How a function is built stands beside its properties, and not among them."""
+
+    def moved(found: re.Match[str]) -> str:
+        block = indent(dedent(found["block"]), found["margin"])
+        return found["before"] + found["after"] + block
+
+    text = mending.project.texts[path]
+    if (mended := _NESTED_METADATA.sub(moved, text if text.endswith("\n") else f"{text}\n")).strip() != text.strip():
+        mending.write(path, mended, "Moved Metadata out of Properties")
 
 
 def _mend_export(mending: Mending, source: str, name: str) -> None:

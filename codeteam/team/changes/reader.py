@@ -35,7 +35,7 @@ class RequestReader(Assignment[tuple[Reading, Progress]]):
             "kind": schemas.one_of(_KINDS),
             "look_at": schemas.array(schemas.text(80), 6),
             "sentences": schemas.record(dict.fromkeys(map(str, self._numbers), kinds)),
-            "tests": schemas.BOOLEAN,
+            "mentions_tests": schemas.BOOLEAN,
             "typography": schemas.BOOLEAN,
         }
         text = render("request", spec=self._spec, listing=listing, complaint=self.complaint)
@@ -49,7 +49,7 @@ class RequestReader(Assignment[tuple[Reading, Progress]]):
         kinds = {it: "neither" if fields["asks"] == "question" else given.get(str(it), "new") for it in self._numbers}
         reading = Reading(
             kind=fields["kind"],
-            wants_tests=fields.get("tests") is True,
+            wants_tests=fields.get("mentions_tests") is True,
             set_up=tuple(number for number, kind in kinds.items() if kind == "code"),
             asides=tuple(number for number, kind in kinds.items() if kind == "neither"),
             outputs=dict.fromkeys(range(1, len(self._spec.examples) + 1), "exact"),
