@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from codeteam.run import Run
 from codeteam.spec import Operation, Spec
 from codeteam.spec.reading import Work
+from codeteam.spec.routes import find_routes
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.prompting import render
@@ -66,6 +67,9 @@ class InterfaceReader(Assignment[Interface]):
         is_open = self._is_new and fields.get("is_vague") is not False
         assumptions = [" ".join(it.split()) for it in strings_in(fields.get("assumptions"))] * is_open
         new = [it for it in assumptions if re.search(r"\w", it) and it not in self._spec.text]
+        # One about a route that the interface lacks was copied from the prompt's sample.
+        shapes = {it.route.shape for it in operations.values() if it.route}
+        new = [it for it in new if not (named := {route.shape for route in find_routes(it)}) or named & shapes]
         return tuple(new), tuple(operations.values())
 
     def fallback(self) -> Interface:
