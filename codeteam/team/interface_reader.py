@@ -10,10 +10,9 @@ from pydantic import ValidationError
 from codeteam.run import Run
 from codeteam.spec import Operation, Spec
 from codeteam.spec.reading import Work
-from codeteam.spec.routes import find_routes
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
-from codeteam.team.prompting import render
+from codeteam.team.prompting import as_json, as_line, render
 from codeteam.team.replies import json_object, strings_in, without_reasoning
 
 Interface = tuple[tuple[str, ...], tuple[Operation, ...]]  # the assumptions, and the operations
@@ -32,15 +31,17 @@ class InterfaceReader(Assignment[Interface]):
         self._has_routes = spec.kind in ("api", "page", "sam")
         # Asked to decide what a full description leaves open, a small model contradicts it.
         self._is_brief = len(spec.behaviours) <= _FEW_BEHAVIOURS and not (spec.examples or spec.written_routes)
+        self._decides_answers = is_new and self._is_brief and self._has_routes
 
     def prompt(self) -> Prompt:
         does = schemas.one_of(get_args(Work))
         value = schemas.either(*({"type": it} for it in ("string", "number", "boolean", "array", "object")))
+        body = schemas.either({"type": "null"}, schemas.table(value))
         route = {
             "method": schemas.one_of(["GET", "POST", "PUT", "PATCH", "DELETE"]),
             "path": schemas.text(120),
             "does": does,
-            "body": schemas.either({"type": "null"}, schemas.table(value)),
+            "body": body,
             "status": {"type": "integer", "enum": _SUCCESSES},
             "needs_token": schemas.BOOLEAN,
         }
@@ -48,29 +49,36 @@ class InterfaceReader(Assignment[Interface]):
         other = {"arguments": words, "does": does, "sample_values": words}
         if self._spec.kind == "library":
             other = {"name": schemas.text(120), "does": does, "example": schemas.text(200)}
-        fields = {"interface": schemas.array(schemas.record(route if self._has_routes else other), 60)}
+        entry = schemas.record(route if self._has_routes else other)
+        if self._decides_answers:  # asked for them in sentences, a small model copies the sample or stays vague
+            plain = route | {"does": schemas.one_of(it for it in get_args(Work) if it != "other")}
+            answered = route | {"does": {"const": "other"}, "answer": body}
+            entry = schemas.either(schemas.record(plain), schemas.record(answered))
+        fields = {"interface": schemas.array(entry, 60)}
         if self._is_new:
             fields |= {} if self._is_brief else {"is_vague": schemas.BOOLEAN}
             fields["assumptions"] = schemas.array(schemas.text(240), 6)
         values = {"is_new": self._is_new, "has_routes": self._has_routes, "complaint": self.complaint}
-        text = render("interface", spec=self._spec, is_brief=self._is_brief, **values)
+        text = render(
+            "interface", spec=self._spec, is_brief=self._is_brief, decides_answers=self._decides_answers, **values
+        )
         return Prompt(text, schema=schemas.record(fields), temperature=0.5 if self.complaints else 0)
 
     def read(self, text: str, prompt: Prompt) -> Interface:
         fields, operations = json_object(without_reasoning(text)) or {}, dict[str, Operation]()
+        answers = []
         for entry in entries if isinstance(entries := fields.get("interface"), list) else ():
             with suppress(ValidationError, AttributeError, TypeError):
                 if operation := self._operation(entry):
                     operations.setdefault(operation.name, operation)
+                    if self._decides_answers and entry.get("answer"):
+                        answers.append(f"{as_line(operation)} {as_json(entry['answer'])}")
         if not operations and self._is_new and self._spec.kind == "api":
             raise Complaint('"interface" must list the routes')
         is_open = self._is_new and fields.get("is_vague") is not False
         assumptions = [" ".join(it.split()) for it in strings_in(fields.get("assumptions"))] * is_open
         new = [it for it in assumptions if re.search(r"\w", it) and it not in self._spec.text]
-        # One about a route that the interface lacks was copied from the prompt's sample.
-        shapes = {it.route.shape for it in operations.values() if it.route}
-        new = [it for it in new if not (named := {route.shape for route in find_routes(it)}) or named & shapes]
-        return tuple(new), tuple(operations.values())
+        return tuple(dict.fromkeys([*answers, *new])), tuple(operations.values())
 
     def fallback(self) -> Interface:
         return (), tuple(Operation(name=str(route)) for route in self._spec.written_routes)

@@ -174,6 +174,13 @@ def test_nothing_is_assumed_of_a_description_that_says_enough():
     assert (assumptions, operation.name, operation.example) == ((), "add NAME", "{{program}} add 'green tea'")
 
 
+def test_what_a_route_answers_is_assumed_only_of_a_brief_description():
+    entry = {"method": "GET", "path": "/up", "does": "other", "status": 200, "answer": {"up": True}}
+    brief, full = (InterfaceReader(None, spec_of(it, kind="api"), is_new=True) for it in ("A server with /up", TEXT))
+    assert read(brief, {"interface": [entry]})[0] == ('GET /up -> 200 {"up":true}',)
+    assert read(full, {"interface": [entry]})[0] == ()
+
+
 def test_the_lists_that_a_cut_reply_finished_are_kept():
     spec, steps = spec_of(TEXT, kind="api"), [{"request": "GET /a/1", "status": 404}] * 2
     cut = Reply(json.dumps({"02": steps, "03": steps})[:-9], "length")
