@@ -11,6 +11,7 @@ from codeteam.team.replies.parts import with_parts
 
 _SHORT_LINES = 30
 _FEWEST_FUNCTIONS = 3
+_FUNCTION = re.compile(r"^(?P<decorators>(?:@.*\n(?:[ )].*\n)*)*)(?:async )?def (?P<name>\w+)", re.M)
 
 
 class PartRepair(Coder):
@@ -27,7 +28,7 @@ class PartRepair(Coder):
             return self.judge(path, code)  # a whole file
         likest = max(self._functions(), key=lambda it: SequenceMatcher(None, it.text(lines), code).quick_ratio())
         named = (it for it in self._functions() if lines[it.statements[0].start].strip() in code)
-        return self.judge(path, with_parts(path, source, next(named, likest), code))
+        return self.judge(path, with_parts(path, source, next(named, likest), _with_decorators(code, source)))
 
     def wanted_parts(self) -> list[str] | None:
         if not self._is_in_parts():
@@ -42,3 +43,9 @@ class PartRepair(Coder):
 
     def _functions(self) -> list[Part]:
         return [it for it in parts_of(self.subject, self._shown or "") if it.is_function]
+
+
+def _with_decorators(code: str, source: str) -> str:
+    """A function that comes back with none keeps those it had, such as its route."""
+    old = {it["name"]: it["decorators"] for it in _FUNCTION.finditer(source)}
+    return _FUNCTION.sub(lambda it: it[0] if it["decorators"] else old.get(it["name"], "") + it[0], code)

@@ -19,6 +19,7 @@ def next_repair(plan: Plan, report: Report, tries: Sequence[Task], scaffolded: S
     """`tries` are the repairs since the last gain."""
     faults = [it for it in report.faults if not it.is_repairable] or report.faults
     # The coder's own tests are wrong more often than its code, so any other fault comes first, and then the test.
+    faults = [it for it in faults if it.check != "tests"] or faults
     faults = [it for it in faults if not _is_failed_assertion(it)] or faults
     is_in_doubt = all(it.is_repairable for it in faults)
     if not (faults and plan.paths) or (is_in_doubt and len(tries) >= _MOST_IN_DOUBT):

@@ -20,3 +20,14 @@ def test_the_rest_of_the_file_stays(team, ollama, tmp_path, replies, asked_for_w
     prompts = ollama.prompts("main.py")
     assert "only the functions that must change (twice)" in prompts[1]
     assert ("the complete new version" in prompts[-1]) == asked_for_whole
+
+
+def test_a_function_that_comes_back_bare_keeps_its_decorator(team, ollama, tmp_path):
+    wrong, right = (
+        it.replace("import sys\n", "import sys\nfrom functools import cache\n").replace(
+            "def twice", "@cache\ndef twice"
+        )
+        for it in (WRONG, RIGHT)
+    )
+    ollama.project({"main.py": [wrong, "def twice(n):\n    return 2 * n\n"]})
+    assert team(ASKED, "-o", "out").code == 0 and (tmp_path / "out/main.py").read_text() == right

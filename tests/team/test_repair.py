@@ -23,3 +23,8 @@ def test_a_crash_under_a_test_is_the_codes():
 def test_the_code_is_not_shown_a_doubtful_test_beside_a_sure_fault():
     lost = Problem(check="scenarios", file="main.py", message="GET /a/1: got 404")
     assert repair_for(ASSERTION, lost).problems == (lost,)
+
+
+def test_a_test_is_not_offered_in_place_of_code_that_also_crashes_without_it():
+    under_test = ASSERTION.model_copy(update={"line": 3})
+    assert repair_for(under_test, Problem(check="endpoints", file="main.py", message="500")).alternatives == ()
