@@ -55,10 +55,12 @@ class InterfaceReader(Assignment[Interface]):
             answered = route | {"does": {"const": "other"}, "answer": body}
             entry = schemas.either(schemas.record(plain), schemas.record(answered))
         fields = {"interface": schemas.array(entry, 60)}
+        # A small model heeds a key's name more than what is said of it.
+        key = "_in_".join(["assumptions", *re.findall(r"\w+", self._spec.human_language)[:1]])
         if self._is_new:
             fields |= {} if self._is_brief else {"is_vague": schemas.BOOLEAN}
-            fields["assumptions"] = schemas.array(schemas.text(240), 6)
-        values = {"is_new": self._is_new, "has_routes": self._has_routes, "complaint": self.complaint}
+            fields[key] = schemas.array(schemas.text(240), 6)
+        values = {"key": key, "is_new": self._is_new, "has_routes": self._has_routes, "complaint": self.complaint}
         text = render(
             "interface", spec=self._spec, is_brief=self._is_brief, decides_answers=self._decides_answers, **values
         )
@@ -76,7 +78,8 @@ class InterfaceReader(Assignment[Interface]):
         if not operations and self._is_new and self._spec.kind == "api":
             raise Complaint('"interface" must list the routes')
         is_open = self._is_new and fields.get("is_vague") is not False
-        assumptions = [" ".join(it.split()) for it in strings_in(fields.get("assumptions"))] * is_open
+        said = next((it for key, it in fields.items() if key.startswith("assumptions")), None)
+        assumptions = [" ".join(it.split()) for it in strings_in(said)] * is_open
         new = [it for it in assumptions if re.search(r"\w", it) and it not in self._spec.text]
         return tuple(dict.fromkeys([*answers, *new])), tuple(operations.values())
 

@@ -165,7 +165,7 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
             fields.pop("send", None)
         if (expected := entry.get("expect", {})) != {} and entry.get("status") not in (204, 301, 302, 303, 307, 308):
             fields["keys"] = []
-            expected = _without_types(expected, fields["keys"])
+            expected = _without_placeholders(expected, fields["keys"], f"{entry['request']} {entry.get('send')}")
             fields |= {"holds": [expected] * bool(expected)} if isinstance(expected, dict) else {"json": expected}
     if "call" in entry:
         fields |= {"exit_code": "nonzero"} if entry.get("raises") else {"json": entry.get("returns")}
@@ -188,12 +188,14 @@ def _lines(value: Any) -> str:
     return "".join(f"{line}\n" for line in (value if isinstance(value, list) else str(value).splitlines()))
 
 
-def _without_types(value: Any, keys: list[str]) -> Any:
-    """A field that has the name of a type for its value may hold anything, and joins `keys`."""
-    if isinstance(value, dict):
-        keys += [key for key, item in value.items() if item in _TYPES and key not in keys]
-        return {key: _without_types(item, keys) for key, item in value.items() if item not in _TYPES}
-    return [_without_types(item, keys) for item in value] if isinstance(value, list) else value
+def _without_placeholders(value: Any, keys: list[str], sent: str) -> Any:
+    """A field whose value is the name of a type, or an id that is only a word, may hold anything, and joins `keys`."""
+    if not isinstance(value, dict):
+        return [_without_placeholders(it, keys, sent) for it in value] if isinstance(value, list) else value
+    ids = [it for it in ("id", "_id") if re.fullmatch(r"[^\d{]+", word := str(value.get(it, ""))) and word not in sent]
+    free = [key for key, item in value.items() if item in _TYPES or key in ids]
+    keys += [key for key in free if key not in keys]
+    return {key: _without_placeholders(item, keys, sent) for key, item in value.items() if key not in free}
 
 
 def _without_nulls(value: Any) -> Any:

@@ -155,6 +155,13 @@ def test_the_name_of_a_type_stands_for_any_value():
     assert (one.holds, one.keys, listed.json_, listed.keys) == ([{"size": 2}], ["id"], [{}], ["id"])
 
 
+@pytest.mark.parametrize(("said", "keys"), [("generated_id", ["id"]), ("T-2", []), ("north", []), (7, [])])
+def test_an_id_that_is_only_a_word_stands_for_any_unless_it_was_sent(said, keys):
+    spec = spec_of(TEXT, kind="api")
+    (scenario,) = read(ScenarioWriter(None, spec, spec.sentences), {"02": [get("/a/north", {"id": said})]})
+    assert scenario.checks[-1].keys == keys
+
+
 @pytest.mark.parametrize(
     ("text", "said", "kind"),
     [
