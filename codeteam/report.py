@@ -23,6 +23,7 @@ class Problem(BaseModel, frozen=True):
     suspects: list[str] = []
     is_repairable: bool = False  # the coder is asked to fix it, as for an error, though it fails nothing
     step: tuple[str, int | None] | None = None  # the scenario that gave a wrong answer, and at which of its steps
+    missing_file: str | None = None  # that `file` imports
 
     def __hash__(self) -> int:
         return hash((self.check, self.file, self.line, self.message))

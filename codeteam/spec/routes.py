@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from codeteam.spec.openapi import openapi_routes
 
-_METHOD = "GET|POST|PUT|PATCH|DELETE"
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+_METHOD = "|".join(METHODS)
 _METHODS = rf"(?:{_METHOD})(?:[,/| `]{{1,4}}(?:{_METHOD}))*"
 _ORIGIN = r"(?:(?:https?://)?(?:localhost|127\.0\.0\.1)(?::\w+)?)?"
 _TARGET = r"/[\w{}<>:./-]*(?:\?[^\s`\"')]+)?"

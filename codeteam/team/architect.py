@@ -1,11 +1,13 @@
 """The architect: asks for a plan, and holds it to the description."""
 
 import re
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from codeteam.check import is_test
 from codeteam.errors import SetupError
 from codeteam.plan import Plan, PlannedFile
+from codeteam.report import Report
 from codeteam.run import Run
 from codeteam.spec import Spec, find_named
 from codeteam.spec.languages import LANGUAGES, language_of, simple_commands
@@ -38,8 +40,8 @@ class Architect(Assignment[Plan]):
 
     def prompt(self) -> Prompt:
         spec = self.run.spec
-        usual = None if self._comment else _usual_entry(spec)
-        named = self._named or (complete_plan(Plan(files=[PlannedFile(path=usual)]), spec).paths if usual else [])
+        usual = Plan(files=[PlannedFile(path=it) for it in _usual_files(spec) if not self._comment])
+        named = self._named or (complete_plan(usual, spec).paths if usual.files else [])
         stack = f"{LANGUAGES[spec.language].title if spec.language else ''} {spec.framework}".strip()
         values = {"earlier": self._earlier, "comment": self._comment, "complaint": self.complaint}
         text = render("plan", spec=spec, stack=stack, named=named, is_ours=not self._named, **values)
@@ -89,11 +91,29 @@ def complete_plan(plan: Plan, spec: Spec) -> Plan:
     return Plan(files=_in_writing_order(files, code, None if spec.kind in ("sam", "library") else entry))
 
 
-def _usual_entry(spec: Spec) -> str | None:
+def with_missing_files(plan: Plan, report: Report) -> Plan:
+    """A small model that has imported a file keeps that import through any repair, so the file is written."""
+    files = {file.path: file for file in plan.files}
+    for problem in report.errors:
+        path, importer = problem.missing_file, problem.file
+        if path and path not in files and importer in sources(plan.paths):
+            with suppress(Complaint):
+                check_paths([*files, path])
+                files[path] = PlannedFile(path=path, purpose=f"What {importer} imports from it", depends_on=[importer])
+    return Plan(files=list(files.values()))
+
+
+def _usual_files(spec: Spec) -> list[str]:
     """Left to themselves, small models spread a few lines over many files, which then disagree."""
     if spec.kind == "sam" and spec.language:
-        return f"src/handler{LANGUAGES[spec.language].suffixes[0]}"
-    return find_entry(spec, list(starter_texts(spec))) if spec.kind == "api" else None
+        return [f"src/handler{LANGUAGES[spec.language].suffixes[0]}"]
+    starter = sources(list(starter_texts(spec)))
+    if spec.kind != "api" or not (entry := find_entry(spec, starter)):
+        return []
+    # Where the starter keeps its records in a file of their own, each kind of record gets one.
+    records = [it.route.last_word for it in spec.interface if it.route and it.does in ("create", "list")]
+    parts = [str(PurePosixPath(it).with_stem(name)) for it in starter if it != entry for name in records if name]
+    return list(dict.fromkeys([*parts, entry]))
 
 
 def _named_files(spec: Spec) -> list[str]:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from codeteam.run import Run
 from codeteam.spec import Operation, Spec
 from codeteam.spec.reading import Work
+from codeteam.spec.routes import METHODS
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.prompting import as_json, as_line, render
@@ -38,7 +39,7 @@ class InterfaceReader(Assignment[Interface]):
         value = schemas.either(*({"type": it} for it in ("string", "number", "boolean", "array", "object")))
         body = schemas.either({"type": "null"}, schemas.table(value))
         route = {
-            "method": schemas.one_of(["GET", "POST", "PUT", "PATCH", "DELETE"]),
+            "method": schemas.one_of(METHODS),
             "path": schemas.text(120),
             "does": does,
             "body": body,

@@ -13,6 +13,7 @@ from codeteam.check.calls import A_METHOD
 from codeteam.run import Run
 from codeteam.scenario import SUCCESS, Action, Scenario
 from codeteam.spec import Spec
+from codeteam.spec.routes import METHODS
 from codeteam.spec.set_up import SetUp
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt, Reply
@@ -114,9 +115,10 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
             "logs": _TEXTS,
             "keep": names,
         }
+        target = {"method": schemas.one_of(METHODS), "path": schemas.STRING}  # in one string, the path gets lost
         # A grammar keeps this order only among required fields, and a body must come before its answer.
         for sent in ({}, {"send": body}, {"headers": names}, {"headers": names, "send": body}):
-            yield step(f"request {' '.join(sent)} status", request=schemas.STRING, **sent, **answer)
+            yield step(f"method path {' '.join(sent)} status", **target, **sent, **answer)
     if spec.kind == "api":
         yield from (step("restart", restart={"const": True}), shell)
     elif spec.kind == "watcher":
@@ -146,6 +148,7 @@ def _steps(spec: Spec, entries: list[Any], set_up: SetUp) -> Iterator[Action]:
 
 def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
     """As in acceptance.toml, without what cannot apply."""
+    entry = entry | ({"request": f"{entry['method']} {entry['path']}"} if {"method", "path"} <= entry.keys() else {})
     fields = {key: entry[key] for key in _AS_THEY_ARE if key in entry}
     fields |= {key: strings_in(entry[key]) for key in ("contains", "lacks", "see", "in_order", "logs") if key in entry}
     if spec.program in entry:

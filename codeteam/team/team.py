@@ -16,10 +16,11 @@ from codeteam.run import Run
 from codeteam.scenario import Proposal
 from codeteam.spec import Spec
 from codeteam.spec.acceptance import read_acceptance
+from codeteam.stacks.files import sources
 from codeteam.store.journal import Checked, Mended, Planned, Reviewed, Saved, Settled, Specified
 from codeteam.store.workspace import Snapshot, changed_paths
 from codeteam.team import delivery, questions
-from codeteam.team.architect import Architect, complete_plan
+from codeteam.team.architect import Architect, complete_plan, with_missing_files
 from codeteam.team.assignment import Assignment
 from codeteam.team.calls import ask
 from codeteam.team.coder import Coder, Task
@@ -171,6 +172,9 @@ class Team:
             return state.but(rewritten={})
         journal.record(Saved(label="best", files=(files := workspace.snapshot(journal.store)), report=report))
         tries = [] if is_comparable and report.rank > state.report.rank else state.tries
+        if self.may_add_files() and (grown := with_missing_files(plan, report)) != plan:
+            journal.record(Planned(plan=grown))
+            state = state.but(plan=grown)
         return state.but(report=report, files=files, spec_digest=digest_of(run.spec), rewritten={}, tries=tries)
 
     def _take_back(self, state: State) -> None:
@@ -280,6 +284,10 @@ class Team:
 
     def users_scenarios(self) -> str:
         return delivery.edited_since_delivery(self.run)
+
+    def may_add_files(self) -> bool:
+        """Not where the user has said which there are, or has approved the plan."""
+        return not (sources(self.run.spec.files) or self.state.plan_accepted)
 
     def scaffolded(self, plan: Plan) -> list[str]:
         return scaffold_paths(self.run.spec, plan)

@@ -123,7 +123,7 @@ SHELVES = [
 
 
 def get(path, expect=None, status=200):
-    return {"request": f"GET {path}", "status": status, "expect": expect}
+    return {"method": "GET", "path": path, "status": status, "expect": expect}
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,8 @@ def _import(package: Package, module: Module, statement: Import) -> Iterator[Pro
     is_lost = statement.is_relative and not (target or statement.optional or package.is_built(module.path, statement))
     if right or is_lost:
         advice = f"Write '{right}'." if right else "There is no such file."
-        yield _problem("imports", module.path, statement.line, f"Cannot import '{statement.specifier}'. {advice}")
+        problem = _problem("imports", module.path, statement.line, f"Cannot import '{statement.specifier}'. {advice}")
+        yield problem.model_copy(update={"missing_file": None if right else _module_path(module, statement)})
     elif (other := package.modules.get(target or "")) and other is not module:
         offers = [
             f"{it or 'one value'}, no braces" if n == DEFAULT else f"{{ {n} }}" for n, it in other.exports.items()
@@ -80,3 +81,10 @@ def _import(package: Package, module: Module, statement: Import) -> Iterator[Pro
 
 def _problem(check: str, file: str, line: int | None, message: str, *suspects: str) -> Problem:
     return Problem(check=check, file=file, line=line, message=message, suspects=list(suspects))
+
+
+def _module_path(importer: Module, statement: Import) -> str | None:
+    """Where a module in the importer's language would have to be. None for data, a style sheet or an image."""
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(importer.path), statement.specifier))
+    stem, suffix = posixpath.splitext(path)
+    return stem + posixpath.splitext(importer.path)[1] if suffix in ("", ".js", ".ts") else None

@@ -168,6 +168,9 @@ class Change(Team):
     def check(self, state: State) -> State:
         return super().check(self.use(state))
 
+    def may_add_files(self) -> bool:
+        return False
+
     def mend(self, plan: Plan) -> bool:
         return False
 
