@@ -6,21 +6,24 @@ from tests.scripted_ollama import fenced, reading
 
 MAIN = "const { twice } = require('./lib/maths');\n\nconsole.log(twice(Number(process.argv[2])));\n"
 MATHS = "exports.twice = (n) => 2 * n;\n"
-ASKED = "It doubles a number.\n\n$ node main.js 4\n8\n\n$ node main.js 5\n10"
+ASKED = "A Node script that doubles a number."
 
 
 @pytest.mark.parametrize("script", ["langgraph", "crewia"])
 def test_a_module_that_is_imported_and_was_not_planned_is_written(script, team, ollama, tmp_path):
     ollama.project({"main.js": MAIN})
-    ollama.script["lib/maths.js"] = fenced(MATHS)
+    ollama.script |= {"spec": reading(language="javascript"), "lib/maths.js": fenced(MATHS)}
     result = team(ASKED, "-o", "out", script=script)
-    assert result.code == 0 and (tmp_path / "out/lib/maths.js").read_text() == MATHS, result.stderr
+    assert result.code == 3 and (tmp_path / "out/lib/maths.js").read_text() == MATHS, result.stderr
     assert MAIN in ollama.prompts("lib/maths.js")[0] and ollama.asked["main.js"] == 1
 
 
-def test_nothing_is_written_outside_the_project_for_an_import(team, ollama, tmp_path):
-    ollama.project({"main.js": MAIN.replace("./lib", "..")})
-    assert team(ASKED, "-o", "out", "--max-iterations", "0").code == 1 and "../maths.js" not in ollama.asked
+@pytest.mark.parametrize(("folder", "files"), [("..", []), ("./lib", ["main.js"])], ids=["outside", "files are named"])
+def test_no_module_is_added_where_it_may_not_be(team, ollama, folder, files):
+    ollama.project({"main.js": MAIN.replace("./lib", folder)})
+    ollama.script["spec"] = reading(language="javascript", files=files)
+    assert team(f"{ASKED} {' '.join(files)}", "-o", "out", "--max-iterations", "0").code == 1
+    assert not any("maths" in subject for subject in ollama.asked)
 
 
 def test_each_kind_of_record_is_offered_a_file_where_the_starter_has_one(team, ollama):
