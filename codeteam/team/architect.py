@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import product
 from pathlib import PurePosixPath
 
 from codeteam.check import is_test
@@ -37,10 +38,11 @@ class Architect(Assignment[Plan]):
         self._named = [it for it in named if language_of(it) or it.endswith((".html", ".css"))]
         if len(self._named) == 1 >= len(run.spec.mentioned_files) and run.spec.kind != "page":
             self.tries = 0  # the description has planned it
+        self._usual = {} if comment or self._named else _usual_files(run.spec)
 
     def prompt(self) -> Prompt:
         spec = self.run.spec
-        usual = Plan(files=[PlannedFile(path=it) for it in _usual_files(spec) if not self._comment])
+        usual = Plan(files=[PlannedFile(path=it) for it in self._usual])
         named = self._named or (complete_plan(usual, spec).paths if usual.files else [])
         stack = f"{LANGUAGES[spec.language].title if spec.language else ''} {spec.framework}".strip()
         values = {"earlier": self._earlier, "comment": self._comment, "complaint": self.complaint}
@@ -58,7 +60,9 @@ class Architect(Assignment[Plan]):
         self._refused = plan
         if missing := [name for name in self._named if not find_named(name, plan.paths)]:
             raise Complaint(f"it leaves out {', '.join(missing)}, which the description names")
-        return complete_plan(plan, spec)
+        # A small model's purposes leave routes out and bring databases in, and the coder then follows them.
+        files = [it.model_copy(update={"purpose": self._usual.get(it.path) or it.purpose}) for it in plan.files]
+        return complete_plan(Plan(files=files), spec)
 
     def fallback(self) -> Plan:
         """The files that the description names are a plan of sorts."""
@@ -103,17 +107,20 @@ def with_missing_files(plan: Plan, report: Report) -> Plan:
     return Plan(files=list(files.values()))
 
 
-def _usual_files(spec: Spec) -> list[str]:
-    """Left to themselves, small models spread a few lines over many files, which then disagree."""
+def _usual_files(spec: Spec) -> dict[str, str]:
+    """With any purpose that is sure. Left alone, small models spread a few lines over files that then disagree."""
     if spec.kind == "sam" and spec.language:
-        return [f"src/handler{LANGUAGES[spec.language].suffixes[0]}"]
+        return {f"src/handler{LANGUAGES[spec.language].suffixes[0]}": ""}
     starter = sources(list(starter_texts(spec)))
     if spec.kind != "api" or not (entry := find_entry(spec, starter)):
-        return []
+        return {}
     # Where the starter keeps its records in a file of their own, each kind of record gets one.
     records = [it.route.last_word for it in spec.interface if it.route and it.does in ("create", "list")]
-    parts = [str(PurePosixPath(it).with_stem(name)) for it in starter if it != entry for name in records if name]
-    return list(dict.fromkeys([*parts, entry]))
+    files = {}
+    for part, name in product(set(starter) - {entry}, filter(None, records)):
+        routes = ", ".join(str(it) for it in spec.routes if it.last_word == name)
+        files[str(PurePosixPath(part).with_stem(name))] = f"The {name}, with all of {routes}"
+    return files | {entry: "Mounts those routes, adds any others, and starts the server" * bool(files)}
 
 
 def _named_files(spec: Spec) -> list[str]:

@@ -162,7 +162,10 @@ class Coder(Assignment[Written | None]):
             return [*hints, "Write three to five short tests of the real program, with no mocks.", _OWN_DATA]
         user = entry or next((it for it in sources(plan.paths) if path in plan.file(it).depends_on), path)
         if path in sources(plan.paths) and path != user and spec.kind != "page":
-            hints.append(f"Write only this file's part. {user}, which is written later, builds on it.")
+            hints.append(f"Write all of this file's part, and only that. {user}, which is written later, builds on it.")
+        is_unstored = spec.wants_server and spec.storage in ("", "memory") and not spec.services
+        if path in sources(plan.paths) and is_unstored and any(it.does == "create" for it in spec.interface):
+            hints.append("Unless the description says otherwise, there is no database: keep records in memory.")
         if path == entry and spec.wants_server and spec.port:
             hints.append(f"It listens on the port in PORT, or else on {spec.port}.")
         if path == entry and spec.kind == "command" and any(it.output for it in spec.examples):

@@ -162,6 +162,7 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
         fields["output"] = fields["output"].rstrip("\n")
     if "request" in entry:
         fields["request"] = re.sub(r"(?<=\S) (?!/)", "%20", " ".join(entry["request"].split()))
+        fields["request"] = re.sub(r"(?<=/)\{\w+\}", r"{\g<0>}", fields["request"])  # as the interface has it
         if str(status := entry.get("status", 200)) not in " ".join([spec.numbered, *spec.assumptions]):  # a guess
             fields["status"] = next((alike for alike in _ALIKE_STATUSES if status in alike), status)
         if entry["request"].startswith(("GET ", "DELETE ")):

@@ -29,5 +29,8 @@ def test_no_module_is_added_where_it_may_not_be(team, ollama, folder, files):
 def test_each_kind_of_record_is_offered_a_file_where_the_starter_has_one(team, ollama):
     routes = [{"method": "POST", "path": it, "does": "create"} for it in ("/shelves", "/shelves/{id}/jars")]
     ollama.script |= {"spec": reading(kind="api", language="typescript"), "interface": {"interface": routes}}
-    team("A pantry API in TypeScript.", "-o", "out")
+    ollama.script["plan"] = {"files": {"src/jars.ts": {"purpose": "Connects to Mongo"}, "src/server.ts": {}}}
+    team("A pantry API in TypeScript.", "-o", "out", "--max-iterations", "0")
+    asked = ollama.prompts("src/jars.ts")[0]
+    assert "The jars, with all of POST /shelves/{id}/jars" in asked and "in memory" in asked and "Mongo" not in asked
     assert '"files" has src/shelves.ts, src/jars.ts, src/server.ts.' in ollama.prompts("plan")[0]

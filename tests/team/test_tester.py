@@ -131,6 +131,7 @@ def get(path, expect=None, status=200):
     [
         ([get("/a", [{"name": "q"}, {"size": 5}])], ["POST /a q 1", "POST /a x 5", "GET /a"]),
         ([get("/a/{{first}}", {"name": "q"}), get("/a/{{first}}")], ["POST /a q 1", *["GET /a/{{first}}"] * 2]),
+        ([get("/a/{key}")], ["POST /a x 1", "GET /a/{{key}}"]),
         ([get("/a/7"), get("/a/7", status=404)], ["POST /a x 1", *["GET /a/{{made1}}"] * 2]),
         ([get("/a/1/b?n=2", [{}])], ["POST /a x 1", "POST /a/{{made1}}/b y", "GET /a/{{made1}}/b?n=2"]),
         (
@@ -140,7 +141,7 @@ def get(path, expect=None, status=200):
         ([get("/a", []), get("/a/1", status=404)], ["GET /a", "GET /a/1"]),
         ([get("/a", [{"name": "Flask"}])], ["GET /a"]),
     ],
-    ids=["a list", "a name", "a made-up id", "nested", "made already", "nothing is expected", "stated"],
+    ids=["a list", "a name", "a parameter", "a made-up id", "nested", "made already", "nothing is expected", "stated"],
 )
 def test_records_that_a_scenario_takes_for_granted_are_made_first(steps, sent):
     spec = spec_of(TEXT, kind="api", interface=SHELVES)
