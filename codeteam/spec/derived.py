@@ -97,7 +97,7 @@ class _Api:
                 self._step(route, send=example, keep={name: field}, excused=REFUSALS),
                 self._step(one, holds=[{field: f"{{{{{name}}}}}"}]),
             ]
-            yield Scenario(name=f"{route} changes the record", checks=steps)
+            yield Scenario(name=f"{route} answers with the changed record, and keeps it", checks=steps)
 
     def _looks(self, collection: Route) -> list[Action]:
         if one := self._member(collection, "read", "GET"):

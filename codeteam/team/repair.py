@@ -40,12 +40,14 @@ def next_repair(plan: Plan, report: Report, tries: Sequence[Task], scaffolded: S
     if is_in_doubt and tried[path] >= len(_MODES_IN_DOUBT):
         return None
     own = [it for it in faults if path in (it.file, *it.suspects)] or faults
-    others = [other for it in own for other in (it.file, *it.suspects) if other in plan.paths and other != path]
+    others = [other for it in own for other in (it.file or "", *it.suspects) if other in plan.paths and other != path]
+    if not tried[path]:  # each is shown whole, so at first only those that it imports, or that import it
+        others = [it for it in others if it in plan.file(path).depends_on or path in plan.file(it).depends_on]
     return Task(
         path=path,
         mode=_MODES_IN_DOUBT[tried[path]] if is_in_doubt else _MODES[tried[path] % len(_MODES)],
         problems=tuple(own),
-        alternatives=tuple(it for it in dict.fromkeys(others) if it)[:3],
+        alternatives=tuple(dict.fromkeys(others))[:3],
     )
 
 

@@ -18,9 +18,9 @@ def test_a_sound_api_passes_them_all_and_they_show_no_sentence(tmp_path):
         "a wrong password is refused",
         "POST /entries makes a record that can be read",
         "GET /entries/{id} needs a token",
-        "PUT /entries/{id} changes the record",
+        "PUT /entries/{id} answers with the changed record, and keeps it",
         "records outlast a restart",
-        "PUT /entries/{id} changes the record, also after a restart",
+        "PUT /entries/{id} answers with the changed record, and keeps it, also after a restart",
         "DELETE /entries/{id} removes that record alone",
     ]
     assert report.status == "unverified" and [it.outcome for it in report.evidence] == ["passed"] + ["not tried"] * 5
@@ -29,7 +29,7 @@ def test_a_sound_api_passes_them_all_and_they_show_no_sentence(tmp_path):
 
 FAULTS = {
     "lost on restart": ('"diary.db"', '":memory:"', "records outlast a restart"),
-    "a PUT that only echoes": ('save("update', 'print("update', "changes the record"),
+    "a PUT that only echoes": ('save("update', 'print("update', "answers with the changed record, and keeps it"),
     "a PUT that never commits": ('save("update', 'db.execute("update', "also after a restart"),
     "the wrong one is deleted": ("delete from entries where id =", "delete from entries where id !=", "record alone"),
     "all are deleted": ("delete from entries where id =", "delete from entries where id <=", "record alone"),

@@ -1,8 +1,10 @@
 from codeteam.report import Problem, Report
+from codeteam.spec import Spec
+from codeteam.team.architect import complete_plan
 from codeteam.team.repair import next_repair
 from tests.check.helpers import plan_of
 
-PLAN = plan_of("main.py", "test_main.py")
+PLAN = complete_plan(plan_of("cats.py", "dogs.py", "main.py", "test_main.py"), Spec())
 ASSERTION = Problem(check="tests", file="main.py", message="assert 3 == 2", suspects=["test_main.py"])
 
 
@@ -28,3 +30,9 @@ def test_the_code_is_not_shown_a_doubtful_test_beside_a_sure_fault():
 def test_a_test_is_not_offered_in_place_of_code_that_also_crashes_without_it():
     under_test = ASSERTION.model_copy(update={"line": 3})
     assert repair_for(under_test, Problem(check="endpoints", file="main.py", message="500")).alternatives == ()
+
+
+def test_a_file_that_is_no_neighbour_is_offered_only_from_the_second_try():
+    wrong = Problem(check="scenarios", file="cats.py", message="GET /cats: got 404", suspects=["main.py", "dogs.py"])
+    first = repair_for(wrong)
+    assert (first.alternatives, repair_for(wrong, tries=[first]).alternatives) == (("main.py",), ("main.py", "dogs.py"))
