@@ -60,6 +60,8 @@ def _two_answers(exchange: Exchange) -> tuple[str, str, dict[str, Any]]:
     if response and response.status not in action.statuses:
         wanted = " or ".join(map(str, action.statuses))
         return f"status {wanted}", f"status {response.status}", {"status": response.status}
+    if ending := exchange.ending:
+        return "it keeps running", f"exit code {ending.exit_code} ({_short(ending.output[-200:], 200)})", {}
     if outcome and not action.allows_exit_code(outcome.exit_code):
         given = f"exit code {outcome.exit_code} ({_short(outcome.output[-200:], 200)})"
         return f"exit code {action.exit_code}", given, {"exit_code": outcome.exit_code}

@@ -154,10 +154,12 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
     if spec.program in entry:
         fields["run"] = spec.for_any_program(str(entry[spec.program]))
     if "start_with_arguments" in entry:
-        fields["start"] = spec.for_any_program(shlex.join(map(str, entry["start_with_arguments"])))
+        # A made-up absolute path is taken to lie in the scenario's own folder, here and in the files.
+        fields["start"] = spec.for_any_program(shlex.join(str(it).lstrip("/") for it in entry["start_with_arguments"]))
     fields |= {key: _lines(entry[name]) for key, name in [("stdin", "stdin"), ("output", "prints")] if name in entry}
     if entry.get("files"):
-        fields["files"] = {path: _lines(lines) for path, lines in entry["files"].items()}
+        root = "/" * (spec.kind == "watcher")
+        fields["files"] = {path.lstrip(root): _lines(lines) for path, lines in entry["files"].items()}
     if "output" in fields:
         fields["output"] = fields["output"].rstrip("\n")
     if "request" in entry:

@@ -175,6 +175,13 @@ def test_the_kind_is_put_together_from_plain_questions(text, said, kind):
     assert read(SpecReader(None, Spec.parse(text)), said).kind == kind
 
 
+def test_a_watchers_made_up_absolute_path_lies_in_its_own_folder():
+    spec = spec_of(TEXT, kind="watcher")
+    steps = [{"start_with_arguments": ["/path/to"]}, {"files": {"/path/to/a.csv": ["x"]}, "contains": ["a.csv"]}]
+    start, write = read(ScenarioWriter(None, spec, spec.sentences), {"02": steps})[0].checks
+    assert (start.start, [*start.files, *write.files]) == ("{{program}} path/to", ["path/to/", "path/to/a.csv"])
+
+
 def test_nothing_is_assumed_of_a_description_that_says_enough():
     reader = InterfaceReader(None, spec_of(TEXT, kind="command"), is_new=True)
     entry = {"arguments": ["add", "NAME"], "sample_values": ["add", "green tea"]}
