@@ -67,6 +67,7 @@ def test_the_starter_needs_only_its_manifests(checker, tmp_path):
     workspace = workspace_with(tmp_path, {}, Path(codeteam.stacks.__file__).parent / "starters/typescript/sam")
     mended = {mend.file for mend in checker.mend(workspace, scaffold=True)}
     assert mended == {"package.json", "tsconfig.json", ".gitignore"}
+    assert "esbuild" in json.loads(workspace.read("package.json"))["dependencies"]
     report = checker.check(workspace)
     assert_verified(report)
     assert {"build", "tests", "template", "handlers"} <= {check.name for check in report.checks}

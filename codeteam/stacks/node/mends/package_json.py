@@ -85,6 +85,8 @@ def scaffold_manifest(package: Package) -> Json:
         names += ["typescript", *["esbuild"] * package.is_sam, *["ts-jest"] * ("jest" in names)]
     sections = _needed(package, list(package.modules.values()), names)
     sections |= {name: section for section in _SECTIONS for name in table(manifest, section) if not is_ours}
+    if package.is_sam and "esbuild" in sections:
+        sections["esbuild"] = "dependencies"  # `sam build` installs no others
     manifest |= {section: {} for section in _SECTIONS}
     for name, section in sorted(sections.items()):
         had, sound = package.dependencies.get(name), _version(package, name)
