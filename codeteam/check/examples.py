@@ -186,7 +186,7 @@ class Terminal:
         elif outcome.exit_code:
             how = "crashed" if crash else f"ended with exit code {outcome.exit_code}"
             if crash and "EOFError" in crash.message:
-                how = "waits for keyboard input that this command does not give"
+                how = "waits for keyboard input that this command does not give; its arguments are in sys.argv"
             problem = context.failure(self.check, what, how, outcome.output, program)
         elif reason := obstacle(context.project.spec, outcome.output):
             problem = unverified(self.check, what, reason)

@@ -170,6 +170,8 @@ class Coder(Assignment[Written | None]):
             hints.append(f"It listens on the port in PORT, or else on {spec.port}.")
         if path == entry and spec.kind == "command" and any(it.output for it in spec.examples):
             hints.append("It takes its input and prints its output exactly as the examples show, with no other words.")
+            if all(it.command.startswith(f"{spec.program} ") and "<" not in it.command for it in spec.examples):
+                hints.append("The examples give it command-line arguments, and type nothing at the keyboard.")
         return hints
 
 

@@ -90,8 +90,10 @@ def _sample_step(spec: Spec) -> dict[str, Any]:
     """A small model copies it, so it is a real example only where there is no other sentence to copy it under."""
     shown = [it for it in spec.examples if it.output and it.command.startswith(f"{spec.program} ")]
     if shown and len(spec.behaviours) == 1:
-        return {spec.program: shown[0].command.removeprefix(f"{spec.program} "), "prints": shown[0].output.split("\n")}
-    return {spec.program: "its arguments", "prints": ["each line of the output"]}
+        with suppress(ValueError):
+            words = shlex.split(shown[0].command.removeprefix(f"{spec.program} "))
+            return {"arguments": words, "prints": shown[0].output.split("\n")}
+    return {"arguments": [f"each word typed after {spec.program}"], "prints": ["each line of the output"]}
 
 
 def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
@@ -129,7 +131,7 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
     elif spec.kind == "command":
         ending = schemas.either(schemas.INTEGER, {"const": "nonzero"})
         rest = {"files": schemas.table(lines), "stdin": lines, "prints": lines, **_SAID, "exit_code": ending}
-        yield schemas.record({spec.program: schemas.STRING, **rest}, optional=rest)
+        yield schemas.record({"arguments": _TEXTS, **rest}, optional=rest)  # in one string, a small model writes prose
 
 
 def _steps(spec: Spec, entries: list[Any], set_up: SetUp) -> Iterator[Action]:
@@ -153,6 +155,8 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
     fields |= {key: strings_in(entry[key]) for key in ("contains", "lacks", "see", "in_order", "logs") if key in entry}
     if spec.program in entry:
         fields["run"] = spec.for_any_program(str(entry[spec.program]))
+    if isinstance(entry.get("arguments"), list):
+        fields["run"] = spec.for_any_program(shlex.join(map(str, entry["arguments"])))
     if "start_with_arguments" in entry:
         # A made-up absolute path is taken to lie in the scenario's own folder, here and in the files.
         fields["start"] = spec.for_any_program(shlex.join(str(it).lstrip("/") for it in entry["start_with_arguments"]))

@@ -7,7 +7,7 @@ from tests.scripted_ollama import Say, fenced, manifest, reading
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, UNTRIED, WRONG_MATHS
 
 REVISE = "NEEDS_REVISION: maths.py should add n to itself"
-NEGATIVE = {"02": [{"python main.py": "-3", "prints": ["-6"]}]}
+NEGATIVE = {"02": [{"arguments": ["-3"], "prints": ["-6"]}]}
 
 
 @pytest.fixture

@@ -77,7 +77,7 @@ def test_any_json_is_an_interface_whose_scenarios_can_be_derived(kind):
 def test_any_json_is_scenarios_that_can_be_shipped_or_a_complaint(kind):
     steps = [
         {"request": "POST /a", "send": {"a": [1]}, "status": 201, "expect": {"a": 1}, "keep": {"a": "id"}},
-        {"program": "1", "files": {"a/b": ["c"]}, "stdin": ["d"], "prints": ["e"], "contains": ["f"]},
+        {"arguments": ["1"], "files": {"a/b": ["c"]}, "stdin": ["d"], "prints": ["e"], "contains": ["f"]},
         {"call": "f(1)", "returns": [2]},
         {"fill": "a", "text": "b", "see": ["c"]},
     ]
