@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import dropwhile
 from typing import Any
 
 from pydantic import ValidationError
@@ -156,7 +157,8 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
     if spec.program in entry:
         fields["run"] = spec.for_any_program(str(entry[spec.program]))
     if isinstance(entry.get("arguments"), list):
-        fields["run"] = spec.for_any_program(shlex.join(map(str, entry["arguments"])))
+        words = dropwhile([spec.program, *spec.program.split()].__contains__, map(str, entry["arguments"]))
+        fields["run"] = spec.for_any_program(shlex.join(words))
     if "start_with_arguments" in entry:
         # A made-up absolute path is taken to lie in the scenario's own folder, here and in the files.
         fields["start"] = spec.for_any_program(shlex.join(str(it).lstrip("/") for it in entry["start_with_arguments"]))

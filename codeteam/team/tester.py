@@ -68,7 +68,7 @@ class SpecReader(Assignment[Reading]):
         }
 
     def prompt(self) -> Prompt:
-        text = render("read", spec=self._spec, examples=self._examples, complaint=self.complaint)
+        text = render("read", spec=self._spec, examples=self._examples, is_run=self._is_run(), complaint=self.complaint)
         return Prompt(text, schema=self._schema(), temperature=0.5 if self.complaints else 0)
 
     def read(self, text: str, prompt: Prompt) -> Reading:
@@ -89,8 +89,9 @@ class SpecReader(Assignment[Reading]):
         fields = {
             "human_language": schemas.text(20),
             "summary": schemas.text(200),
-            "kind": schemas.one_of(["command", "library"] if self._is_run() else _OFFERED),
-            "watches": schemas.BOOLEAN,
+            "kind": schemas.one_of(["command", "watcher", "library"] if self._is_run() else _OFFERED),
+            # Asked apart, a small model finds a watcher more often, also in a program that is shown to answer and end.
+            **({} if self._is_run() else {"watches": schemas.BOOLEAN}),
             "language": schemas.one_of([*LANGUAGES, "other", "any"]),
             "framework": schemas.text(30),
             "storage": schemas.one_of([*_STORAGES, "any"]),
