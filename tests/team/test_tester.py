@@ -212,4 +212,4 @@ def test_the_lists_that_a_cut_reply_finished_are_kept():
 )
 def test_a_program_that_is_shown_answering_its_arguments_is_no_server(text, may_serve):
     schema = SpecReader(SimpleNamespace(), Spec.parse(text)).prompt().schema
-    assert ("api" in schema["properties"]["kind"]["enum"]) == may_serve
+    assert ("api" in schema["properties"]["kind"]["enum"]) == may_serve == ("watches" in schema["properties"])
