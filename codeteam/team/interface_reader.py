@@ -92,7 +92,7 @@ class InterfaceReader(Assignment[Interface]):
         if not self._has_routes:
             example = str(entry.get("example") or shlex.join(map(str, entry.get("sample_values") or [])))
             example = example if self._spec.kind == "library" else self._spec.for_any_program(example)
-            name = str(entry.get("name") or " ".join(strings_in(entry.get("arguments"))) or self._spec.program)
+            name = str(entry.get("name") or " ".join(map(str, entry.get("arguments") or [])) or self._spec.program)
             return Operation(name=" ".join(name.split()), does=does, example=example)
         if not (route := Operation(name=f"{entry.get('method')} {entry.get('path')}").route):
             return None

@@ -189,6 +189,11 @@ def test_nothing_is_assumed_of_a_description_that_says_enough():
     assert (assumptions, operation.name, operation.example) == ((), "add NAME", "{{program}} add 'green tea'")
 
 
+def test_an_argument_may_come_twice():
+    reader = InterfaceReader(None, spec_of(TEXT, kind="command"), is_new=True)
+    assert read(reader, {"interface": [{"arguments": ["-a", "N", "-b", "N"]}]})[1][0].name == "-a N -b N"
+
+
 def test_what_a_route_answers_is_assumed_only_of_a_brief_description():
     entry = {"method": "GET", "path": "/up", "does": "other", "status": 200, "answer": {"up": True}}
     brief, full = (InterfaceReader(None, spec_of(it, kind="api"), is_new=True) for it in ("A server with /up", TEXT))
