@@ -78,3 +78,11 @@ def test_with_no_browser_a_page_is_unverified(tmp_path, monkeypatch):
     with Checker(Spec(), Toolbox(lambda question: False)) as checker:
         report = checker.check(workspace_with(tmp_path, FILES))
     assert report.status == "unverified" and "Install Chrome" in report.problems[0].message
+
+
+@pytest.mark.parametrize("step", [{"press": "checkbox", "beside": "Water ferns"}, {"press": "Water ferns"}])
+def test_a_checkbox_with_no_label_is_known_by_its_row(tmp_path, step):
+    row = "<li><input type=checkbox onchange=\"done.textContent = '{}'\"> {} <button>Drop</button></li>"
+    html = f"<ul>{row.format('posted', 'Post letter')}{row.format('watered', 'Water ferns')}</ul><p id=done></p>"
+    spec = with_a_scenario("A page. It is index.html. A task can be ticked.", [step | {"see": ["watered"]}])
+    assert_verified(check(tmp_path, {"index.html": html}, spec))

@@ -4,6 +4,8 @@
   const ownWords = (label) => [...label.childNodes].filter((it) => it !== element).map(textOf).join(' ');
   const isButton = element.matches('button, a, summary, [role], [onclick], [type=button], [type=submit], [type=reset]');
   const before = textOf(element.previousSibling) || textOf(element.previousElementSibling);
+  const after = textOf(element.nextSibling) || textOf(element.nextElementSibling);
+  const caption = element.matches('[type=checkbox], [type=radio]') ? after || before : before;
   let row = beside ? element.parentElement : null;
   while (row && !textOf(row).toLowerCase().includes(beside.toLowerCase())) row = row.parentElement;
   return {
@@ -13,7 +15,7 @@
       textOf(document.getElementById(element.getAttribute('aria-labelledby'))),
       ...['aria-label', 'placeholder', 'title'].map((name) => element.getAttribute(name)),
     ].filter(Boolean),
-    hints: [isButton || element.labels?.length ? '' : before, element.name, element.id].filter(Boolean),
+    hints: [isButton || element.labels?.length ? '' : caption, element.name, element.id].filter(Boolean),
     kind: element.getAttribute('role') ?? element.type ?? element.localName,
     value: element.value ?? '',
     least: element.min ?? '',
