@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from codeteam.check.answers import is_seen
 from codeteam.check.context import Context
 from codeteam.check.disputes import dispute_over, is_stated_in, summary_of
 from codeteam.check.evidence import Observation
@@ -31,8 +32,9 @@ class Played:
             outcome: Outcome = "failed" if self.problem and self.problem.severity == "error" else "not tried"
             detail = self.problem.message.partition("\n")[0] if self.problem else self.excuse
             return Observation(quote, outcome, detail, is_proposed=is_proposed)
-        telling = [it for it in self.exchanges if it.action.asserts and not it.was_there]
-        named = [it for it in telling if it.response and str(it.response.status) in quote]
+        named = [it for it in self.exchanges if it.response and is_seen(str(it.response.status), quote)]
+        named = [it for it in named if it.action.asserts or (proposal and it.action.status == 200)]
+        telling = [it for it in self.exchanges if (it.action.asserts and not it.was_there) or it in named]
         shown = context.scratch.clean(summary_of([*self.exchanges, *telling, *named][-1]))
         if not (telling and scenario.is_stated):
             return Observation(quote, "not tried", f"Nothing says what is right: {shown}", is_proposed=is_proposed)

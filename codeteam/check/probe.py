@@ -126,12 +126,16 @@ class _Prober:
         project = self.context.project
         file = self.context.holder_of(route, self.entry.file)
         message = f"{route} is asked for, but the server has no such route (it answered {response.status})."
-        if project.plan.files or (project.spec.kind and f"/{route.last_word}" in project.spec.text):
+        written = project.spec.written_routes
+        is_written = any(it.method == route.method and route.shape.endswith(it.shape) for it in written)
+        if project.plan.files or (project.spec.kind and is_written):
             suspects = self.context.suspects(self.entry.file, file)
             return Problem(check="endpoints", file=file, message=message, suspects=suspects)
-        doubt = "The description does not give that path" if project.spec.kind else "Only a model can tell if it must"
+        doubt = "The description does not write it out" if project.spec.kind else "Only a model can tell if it must"
         message = f"The server has no such route as {route} (it answered {response.status}). {doubt}."
-        return Problem(check="endpoints", severity="unverified", file=file, message=message)
+        # Beside written routes, a model may have made it up. If a sentence asks for it, that one's scenario will tell.
+        is_extra = project.spec.kind and written
+        return Problem(check="endpoints", severity="warning" if is_extra else "unverified", file=file, message=message)
 
 
 def _likeness(response: Response, path: str) -> tuple[int, str]:

@@ -97,9 +97,10 @@ class InterfaceReader(Assignment[Interface]):
         if not (route := Operation(name=f"{entry.get('method')} {entry.get('path')}").route):
             return None
         # The description's own name for a parameter may be the field that holds it.
-        same = (it for it in self._spec.written_routes if (it.method, it.shape) == (route.method, route.shape))
+        same = [it for it in self._spec.written_routes if it.serves(str(route))]
+        same.sort(key=lambda it: it.shape != route.shape)
         return Operation(
-            name=str(next(same, route)) + f"?{route.query}" * bool(route.query),
+            name=str(next(iter(same), route)) + f"?{route.query}" * bool(route.query),
             does=does,
             example=entry.get("body") if route.method not in ("GET", "DELETE") else None,
             status=entry.get("status"),
