@@ -1,8 +1,9 @@
 """What a project is held to: the description, its syntax as Python read it, and its prose as the tester read it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import dropwhile
 from pathlib import PurePosixPath
 
 from codeteam.scenario import PROGRAM, Example, Proposal
@@ -80,6 +81,11 @@ class Spec(Reading):
         """Assumptions are numbered on from the description's sentences."""
         return [*self.sentences, *self.assumptions].index(sentence) + 1
 
+    def key_of(self, number: int) -> str:
+        """For a model's answer about a sentence. Its first words keep a model's mind on it better than its number."""
+        words = re.findall(r"[\w/?=:.<>{}-]*[\w>}]", [*self.sentences, *self.assumptions][number - 1])
+        return " ".join([f"{number:02}", *words[:5]])  # two digits, since Ollama sorts a schema's keys
+
     @property
     def routes(self) -> list[Route]:
         return [route for it in self.interface if (route := it.route)] if self.kind else list(self.written_routes)
@@ -99,6 +105,10 @@ class Spec(Reading):
             if words[0] in _INTERPRETERS and ends:
                 return " ".join(words[: ends[0]])
         return "program"
+
+    def arguments_in(self, words: Iterable[object]) -> list[str]:
+        """A small model puts the program's name before them."""
+        return list(dropwhile([self.program, *self.program.split()].__contains__, map(str, words)))
 
     def for_any_program(self, command: str) -> str:
         """A model's command line, for however the project turns out to be started."""

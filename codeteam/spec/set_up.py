@@ -1,37 +1,58 @@
-"""Creates the records that a tester's steps take for granted, which is a small model's commonest mistake."""
+"""Supplies the records that a tester's steps take for granted, which is a small model's commonest mistake."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
-from codeteam.scenario import SUCCESS, Action
+from codeteam.scenario import SUCCESS, Action, Scenario
 from codeteam.spec import Route, Spec
 from codeteam.spec.derived import REFUSALS
 
 
 class SetUp:
-    """For steps that run in order, on one server that starts with no data."""
+    """The steps of one scenario, which starts with no data. The tester wrote `earlier` just before it."""
 
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, earlier: Sequence[Scenario]) -> None:
         self._spec = spec
+        self._earlier = earlier
         self._examples = {
             route.shape: it.example
             for it in spec.interface
             if (route := it.route) and (it.does, route.method) == ("create", "POST")
             if isinstance(it.example, dict) and not it.needs_token
         }
-        self._filled: set[str] = set()  # the collections that a step has added to
         self._names: dict[str, str] = {}  # under which an id is kept, by the path that the tester gave its record
-        self.kept: set[str] = set()
+        self.steps: list[Action] = []
 
-    def with_records(self, step: Action) -> list[Action]:
-        """The step, after those that it needs."""
-        route = next((it for it in self._spec.routes if it.serves(step.request)), None)
-        steps = self._prepared(step, route) if route else [step]
-        if route and route.method == "POST" and min(step.statuses) < 400:
-            self._filled.add(route.shape)
-        return steps
+    def add(self, step: Action) -> bool:
+        """After the steps that it needs. It is left out if it uses a value that no step keeps."""
+        is_first = not self.steps
+        self._borrow_for(step)
+        if route := self._route(step):
+            step = self._with_records(step, route)
+        if _variables(f"{step.request} {step.headers}") - self._kept():
+            return False
+        if is_first and step.statuses == [409]:  # with no data, nothing can be in its way but itself
+            self.steps.append(step.expecting())
+        self.steps.append(step)
+        return True
 
-    def _prepared(self, step: Action, route: Route) -> list[Action]:
+    def _borrow_for(self, step: Action) -> None:
+        """What an earlier scenario stored, up to the step that keeps a missing value or sends a word of the path."""
+        missing = _variables(f"{step.request} {step.headers} {step.send}") - self._kept()
+        route, words = self._route(step), step.request.partition("?")[0].split("/")
+        is_meant = route and not self.steps and 404 not in step.statuses
+        named = [it for it, part in zip(words, route.shape.split("/"), strict=False) if part == "{}"] if route else []
+        for scenario in self._earlier:
+            storing = [it for it in scenario.checks if _stores(it)]
+            for count, it in enumerate(storing, 1):
+                sent = it.send.values() if isinstance(it.send, dict) and is_meant else ()
+                if missing & it.keep.keys() or any(value in named for value in sent):
+                    self.steps += [new for new in map(_as_set_up, storing[:count]) if new not in self.steps]
+                    return self._borrow_for(step)
+        return None
+
+    def _with_records(self, step: Action, route: Route) -> Action:
         path, mark, query = step.request.partition(" ")[2].partition("?")
         words, shape = path.split("/"), route.shape.split("/")
         listed = step.json_ if isinstance(step.json_, list) else step.holds
@@ -39,22 +60,43 @@ class SetUp:
         # What the description itself names may be there from the start.
         is_stated = any(isinstance(it, str) and it in self._spec.text for one in expected for it in one.values())
         may_create = not is_stated and 404 not in step.statuses
-        steps = []
         for at in (at for at, word in enumerate(shape) if word == "{}" and "/".join(shape[:at]) in self._examples):
             collection, record = "/".join(shape[:at]), "/".join(words[: at + 1])
             variable = re.fullmatch(r"\{\{(\w+)\}\}", words[at])
-            is_missing = variable[1] not in self.kept if variable else collection not in self._filled
+            is_missing = variable[1] not in self._kept() if variable else not self._has_added_to(collection)
             if may_create and is_missing and record not in self._names:
                 name = self._names[record] = variable[1] if variable else f"made{len(self._names) + 1}"
                 keep = {name: "|".join(dict.fromkeys([route.path.split("/")[at].strip("{}"), "id", "_id"]))}
                 like = expected[0] if expected and at == len(shape) - 1 else {}
-                steps.append(self._creation(collection, "/".join(words[:at]), like, keep))
+                self._create(collection, "/".join(words[:at]), like, keep)
             words[at] = f"{{{{{self._names[record]}}}}}" if record in self._names else words[at]
-        if may_create and route.shape in self._examples and route.shape not in self._filled:
-            steps += [self._creation(route.shape, "/".join(words), it, {}) for it in expected]
-        return [*steps, step.model_copy(update={"request": f"{route.method} {'/'.join(words)}{mark}{query}"})]
+        if may_create and route.shape in self._examples and not self._has_added_to(route.shape):
+            for like in expected:
+                self._create(route.shape, "/".join(words), like, {})
+        return step.model_copy(update={"request": f"{route.method} {'/'.join(words)}{mark}{query}"})
 
-    def _creation(self, collection: str, path: str, like: dict[str, Any], keep: dict[str, str]) -> Action:
-        self._filled.add(collection)
+    def _create(self, collection: str, path: str, like: dict[str, Any], keep: dict[str, str]) -> None:
         body = {name: like.get(name, value) for name, value in self._examples[collection].items()}
-        return Action(request=f"POST {path}", send=body, status=SUCCESS, keep=keep, excused=REFUSALS)
+        self.steps.append(Action(request=f"POST {path}", send=body, status=SUCCESS, keep=keep, excused=REFUSALS))
+
+    def _has_added_to(self, collection: str) -> bool:
+        routes = [self._route(it) for it in self.steps if _stores(it)]
+        return any(it and (it.method, it.shape) == ("POST", collection) for it in routes)
+
+    def _route(self, step: Action) -> Route | None:
+        return next((it for it in self._spec.routes if it.serves(step.request)), None)
+
+    def _kept(self) -> set[str]:
+        return {name for step in self.steps for name in step.keep}
+
+
+def _stores(step: Action) -> bool:
+    return step.request.startswith(("POST ", "PUT ")) and min(step.statuses) < 400
+
+
+def _as_set_up(step: Action) -> Action:
+    return step.expecting(status=SUCCESS, keep=step.keep, excused=REFUSALS)
+
+
+def _variables(text: str) -> set[str]:
+    return set(re.findall(r"\{\{(\w+)\}\}", text))

@@ -90,9 +90,10 @@ class InterfaceReader(Assignment[Interface]):
     def _operation(self, entry: dict[str, Any]) -> Operation | None:
         does: Work = entry["does"] if entry.get("does") in get_args(Work) else "other"
         if not self._has_routes:
-            example = str(entry.get("example") or shlex.join(map(str, entry.get("sample_values") or [])))
+            names, values = (self._spec.arguments_in(entry.get(key) or []) for key in ("arguments", "sample_values"))
+            example = str(entry.get("example") or shlex.join(values))
             example = example if self._spec.kind == "library" else self._spec.for_any_program(example)
-            name = str(entry.get("name") or " ".join(map(str, entry.get("arguments") or [])) or self._spec.program)
+            name = str(entry.get("name") or " ".join(names) or self._spec.program)
             return Operation(name=" ".join(name.split()), does=does, example=example)
         if not (route := Operation(name=f"{entry.get('method')} {entry.get('path')}").route):
             return None

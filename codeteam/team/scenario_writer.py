@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import dropwhile
 from typing import Any
 
 from pydantic import ValidationError
@@ -19,14 +18,14 @@ from codeteam.spec.set_up import SetUp
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt, Reply
 from codeteam.team.prompting import as_json, render
-from codeteam.team.replies import json_object, strings_in, without_reasoning
+from codeteam.team.replies import by_number, json_object, strings_in, without_reasoning
 
 MOST_SENTENCES = 14  # in one call
 _MOST_STEPS = 16
-_KEY_WORDS = 5  # of a sentence, which keep a model's mind on it better than its number does
 _ALIKE_STATUSES = (SUCCESS, [400, 422])
 _TYPES = ("string", "number", "integer", "boolean")  # of JSON Schema
 _TEXTS = schemas.array(schemas.STRING, 20)
+_CALCULATION = schemas.text(160)  # room to work an answer out, for a model that cannot think first
 _SAID = {"contains": _TEXTS, "lacks": _TEXTS}
 _AS_THEY_ARE = ["request", "send", "status", "headers", "answer_headers", "keep", "restart", "run", "exit_code", "call"]
 _AS_THEY_ARE += ["fill", "text", "press", "beside", "reload"]
@@ -43,11 +42,7 @@ class ScenarioWriter(Assignment[list[Scenario]]):
         super().__init__(run, "the scenarios")
         self._spec = spec
         self._sentences = {spec.number_of(it): it for it in sentences}
-        # Ollama sorts a schema's keys, so each number has two digits.
-        self._keys = [
-            " ".join([f"{n:02}", *re.findall(r"[\w/?=:.<>{}-]*[\w>}]", it)[:_KEY_WORDS]])
-            for n, it in self._sentences.items()
-        ]
+        self._keys = {spec.key_of(number): it for number, it in self._sentences.items()}
         self._earlier = [it.scenario.quote for it in spec.proposals]
 
     def prompt(self) -> Prompt:
@@ -68,19 +63,16 @@ class ScenarioWriter(Assignment[list[Scenario]]):
         return super().accept(reply)
 
     def read(self, text: str, prompt: Prompt) -> list[Scenario]:
-        fields = json_object(without_reasoning(text)) or {}
-        lists = {int(it[1]): value for key, value in fields.items() if (it := re.match(r"\W*(\d{1,5})", key))}
+        lists = by_number(json_object(without_reasoning(text)))
         if not any(isinstance(lists.get(number), list) for number in self._sentences):
             raise Complaint("it has no list of steps under the keys that were given")
-        is_shared = self._spec.kind not in ("page", "watcher")
         scenarios: list[Scenario] = []
-        shared = SetUp(self._spec)
         for number, sentence in self._sentences.items():
             entries = lists[number] if isinstance(lists.get(number), list) else []
             with suppress(ValidationError):  # such as one with no steps
                 name = f"sentence {number}" + f", take {(take := self._earlier.count(sentence) + 1)}" * (take > 1)
-                steps = _opened(list(_steps(self._spec, entries, shared if is_shared else SetUp(self._spec))))
-                scenarios.append(Scenario(name=name, quote=sentence, checks=steps, fresh=not (is_shared and scenarios)))
+                steps = _steps(self._spec, entries, SetUp(self._spec, scenarios))
+                scenarios.append(Scenario(name=name, quote=sentence, checks=_opened(steps)))
         return scenarios
 
     def fallback(self) -> list[Scenario]:
@@ -94,7 +86,7 @@ def _sample_step(spec: Spec) -> dict[str, Any]:
         with suppress(ValueError):
             words = shlex.split(shown[0].command.removeprefix(f"{spec.program} "))
             return {"arguments": words, "prints": shown[0].output.split("\n")}
-    return {"arguments": [f"each word typed after {spec.program}"], "prints": ["each line of the output"]}
+    return {}
 
 
 def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
@@ -112,6 +104,7 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
         body = schemas.either(schemas.OBJECT, {"type": "array"})
         answer = {
             "status": schemas.INTEGER,
+            "calculation": _CALCULATION,
             "expect": body,
             **_SAID,
             "answer_headers": names,
@@ -131,22 +124,42 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
         yield from (step("call", call=schemas.STRING, returns={}, raises=schemas.BOOLEAN), shell)
     elif spec.kind == "command":
         ending = schemas.either(schemas.INTEGER, {"const": "nonzero"})
-        rest = {"files": schemas.table(lines), "stdin": lines, "prints": lines, **_SAID, "exit_code": ending}
+        rest = {"files": schemas.table(lines), "stdin": lines, "calculation": _CALCULATION, "prints": lines}
+        rest |= {**_SAID, "exit_code": ending}
         yield schemas.record({"arguments": _TEXTS, **rest}, optional=rest)  # in one string, a small model writes prose
 
 
-def _steps(spec: Spec, entries: list[Any], set_up: SetUp) -> Iterator[Action]:
+def _steps(spec: Spec, entries: list[Any], set_up: SetUp) -> list[Action]:
     """Up to the first that makes no sense, since the rest would go on from it."""
-    for entry in entries[:_MOST_STEPS]:
-        try:
-            steps = set_up.with_records(Action.model_validate(_fields(spec, _without_nulls(entry))))
-        except (ValidationError, AttributeError, TypeError):
-            return
-        for step in steps:
-            if set(re.findall(r"\{\{(\w+)\}\}", f"{step.request} {step.headers}")) - set_up.kept:
-                return
-            set_up.kept.update(step.keep)
-            yield step
+    with suppress(ValidationError, AttributeError, TypeError):
+        for entry in entries[:_MOST_STEPS]:
+            fields = _fields(spec, _without_own_wording(spec, _without_nulls(entry)))
+            if not set_up.add(Action.model_validate(fields)):
+                break
+    return set_up.steps
+
+
+def _without_own_wording(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
+    """The words of an error or of a log are the coder's to choose, unless the description gives them."""
+    text = " ".join([spec.text, *spec.assumptions]).casefold()
+    sent = re.findall(r"\w+", as_json([entry.get(key) for key in ("method", "path", "request", "send", "arguments")]))
+
+    def is_given(value: Any) -> bool:
+        if not isinstance(value, str):
+            return not isinstance(value, dict | list) or all(map(is_given, _members(value)))
+        pieces = re.split("|".join([r"\d+", *(rf"\b{word}\b" for word in sent)]), value)
+        return all(re.sub(r"^\W+|\W+$", "", piece).casefold() in text for piece in pieces)
+
+    is_refusal = entry.get("status", 200) >= 400 or entry.get("exit_code", 0) != 0
+    keys = ["logs", *["contains", "prints"] * is_refusal]
+    entry = {key: it for key, it in entry.items() if key not in keys or is_given(it)}
+    if is_refusal and isinstance(expected := entry.get("expect"), dict):
+        entry["expect"] = {key: it if is_given(it) else "string" for key, it in expected.items() if is_given(key)}
+    return entry
+
+
+def _members(value: dict[str, Any] | list[Any]) -> list[Any]:
+    return [*value, *value.values()] if isinstance(value, dict) else value
 
 
 def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
@@ -157,8 +170,7 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
     if spec.program in entry:
         fields["run"] = spec.for_any_program(str(entry[spec.program]))
     if isinstance(entry.get("arguments"), list):
-        words = dropwhile([spec.program, *spec.program.split()].__contains__, map(str, entry["arguments"]))
-        fields["run"] = spec.for_any_program(shlex.join(words))
+        fields["run"] = spec.for_any_program(shlex.join(spec.arguments_in(entry["arguments"])))
     if "start_with_arguments" in entry:
         # A made-up absolute path is taken to lie in the scenario's own folder, here and in the files.
         fields["start"] = spec.for_any_program(shlex.join(str(it).lstrip("/") for it in entry["start_with_arguments"]))

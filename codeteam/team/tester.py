@@ -16,7 +16,7 @@ from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.interface_reader import InterfaceReader
 from codeteam.team.prompting import render
-from codeteam.team.replies import json_object, strings_in, without_reasoning
+from codeteam.team.replies import by_number, json_object, strings_in, without_reasoning
 from codeteam.team.replies.plans import clean_path, is_file_name
 
 NOTHING_ASKED = "The description asks for no program. Say what to build, as in the files in prompts/."
@@ -59,6 +59,7 @@ class SpecReader(Assignment[Reading]):
     def __init__(self, run: Run, spec: Spec) -> None:
         super().__init__(run, "the spec")
         self._spec = spec
+        self._keys = [spec.key_of(number) for number in range(1, len(spec.sentences) + 1)]
         # Only these can be anything but exact.
         has_data = any(not it.output for it in spec.examples)
         self._examples = {
@@ -103,7 +104,7 @@ class SpecReader(Assignment[Reading]):
             "port": schemas.INTEGER,
             "secrets": schemas.array(schemas.text(120), 6),
             "services": schemas.array(schemas.text(40), 4),
-            "sentences": schemas.record({str(number): kinds for number in range(1, len(self._spec.sentences) + 1)}),
+            "sentences": schemas.record(dict.fromkeys(self._keys, kinds)),
         }
         if self._examples:
             fields["outputs"] = schemas.record({str(number): schemas.one_of(_OUTPUTS) for number in self._examples})
@@ -154,13 +155,13 @@ class SpecReader(Assignment[Reading]):
 
     def _requirements(self, fields: dict[str, Any]) -> dict[str, Any]:
         """A sentence that the tester passes over is a behaviour."""
-        kinds, outputs = (it if isinstance(it := fields.get(key), dict) else {} for key in ("sentences", "outputs"))
+        kinds, outputs = by_number(fields.get("sentences")), by_number(fields.get("outputs"))
         numbers = range(1, len(self._spec.sentences) + 1)
         return {
-            "set_up": tuple(number for number in numbers if kinds.get(str(number)) == "set-up"),
-            "asides": tuple(number for number in numbers if kinds.get(str(number)) == "neither"),
+            "set_up": tuple(number for number in numbers if kinds.get(number) == "set-up"),
+            "asides": tuple(number for number in numbers if kinds.get(number) == "neither"),
             "outputs": {
-                number: outputs[str(number)] if outputs.get(str(number)) in _OUTPUTS else "exact"
+                number: outputs[number] if outputs.get(number) in _OUTPUTS else "exact"
                 for number in range(1, len(self._spec.examples) + 1)
             },
         }

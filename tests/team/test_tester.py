@@ -149,6 +149,47 @@ def test_records_that_a_scenario_takes_for_granted_are_made_first(steps, sent):
     assert [" ".join([it.request, *map(str, (it.send or {}).values())]) for it in scenario.checks] == sent
 
 
+def post(path, status=201, **fields):
+    return {"method": "POST", "path": path, "send": {"name": "north"}, "status": status} | fields
+
+
+@pytest.mark.parametrize(
+    ("later", "sent"),
+    [
+        ([get("/a/{{it}}")], ["POST /a north", "GET /a/{{it}}"]),
+        ([get("/a/north")], ["POST /a north", "GET /a/north"]),
+        ([get("/a/north", status=404)], ["GET /a/north"]),
+        ([get("/a", [])], ["GET /a"]),
+        ([post("/a", 409)], ["POST /a north"] * 2),
+        ([post("/a"), post("/a", 409)], ["POST /a north"] * 2),
+    ],
+    ids=["a kept value", "a sent value", "absent", "empty", "a conflict", "a conflict that is set up"],
+)
+def test_each_scenario_starts_with_no_data_and_borrows_what_it_needs(later, sent):
+    spec, earlier = spec_of(TEXT, kind="api", interface=SHELVES), [post("/a", keep={"it": "id"}), get("/a")]
+    _, scenario = read(ScenarioWriter(None, spec, spec.sentences), {"02": earlier, "03": later})
+    assert [" ".join([it.request, *(it.send or {}).values()]) for it in scenario.checks] == sent
+    assert scenario.fresh
+
+
+@pytest.mark.parametrize(
+    ("step", "expected"),
+    [
+        (post("/a", 400, expect={"error": "Name is too long"}), {"keys": ["error"]}),
+        (post("/a", 400, expect={"error": {"why": "No"}, "detail": "No"}), {"keys": ["error"]}),
+        (post("/a", 400, expect={"error": "No room in north"}), {"holds": [{"error": "No room in north"}]}),
+        (post("/a", 400, contains=["Bad"], logs=["400 Bad Request"]), {}),
+        (post("/a", logs=["POST /a 201"], contains=["NORTH-1"]), {"logs": ["POST /a 201"], "contains": ["NORTH-1"]}),
+        ({"arguments": ["east"], "prints": ["Full up"], "exit_code": 1}, {}),
+        ({"arguments": ["east"], "prints": ["No room in east"], "exit_code": 1}, {"output": "No room in east"}),
+    ],
+)
+def test_the_testers_own_wording_of_an_error_or_a_log_is_not_expected(step, expected):
+    spec = spec_of('It has rooms. The error is "No room in NAME".', kind="api")
+    given = read(ScenarioWriter(None, spec, spec.sentences), {"02": [step]})[0].checks[0].given
+    assert {key: given[key] for key in given.keys() - {"request", "send", "status", "run", "exit_code"}} == expected
+
+
 def test_the_name_of_a_type_stands_for_any_value():
     spec = spec_of(TEXT, kind="api")
     steps = [get("/a/1", {"id": "string", "size": 2}), get("/a", [{"id": "number"}])]
@@ -173,6 +214,12 @@ def test_an_id_that_is_only_a_word_stands_for_any_unless_it_was_sent(said, keys)
 )
 def test_the_kind_is_put_together_from_plain_questions(text, said, kind):
     assert read(SpecReader(None, Spec.parse(text)), said).kind == kind
+
+
+def test_a_written_route_is_known_by_a_request_to_it():
+    entry = {"method": "GET", "path": "/a/1", "does": "read"}
+    _, (operation,) = read(InterfaceReader(None, spec_of(TEXT, kind="api"), is_new=False), {"interface": [entry]})
+    assert operation.name == "GET /a/{key}"
 
 
 def test_a_watchers_made_up_absolute_path_lies_in_its_own_folder():

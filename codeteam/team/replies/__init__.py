@@ -31,6 +31,12 @@ def json_object(text: str) -> dict[str, Any] | None:
     return None
 
 
+def by_number(value: Any) -> dict[int, Any]:
+    """The fields of what should be an object, by the number that each key starts with."""
+    fields = value if isinstance(value, dict) else {}
+    return {int(it[1]): field for key, field in fields.items() if (it := re.match(r"\W*(\d{1,5})", key))}
+
+
 def strings_in(value: Any) -> list[str]:
     """The distinct texts of what should be a list of them."""
     items = value if isinstance(value, list) else [value]
