@@ -29,7 +29,9 @@ class SetUp:
         is_first = not self.steps
         self._borrow_for(step)
         if route := self._route(step):
-            step = self._with_records(step, route)
+            step = self._with_records(self._by_its_id(step, route), route)
+        elif step.request and self._spec.routes and min(step.statuses) < 400:
+            step = step.model_copy(update={"excused": [404, 405]})  # the tester may have made the route up
         if _variables(f"{step.request} {step.headers}") - self._kept():
             return False
         if is_first and step.statuses == [409]:  # with no data, nothing can be in its way but itself
@@ -51,6 +53,18 @@ class SetUp:
                     self.steps += [new for new in map(_as_set_up, storing[:count]) if new not in self.steps]
                     return self._borrow_for(step)
         return None
+
+    def _by_its_id(self, step: Action, route: Route) -> Action:
+        """In place of another of the record's fields."""
+        words = step.request.split("/")
+        for at in (at for at, part in enumerate(route.path.split("/")) if part == "{id}"):
+            for place, made in enumerate(self.steps):
+                sent = made.send if isinstance(made.send, dict) and "id" not in made.send else {}
+                is_its = made.request == f"POST /{'/'.join(words[1:at])}" and words[at] in sent.values()
+                if is_its and _stores(made):
+                    self.steps[place] = made.model_copy(update={"keep": made.keep | {f"id{place + 1}": "id|_id"}})
+                    words[at] = f"{{{{id{place + 1}}}}}"
+        return step.model_copy(update={"request": "/".join(words)})
 
     def _with_records(self, step: Action, route: Route) -> Action:
         path, mark, query = step.request.partition(" ")[2].partition("?")

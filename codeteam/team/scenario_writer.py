@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from http import HTTPStatus
 from typing import Any
 
 from pydantic import ValidationError
@@ -71,7 +72,7 @@ class ScenarioWriter(Assignment[list[Scenario]]):
             entries = lists[number] if isinstance(lists.get(number), list) else []
             with suppress(ValidationError):  # such as one with no steps
                 name = f"sentence {number}" + f", take {(take := self._earlier.count(sentence) + 1)}" * (take > 1)
-                steps = _steps(self._spec, entries, SetUp(self._spec, scenarios))
+                steps = _steps(self._spec, entries, SetUp(self._spec, scenarios), text)
                 scenarios.append(Scenario(name=name, quote=sentence, checks=_opened(steps)))
         return scenarios
 
@@ -102,19 +103,19 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
         yield step("reload", reload={"const": True}, **seen)
     if spec.kind in ("api", "sam") or spec.routes:
         body = schemas.either(schemas.OBJECT, {"type": "array"})
-        answer = {
-            "status": schemas.INTEGER,
-            "calculation": _CALCULATION,
-            "expect": body,
-            **_SAID,
-            "answer_headers": names,
-            "logs": _TEXTS,
-            "keep": names,
+        # Where it need not say what a success holds, a small model does not.
+        success = {"status": {"type": "integer", "enum": [200, 201]}}
+        answers = {
+            "status expect": success | {"expect": body},
+            "status calculation expect": success | {"calculation": _CALCULATION, "expect": body},
+            "status": {"status": {"type": "integer", "enum": [int(it) for it in HTTPStatus if it > 201]}},
         }
+        further = {"expect": body, "keep": names, **_SAID, "answer_headers": names, "logs": _TEXTS}
         target = {"method": schemas.one_of(METHODS), "path": schemas.STRING}  # in one string, the path gets lost
         # A grammar keeps this order only among required fields, and a body must come before its answer.
         for sent in ({}, {"send": body}, {"headers": names}, {"headers": names, "send": body}):
-            yield step(f"method path {' '.join(sent)} status", **target, **sent, **answer)
+            for required, answer in answers.items():
+                yield step(f"method path {' '.join(sent)} {required}", **target, **sent, **(answer | further))
     if spec.kind == "api":
         yield from (step("restart", restart={"const": True}), shell)
     elif spec.kind == "watcher":
@@ -129,11 +130,12 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
         yield schemas.record({"arguments": _TEXTS, **rest}, optional=rest)  # in one string, a small model writes prose
 
 
-def _steps(spec: Spec, entries: list[Any], set_up: SetUp) -> list[Action]:
+def _steps(spec: Spec, entries: list[Any], set_up: SetUp, reply: str) -> list[Action]:
     """Up to the first that makes no sense, since the rest would go on from it."""
     with suppress(ValidationError, AttributeError, TypeError):
         for entry in entries[:_MOST_STEPS]:
             fields = _fields(spec, _without_own_wording(spec, _without_nulls(entry)))
+            fields["keep"] = {name: it for name, it in fields.get("keep", {}).items() if f"{{{name}}}" in reply}
             if not set_up.add(Action.model_validate(fields)):
                 break
     return set_up.steps

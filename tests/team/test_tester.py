@@ -119,6 +119,7 @@ SHELVES = [
     {"name": "GET /a/{key}", "does": "read"},
     {"name": "POST /a/{key}/b", "does": "create", "example": {"text": "y"}},
     {"name": "GET /a/{key}/b", "does": "list"},
+    {"name": "POST /a/{id}/c"},
 ]
 
 
@@ -160,10 +161,11 @@ def post(path, status=201, **fields):
         ([get("/a/north")], ["POST /a north", "GET /a/north"]),
         ([get("/a/north", status=404)], ["GET /a/north"]),
         ([get("/a", [])], ["GET /a"]),
+        ([post("/a/north/c", 200)], ["POST /a north", "POST /a/{{id1}}/c north"]),
         ([post("/a", 409)], ["POST /a north"] * 2),
         ([post("/a"), post("/a", 409)], ["POST /a north"] * 2),
     ],
-    ids=["a kept value", "a sent value", "absent", "empty", "a conflict", "a conflict that is set up"],
+    ids=["a kept value", "a sent value", "absent", "empty", "no id", "a conflict", "a conflict that is set up"],
 )
 def test_each_scenario_starts_with_no_data_and_borrows_what_it_needs(later, sent):
     spec, earlier = spec_of(TEXT, kind="api", interface=SHELVES), [post("/a", keep={"it": "id"}), get("/a")]
