@@ -48,7 +48,8 @@ def is_stated_in(sentence: str, exchange: Exchange) -> bool:
     """Whether the answer that was missed is written in the user's own sentence, and is not the tester's reckoning."""
     action, response = exchange.action, exchange.response
     if response and response.status not in action.statuses:
-        return any(is_seen(str(status), sentence) for status in action.statuses)
+        # A refusal may be of something in the tester's request that the sentence does not speak of.
+        return response.status < 400 and any(is_seen(str(status), sentence) for status in action.statuses)
     wanted = [*action.see, *action.contains, *([action.output] if action.output else [])]
     missed = [it for it in wanted if not is_seen(it, exchange.text) or exchange.was_there]
     return any(len(it) > 2 and is_seen(it, sentence) for it in missed)
@@ -76,7 +77,8 @@ def _two_answers(exchange: Exchange) -> tuple[str, str, dict[str, Any]]:
         key = {"holds": [part]} if action.holds and isinstance(part, dict) else {"json": part}
         return as_json(wanted_json), as_json(part), same | key
     if action.output is not None:
-        return repr(action.output), repr(text), same | {"output": text}
+        wanted, given = (repr(it) if it else "no output" for it in (action.output, text))
+        return wanted, given, same | {"output": text}
     if exchange.view and exchange.view.obstacle:
         return "that can be done", exchange.view.obstacle, {}
     shown = exchange.logged if action.logs else (exchange.news if exchange.was_there else "") or text

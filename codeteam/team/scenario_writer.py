@@ -18,13 +18,13 @@ from codeteam.spec.routes import METHODS
 from codeteam.spec.set_up import SetUp
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt, Reply
+from codeteam.team.inventions import without_inventions, without_placeholders
 from codeteam.team.prompting import as_json, render
 from codeteam.team.replies import by_number, json_object, strings_in, without_reasoning
 
 MOST_SENTENCES = 14  # in one call
 _MOST_STEPS = 16
 _ALIKE_STATUSES = (SUCCESS, [400, 422])
-_TYPES = ("string", "number", "integer", "boolean")  # of JSON Schema
 _TEXTS = schemas.array(schemas.STRING, 20)
 _CALCULATION = schemas.text(160)  # room to work an answer out, for a model that cannot think first
 _SAID = {"contains": _TEXTS, "lacks": _TEXTS}
@@ -134,34 +134,11 @@ def _steps(spec: Spec, entries: list[Any], set_up: SetUp, reply: str) -> list[Ac
     """Up to the first that makes no sense, since the rest would go on from it."""
     with suppress(ValidationError, AttributeError, TypeError):
         for entry in entries[:_MOST_STEPS]:
-            fields = _fields(spec, _without_own_wording(spec, _without_nulls(entry)))
+            fields = _fields(spec, without_inventions(spec, _without_nulls(entry), set_up.steps))
             fields["keep"] = {name: it for name, it in fields.get("keep", {}).items() if f"{{{name}}}" in reply}
             if not set_up.add(Action.model_validate(fields)):
                 break
     return set_up.steps
-
-
-def _without_own_wording(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
-    """The words of an error or of a log are the coder's to choose, unless the description gives them."""
-    text = " ".join([spec.text, *spec.assumptions]).casefold()
-    sent = re.findall(r"\w+", as_json([entry.get(key) for key in ("method", "path", "request", "send", "arguments")]))
-
-    def is_given(value: Any) -> bool:
-        if not isinstance(value, str):
-            return not isinstance(value, dict | list) or all(map(is_given, _members(value)))
-        pieces = re.split("|".join([r"\d+", *(rf"\b{word}\b" for word in sent)]), value)
-        return all(re.sub(r"^\W+|\W+$", "", piece).casefold() in text for piece in pieces)
-
-    is_refusal = entry.get("status", 200) >= 400 or entry.get("exit_code", 0) != 0
-    keys = ["logs", *["contains", "prints"] * is_refusal]
-    entry = {key: it for key, it in entry.items() if key not in keys or is_given(it)}
-    if is_refusal and isinstance(expected := entry.get("expect"), dict):
-        entry["expect"] = {key: it if is_given(it) else "string" for key, it in expected.items() if is_given(key)}
-    return entry
-
-
-def _members(value: dict[str, Any] | list[Any]) -> list[Any]:
-    return [*value, *value.values()] if isinstance(value, dict) else value
 
 
 def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
@@ -191,7 +168,7 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
             fields.pop("send", None)
         if (expected := entry.get("expect", {})) != {} and entry.get("status") not in (204, 301, 302, 303, 307, 308):
             fields["keys"] = []
-            expected = _without_placeholders(expected, fields["keys"], f"{entry['request']} {entry.get('send')}")
+            expected = without_placeholders(expected, fields["keys"], f"{entry['request']} {entry.get('send')}")
             fields |= {"holds": [expected] * bool(expected)} if isinstance(expected, dict) else {"json": expected}
     if "call" in entry:
         fields |= {"exit_code": "nonzero"} if entry.get("raises") else {"json": entry.get("returns")}
@@ -212,16 +189,6 @@ def _opened(steps: list[Action]) -> list[Action]:
 
 def _lines(value: Any) -> str:
     return "".join(f"{line}\n" for line in (value if isinstance(value, list) else str(value).splitlines()))
-
-
-def _without_placeholders(value: Any, keys: list[str], sent: str) -> Any:
-    """A field whose value is the name of a type, or an id that is only a word, may hold anything, and joins `keys`."""
-    if not isinstance(value, dict):
-        return [_without_placeholders(it, keys, sent) for it in value] if isinstance(value, list) else value
-    ids = [it for it in ("id", "_id") if re.fullmatch(r"[^\d{]+", word := str(value.get(it, ""))) and word not in sent]
-    free = [key for key, item in value.items() if item in _TYPES or key in ids]
-    keys += [key for key in free if key not in keys]
-    return {key: _without_placeholders(item, keys, sent) for key, item in value.items() if key not in free}
 
 
 def _without_nulls(value: Any) -> Any:

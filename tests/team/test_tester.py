@@ -180,20 +180,21 @@ def test_each_scenario_starts_with_no_data_and_borrows_what_it_needs(later, sent
         (post("/a", 400, expect={"error": "Name is too long"}), {"keys": ["error"]}),
         (post("/a", 400, expect={"error": {"why": "No"}, "detail": "No"}), {"keys": ["error"]}),
         (post("/a", 400, expect={"error": "No room in north"}), {"holds": [{"error": "No room in north"}]}),
+        (post("/a", expect={"id": {"exists": True}, "$all": 1, "north": 2}), {"keys": ["id"], "holds": [{"north": 2}]}),
         (post("/a", 400, contains=["Bad"], logs=["400 Bad Request"]), {}),
         (post("/a", logs=["POST /a 201"], contains=["NORTH-1"]), {"logs": ["POST /a 201"], "contains": ["NORTH-1"]}),
         ({"arguments": ["east"], "prints": ["Full up"], "exit_code": 1}, {}),
         ({"arguments": ["east"], "prints": ["No room in east"], "exit_code": 1}, {"output": "No room in east"}),
     ],
 )
-def test_the_testers_own_wording_of_an_error_or_a_log_is_not_expected(step, expected):
+def test_the_testers_own_fields_and_wording_are_not_expected(step, expected):
     spec = spec_of('It has rooms. The error is "No room in NAME".', kind="api")
     given = read(ScenarioWriter(None, spec, spec.sentences), {"02": [step]})[0].checks[0].given
     assert {key: given[key] for key in given.keys() - {"request", "send", "status", "run", "exit_code"}} == expected
 
 
 def test_the_name_of_a_type_stands_for_any_value():
-    spec = spec_of(TEXT, kind="api")
+    spec = spec_of(f"{TEXT} It has a size.", kind="api")
     steps = [get("/a/1", {"id": "string", "size": 2}), get("/a", [{"id": "number"}])]
     one, listed = read(ScenarioWriter(None, spec, spec.sentences), {"02": steps})[0].checks
     assert (one.holds, one.keys, listed.json_, listed.keys) == ([{"size": 2}], ["id"], [{}], ["id"])
