@@ -12,7 +12,7 @@ _TYPES = ("string", "number", "integer", "boolean")  # of JSON Schema
 
 
 def without_inventions(spec: Spec, entry: dict[str, Any], before: Sequence[Action]) -> dict[str, Any]:
-    """Those are the names of fields, and the words of an error or of a log. `before` are the scenario's steps so far."""
+    """Those are the names of fields, and the words of an error or a log. `before` are the steps so far."""
     text = " ".join([spec.text, *spec.assumptions, *map(as_line, spec.interface)]).casefold()
     own = [entry.get(key) for key in ("method", "path", "request", "send", "arguments")]
     sent = as_json([own, *([it.request, it.send, it.run] for it in before)])
