@@ -179,4 +179,4 @@ class Proposal(BaseModel, frozen=True):
     @property
     def is_evidence(self) -> bool:
         """Code that was repaired to pass a scenario has seen it, and may pass nothing else."""
-        return "upheld" not in self.rulings.values() and any(step.asserts for step in self.scenario.checks)
+        return "upheld" not in self.rulings.values()

@@ -90,7 +90,7 @@ class _Api:
     def _change(self, collection: Route) -> Iterator[Scenario]:
         route = self._member(collection, "change", "PUT") or self._member(collection, "change", "PATCH")
         one = self._member(collection, "read", "GET")
-        example = self._varied(self.operations[route].example, "c") if route else None
+        example = varied(self.spec, self.operations[route].example, "c") if route else None
         if route and one and isinstance(example, dict) and (field := _telling_field(example)):
             name = f"{self.ids[collection.shape]}_changed"
             steps = [
@@ -110,7 +110,7 @@ class _Api:
         route, one = self._member(collection, "delete", "DELETE"), self._member(collection, "read", "GET")
         if not (route and one):
             return
-        second = self._varied(self.operations[collection].example, "b")
+        second = varied(self.spec, self.operations[collection].example, "b")
         keep = {"second": "|".join(dict.fromkeys([re.findall(r"\{(\w+)\}", one.path)[-1], "id", "_id"]))}
         gone = self._step(one, last="second").model_copy(update={"status": [404, 410]})
         steps = [
@@ -129,7 +129,7 @@ class _Api:
 
     def _second_user(self, sign_up: Route, log_in: Route, collections: list[Route]) -> Iterator[Scenario]:
         """Records may be meant for all. But one that is a 404 to somebody must not be in their list."""
-        account, given = self._varied(self.operations[sign_up].example, "d"), self.operations[log_in].example
+        account, given = varied(self.spec, self.operations[sign_up].example, "d"), self.operations[log_in].example
         if not (isinstance(account, dict) and isinstance(given, dict) and given):
             return
         given = {name: account.get(name, value) for name, value in given.items()}
@@ -175,13 +175,14 @@ class _Api:
     def _member(self, collection: Route, does: str, method: str) -> Route | None:
         return self._find(does, method, f"{collection.shape}/{{}}")
 
-    def _varied(self, example: JsonValue, letter: str) -> JsonValue:
-        """Other text in each field, but for values that the description gives, which may be the only ones allowed."""
-        if isinstance(example, dict):
-            return {name: self._varied(value, letter) for name, value in example.items()}
-        if not isinstance(example, str) or example in self.spec.text or re.fullmatch(r"[\d\W_TZ]+", example):
-            return example
-        return letter + example if "@" in example else example + letter
+
+def varied(spec: Spec, example: JsonValue, letter: str) -> Any:
+    """Other text in each field, but for values that the description gives, which may be the only ones allowed."""
+    if isinstance(example, dict):
+        return {name: varied(spec, value, letter) for name, value in example.items()}
+    if not isinstance(example, str) or example in spec.text or re.fullmatch(r"[\d\W_TZ]+", example):
+        return example
+    return letter + example if "@" in example else example + letter
 
 
 def _telling_field(example: JsonValue) -> str:

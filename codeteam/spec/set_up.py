@@ -6,7 +6,7 @@ from typing import Any
 
 from codeteam.scenario import SUCCESS, Action, Scenario
 from codeteam.spec import Route, Spec
-from codeteam.spec.derived import REFUSALS
+from codeteam.spec.derived import REFUSALS, varied
 
 
 class SetUp:
@@ -28,6 +28,8 @@ class SetUp:
         """After the steps that it needs. It is left out if it uses a value that no step keeps."""
         is_first = not self.steps
         self._borrow_for(step)
+        if is_first and self._spec.keeps_data and step.run and step.exit_code == 0:
+            self._borrow_commands_for(step)
         if route := self._route(step):
             step = self._with_records(self._by_its_id(step, route), route)
         elif step.request and self._spec.routes and min(step.statuses) < 400:
@@ -53,6 +55,17 @@ class SetUp:
                     self.steps += [new for new in map(_as_set_up, storing[:count]) if new not in self.steps]
                     return self._borrow_for(step)
         return None
+
+    def _borrow_commands_for(self, step: Action) -> None:
+        """Those of another subcommand that an earlier scenario began with, if this one is to print what they stored."""
+        printed = set(re.findall(r"[^\W\d]+", " ".join([step.output or "", *step.contains])))
+        for scenario in self._earlier:
+            subcommand = scenario.checks[0].run.split()[1:2]
+            alike = [it for it in scenario.checks if it.run.split()[1:2] == subcommand and it.exit_code == 0]
+            storing = [it for it in alike if printed & set(it.run.split()[2:])]
+            if storing and subcommand != step.run.split()[1:2]:
+                self.steps += [it.expecting() for it in storing]
+                return
 
     def _by_its_id(self, step: Action, route: Route) -> Action:
         """In place of another of the record's fields."""
@@ -90,7 +103,9 @@ class SetUp:
         return step.model_copy(update={"request": f"{route.method} {'/'.join(words)}{mark}{query}"})
 
     def _create(self, collection: str, path: str, like: dict[str, Any], keep: dict[str, str]) -> None:
-        body = {name: like.get(name, value) for name, value in self._examples[collection].items()}
+        made = sum(it.request == f"POST {path}" for it in self.steps)  # a field may have to be unique
+        example = varied(self._spec, self._examples[collection], "b" * made)
+        body = {name: like.get(name, value) for name, value in example.items()}
         self.steps.append(Action(request=f"POST {path}", send=body, status=SUCCESS, keep=keep, excused=REFUSALS))
 
     def _has_added_to(self, collection: str) -> bool:

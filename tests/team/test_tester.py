@@ -130,7 +130,7 @@ def get(path, expect=None, status=200):
 @pytest.mark.parametrize(
     ("steps", "sent"),
     [
-        ([get("/a", [{"name": "q"}, {"size": 5}])], ["POST /a q 1", "POST /a x 5", "GET /a"]),
+        ([get("/a", [{"name": "q"}, {"size": 5}])], ["POST /a q 1", "POST /a xb 5", "GET /a"]),
         ([get("/a/{{first}}", {"name": "q"}), get("/a/{{first}}")], ["POST /a q 1", *["GET /a/{{first}}"] * 2]),
         ([get("/a/{key}")], ["POST /a x 1", "GET /a/{{key}}"]),
         ([get("/a/7"), get("/a/7", status=404)], ["POST /a x 1", *["GET /a/{{made1}}"] * 2]),
@@ -191,6 +191,22 @@ def test_the_testers_own_fields_and_wording_are_not_expected(step, expected):
     spec = spec_of('It has rooms. The error is "No room in NAME".', kind="api")
     given = read(ScenarioWriter(None, spec, spec.sentences), {"02": [step]})[0].checks[0].given
     assert {key: given[key] for key in given.keys() - {"request", "send", "status", "run", "exit_code"}} == expected
+
+
+@pytest.mark.parametrize(
+    ("step", "borrows"),
+    [
+        ({"arguments": ["take", "tea", "1"], "prints": ["tea: 1"]}, True),
+        ({"arguments": ["list"], "contains": ["tea"]}, True),
+        ({"arguments": ["put", "tea", "1"], "prints": ["tea: 1"]}, False),
+        ({"arguments": ["list"], "lacks": ["tea"]}, False),
+        ({"arguments": ["take", "tea", "1"], "contains": ["tea"], "exit_code": 1}, False),
+    ],
+)
+def test_a_command_that_is_to_print_what_an_earlier_list_stored_stores_it_first(step, borrows):
+    spec, earlier = spec_of(TEXT, kind="command", storage="file"), [{"arguments": ["put", "tea", "2"]}]
+    _, scenario = read(ScenarioWriter(None, spec, spec.sentences), {"02": earlier, "03": [step]})
+    assert [it.run for it in scenario.checks[:-1]] == ["{{program}} put tea 2"] * borrows
 
 
 def test_the_name_of_a_type_stands_for_any_value():
