@@ -127,11 +127,13 @@ class _Prober:
         file = self.context.holder_of(route, self.entry.file)
         message = f"{route} is asked for, but the server has no such route (it answered {response.status})."
         written = project.spec.written_routes
-        is_written = any(it.method == route.method and route.shape.endswith(it.shape) for it in written)
-        if project.plan.files or (project.spec.kind and is_written):
+        alike = [it for it in written if it.last_word == route.last_word]
+        is_written = any(it.method == route.method and route.shape.endswith(it.shape) for it in alike)
+        is_given = is_written if alike else f"/{route.last_word}" in project.spec.text
+        if project.plan.files or (project.spec.kind and is_given):
             suspects = self.context.suspects(self.entry.file, file)
             return Problem(check="endpoints", file=file, message=message, suspects=suspects)
-        doubt = "The description does not write it out" if project.spec.kind else "Only a model can tell if it must"
+        doubt = "The description does not give that route" if project.spec.kind else "Only a model can tell if it must"
         message = f"The server has no such route as {route} (it answered {response.status}). {doubt}."
         # Beside written routes, a model may have made it up. If a sentence asks for it, that one's scenario will tell.
         is_extra = project.spec.kind and written
