@@ -10,6 +10,7 @@ from codeteam.run import Run
 from codeteam.spec import Reading, Spec
 from codeteam.spec.languages import LANGUAGES, language_of, main_language
 from codeteam.spec.reading import Kind
+from codeteam.spec.routes import find_routes
 from codeteam.stacks.starter import frameworks, usual_framework
 from codeteam.store.workspace import is_safe_path
 from codeteam.team import schemas
@@ -22,6 +23,7 @@ from codeteam.team.replies.plans import clean_path, is_file_name
 NOTHING_ASKED = "The description asks for no program. Say what to build, as in the files in prompts/."
 _KINDS = [kind for kind in get_args(Kind) if kind]
 _OFFERED = ["api", "page", "command", "library", "sam", "nothing"]  # a watcher is a command that watches
+_FEW_SENTENCES = 5
 _STORAGES = ["memory", "file", "sqlite", "browser"]
 _OUTPUTS = ["exact", "with a label", "illustration"]
 # A name with one of these is what the program reads or writes, unless it is a manifest's.
@@ -78,7 +80,12 @@ class SpecReader(Assignment[Reading]):
             raise SetupError(NOTHING_ASKED)
         if fields.get("kind") not in _KINDS:
             raise Complaint(f'"kind" must be one of {", ".join(_OFFERED)}')
-        return Reading(**self._stack(fields), **self._requirements(fields))
+        reading = Reading(**self._stack(fields), **self._requirements(fields))
+        spec = self._spec.with_reading(reading)
+        # Set-up passes untried, so a small model that calls everything set-up is asked once more.
+        if len(spec.sentences) > _FEW_SENTENCES and not (spec.behaviours or spec.examples or self.complaints):
+            raise Complaint('no sentence is a "behaviour", which any that gives an input, an answer or a rule is')
+        return reading
 
     def fallback(self) -> Reading:
         self.run.note("The tester's reading was of no use, so only examples and routes are checked", warning=True)
@@ -154,12 +161,12 @@ class SpecReader(Assignment[Reading]):
         return "watcher" if fields["kind"] == "command" and fields.get("watches") is True else str(fields["kind"])
 
     def _requirements(self, fields: dict[str, Any]) -> dict[str, Any]:
-        """A sentence that the tester passes over is a behaviour."""
+        """A sentence that the tester passes over is a behaviour, and one with a route in it is no mere set-up."""
         kinds, outputs = by_number(fields.get("sentences")), by_number(fields.get("outputs"))
-        numbers = range(1, len(self._spec.sentences) + 1)
+        sentences = dict(enumerate(self._spec.sentences, 1))
         return {
-            "set_up": tuple(number for number in numbers if kinds.get(number) == "set-up"),
-            "asides": tuple(number for number in numbers if kinds.get(number) == "neither"),
+            "set_up": tuple(n for n, it in sentences.items() if kinds.get(n) == "set-up" and not find_routes(it)),
+            "asides": tuple(number for number in sentences if kinds.get(number) == "neither"),
             "outputs": {
                 number: outputs[number] if outputs.get(number) in _OUTPUTS else "exact"
                 for number in range(1, len(self._spec.examples) + 1)

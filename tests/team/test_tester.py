@@ -107,6 +107,21 @@ def test_what_the_description_does_not_hold_is_dropped():
     assert len(Spec.parse(TEXT).with_reading(reading).behaviours) == 3  # since it passed them over
 
 
+def test_a_sentence_with_a_route_is_no_mere_set_up():
+    said = {"kind": "api", "sentences": {"01 Flask in": "set-up", "02 POST /a": "set-up", "03 GET": "neither"}}
+    reading = read(SpecReader(None, Spec.parse(TEXT)), said)
+    assert (reading.set_up, reading.asides) == ((1,), (3,))
+
+
+def test_a_long_description_with_no_behaviour_is_read_once_more():
+    reader = SpecReader(SimpleNamespace(), Spec.parse(" ".join(f"It has {n} legs." for n in range(6))))
+    said = {"kind": "command", "sentences": dict.fromkeys(range(1, 7), "set-up")}
+    with pytest.raises(Complaint, match="behaviour"):
+        read(reader, said)
+    reader.complaints.append(Complaint("once"))
+    assert len(read(reader, said).set_up) == 6
+
+
 def test_a_scenario_ends_before_a_value_that_nothing_kept():
     spec, look = spec_of(TEXT, kind="api"), {"request": "GET /a/{{first}}", "status": 404}
     (scenario,) = read(ScenarioWriter(None, spec, spec.sentences), {"02": [{"request": "POST /a"}, look], "03": [look]})
