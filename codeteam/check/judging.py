@@ -72,7 +72,7 @@ def judge(
         dispute = dispute_over(scenario, place, exchange, history, context.scratch.clean, ruling)
         # It fails the project only if the reviewer bears the tester out, and that answer is stated or is a crash.
         has_crashed = exchange.outcome and exchange.action.exit_code == 0 and context.crash(exchange.outcome.stderr)
-        is_stated = is_stated_in(scenario.quote, exchange) or has_crashed
+        is_stated = (is_stated_in(scenario.quote, exchange) or has_crashed) and not _has_wavered(context)
         if ruling == "user" or (ruling == "upheld" and is_stated):
             return Played(scenario, problem.model_copy(update={"is_repairable": ruling != "user"}), exchanges, dispute)
         if played.problem:  # which was upheld, so only a stated answer could add to it
@@ -87,6 +87,11 @@ def judge(
                 scenario, Problem(check="dispute", severity="unverified", message=message), exchanges, dispute
             )
     return played
+
+
+def _has_wavered(context: Context) -> bool:
+    """Whether the order of two answers has swayed the reviewer in this run, so that its word may be chance."""
+    return any("undecided" in it.rulings.values() for it in context.project.spec.proposals)
 
 
 def _crash(context: Context, exchange: Exchange, file: str | None) -> Problem | None:

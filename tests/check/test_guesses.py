@@ -24,11 +24,11 @@ SERVER = """
 """
 
 
-def checked(folder, sentence, step, routes=(), ruling=None):
+def checked(folder, sentence, step, routes=(), rulings=()):
     interface = [{"name": name} for name in ("GET /tides", *routes)]
     spec = spec_of(f"A server in server.py. {sentence}", kind="api", set_up=[1], interface=interface)
     scenario = Scenario(name="sentence 2", quote=sentence, checks=[step])
-    proposal = Proposal(scenario=scenario, rulings={0: ruling} if ruling else {})
+    proposal = Proposal(scenario=scenario, rulings=dict(enumerate(rulings)))
     return check(folder, {"server.py": SERVER}, spec.model_copy(update={"proposals": (proposal,)}))
 
 
@@ -46,7 +46,15 @@ def test_a_route_must_exist_only_if_the_description_gives_it(tmp_path, sentence,
     assert checked(tmp_path, sentence, {"request": "GET /tides"}, [route]).status == status
 
 
-@pytest.mark.parametrize(("method", "status"), [("POST", "failed"), ("PUT", "unverified")])
-def test_a_stated_status_fails_a_server_unless_it_refused_the_request(tmp_path, method, status):
+@pytest.mark.parametrize(
+    ("method", "rulings", "status"),
+    [
+        ("POST", ["upheld"], "failed"),
+        ("PUT", ["upheld"], "unverified"),
+        ("POST", ["upheld", "undecided"], "unverified"),
+    ],
+    ids=["stated", "the request is refused", "the reviewer has wavered"],
+)
+def test_a_lost_dispute_fails_a_server_only_beyond_doubt(tmp_path, method, rulings, status):
     step = {"request": f"{method} /tides", "status": 201}
-    assert checked(tmp_path, f"{method} /tides answers 201.", step, ruling="upheld").status == status
+    assert checked(tmp_path, f"{method} /tides answers 201.", step, rulings=rulings).status == status
