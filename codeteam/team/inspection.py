@@ -1,6 +1,7 @@
 """The tester and the reviewer at work on a project that we did not write, as for `codeteam check --model`."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -59,5 +60,7 @@ class Inspection(Team):
                 return assignment.fallback()
             reply = ask(self.run, assignment.request())
         if reply.done_reason == "stop":
-            write_atomically(file, reply.text.encode(errors="replace"), 0o600)
+            own = file.with_suffix(f".{os.getpid()}")  # another check may be keeping the same answer
+            write_atomically(own, reply.text.encode(errors="replace"), 0o600)
+            own.replace(file)
         return result
