@@ -80,8 +80,9 @@ def test_a_version_2_thread_keeps_its_files_and_has_its_unit_written(home, tmp_p
     app, store = ((tmp_path / "sampling" / name).read_text() for name in ("app.py", "store.py"))
     add = {"request": "POST /lamps", "send": {"room": "hall"}, "status": 201, "keep": {"lamp": "id"}}
     light = {"request": "POST /lamps/{{lamp}}/light", "status": 200, "expect": {"lit": True}}
-    ollama.script["spec"] = reading(5, kind="api", framework="Flask")
-    ollama.script |= {"scenarios": {"05": [add, light]}, "dispute": siding_with("200")}
+    ollama.script["spec"] = reading(3, 4, 5, kind="api", framework="Flask")
+    scenarios = {"03": [add], "04": [{"request": "GET /lamps/9", "status": 404}], "05": [add, light]}
+    ollama.script |= {"scenarios": scenarios, "dispute": siding_with("200")}
     ollama.script["app.py"] = fenced(
         app.replace('raise ApiError(501, "not implemented")', 'return lamp | {"lit": True}')
     )

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from codeteam.spec import Spec
 from tests.scripted_ollama import reading
 
 _PROJECT = Path(__file__).parent / "projects" / "ts-api"
@@ -38,9 +39,19 @@ _ROUTES = [
 ]
 
 
+def _step(method, path, body, status):
+    if ":id" in path:
+        return {"method": method, "path": path.replace(":id", "9"), "status": 404}
+    return {"method": method, "path": path, "send": body, "status": status, "expect": body or []}
+
+
 def script(ollama, mended=True):
     """The tester's reading, the faulty draft, and then the sound file if it is ever to be `mended`."""
     keys = ("method", "path", "does", "body", "status")
     ollama.script["spec"] = reading(kind="api", framework="express", storage="memory", files=_ORDER, port=3000)
     ollama.script["interface"] = {"interface": [dict(zip(keys, route, strict=True)) for route in _ROUTES]}
+    ollama.script["scenarios"] = {
+        str(Spec.parse(DESCRIPTION).number_of(f"{method} {path}")): [_step(method, path, body, status)]
+        for method, path, _, body, status in _ROUTES
+    }
     ollama.project(FILES | {FAULTY_PATH: [FAULTY, FILES[FAULTY_PATH]] if mended else [FAULTY]})
