@@ -1,5 +1,7 @@
 """Model calls through LiteLLM, loaded so that it fetches nothing and reports to nobody."""
 
+import asyncio
+import atexit
 import logging
 import os
 import sys
@@ -38,6 +40,9 @@ def use_litellm(server: Server) -> None:
             f"LiteLLM cannot be loaded on this machine ({error}). "
             "Use team-building-langgraph.py or team-building-aider.py, which take the same options."
         ) from None
+    # It would make a loop of its own and never close it, which now and then prints a traceback at exit.
+    asyncio.set_event_loop(loop := asyncio.new_event_loop())
+    atexit.register(loop.close)
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)  # its failures are raised as well
     litellm.suppress_debug_info = True  # it would print on stdout
     litellm.disable_hf_tokenizer_download = True
