@@ -20,6 +20,7 @@ _ONLY_WITH = {
     "beside": ("fill", "press"),
 }
 SUCCESS = [200, 201, 202, 204]
+KEPT = re.compile(r"\{\{(\w+)\}\}")  # stands for a value that an earlier step kept
 _EXPECTATIONS = {"status", "exit_code", "answer_headers", "output", "contains", "lacks", "see", "in_order", "matches"}
 _EXPECTATIONS |= {"json", "holds", "absent", "rows", "keys", "unlike", "logs"}
 

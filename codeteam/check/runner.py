@@ -12,9 +12,8 @@ from typing import Any, Self
 from codeteam.check.answers import clip, find_value, is_seen, mismatch, parsed
 from codeteam.check.browser import Browser, View
 from codeteam.sandbox import Outcome, Response, Server
-from codeteam.scenario import Action
+from codeteam.scenario import KEPT, Action
 
-_KEPT = re.compile(r"\{\{(\w+)\}\}")
 _NAME_A_PLACE = ("run", "request", "call", "start", "headers")
 _HOLD_JSON = ("send", "json", "holds", "absent", "rows")
 _QUIET_SECONDS, _WATCH_SECONDS = 2.0, 6.0
@@ -158,7 +157,7 @@ class Runner:
             yield from self._visit(steps) if is_on_a_page else (self.perform(it, seconds) for it in steps)
 
     def perform(self, action: Action, seconds: float = 10) -> Exchange:
-        if any(self._kept.get(name, "") is None for name in _KEPT.findall(json.dumps(action.given))):
+        if any(self._kept.get(name, "") is None for name in KEPT.findall(json.dumps(action.given))):
             self._kept |= dict.fromkeys(action.keep)
             return Exchange(action, is_blocked=True)
         if self._kept:
@@ -237,12 +236,12 @@ class Runner:
             return [self._filled(item, key) for item in value]
         if not isinstance(value, str):
             return value
-        if key in _HOLD_JSON and (whole := _KEPT.fullmatch(value)) and whole[1] in self._kept:
+        if key in _HOLD_JSON and (whole := KEPT.fullmatch(value)) and whole[1] in self._kept:
             return self._kept[whole[1]]
         # The project chose these values, so nothing in one may end a path or steer a shell.
         unsafe = r"[^\w.:/=+-]" if key in _NAME_A_PLACE else "\0"
         texts = {name: re.sub(unsafe, "_", str(kept)) for name, kept in self._kept.items()}
-        return _KEPT.sub(lambda name: texts.get(name[1], name[0]), value)
+        return KEPT.sub(lambda name: texts.get(name[1], name[0]), value)
 
 
 def brief(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from codeteam.scenario import SUCCESS, Action, Scenario
+from codeteam.scenario import KEPT, SUCCESS, Action, Scenario
 from codeteam.spec import Route, Spec
 from codeteam.spec.derived import REFUSALS, varied
 
@@ -89,7 +89,7 @@ class SetUp:
         may_create = not is_stated and 404 not in step.statuses
         for at in (at for at, word in enumerate(shape) if word == "{}" and "/".join(shape[:at]) in self._examples):
             collection, record = "/".join(shape[:at]), "/".join(words[: at + 1])
-            variable = re.fullmatch(r"\{\{(\w+)\}\}", words[at])
+            variable = KEPT.fullmatch(words[at])
             is_missing = variable[1] not in self._kept() if variable else not self._has_added_to(collection)
             if may_create and is_missing and record not in self._names:
                 name = self._names[record] = variable[1] if variable else f"made{len(self._names) + 1}"
@@ -128,4 +128,4 @@ def _as_set_up(step: Action) -> Action:
 
 
 def _variables(text: str) -> set[str]:
-    return set(re.findall(r"\{\{(\w+)\}\}", text))
+    return set(KEPT.findall(text))
