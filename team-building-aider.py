@@ -22,7 +22,7 @@ from codeteam.errors import SetupError
 from codeteam.plan import Plan
 from codeteam.run import Run
 from codeteam.sandbox import Sandbox, SandboxUnavailable
-from codeteam.store.journal import Rejected
+from codeteam.store.events import Rejected
 from codeteam.team.assignment import Complaint, Reply
 from codeteam.team.coder import Task
 from codeteam.team.team import Team

@@ -15,7 +15,8 @@ from codeteam.errors import SetupError
 from codeteam.models import Server
 from codeteam.report import Problem
 from codeteam.settings import Settings
-from codeteam.store.journal import Called, Finished, Journal
+from codeteam.store.events import Called, Finished
+from codeteam.store.journal import Journal
 from codeteam.store.workspace import Workspace
 
 from . import contender, scorer

@@ -7,7 +7,8 @@ from codeteam.check import Checker
 from codeteam.report import Problem
 from codeteam.settings import ROLES
 from codeteam.spec import Spec, read_description
-from codeteam.store.journal import Called, Checked, Finished, Journal, Saved, Tried
+from codeteam.store.events import Called, Checked, Finished, Saved, Tried
+from codeteam.store.journal import Journal
 from codeteam.store.workspace import Workspace
 from codeteam.team.prompting import count_tokens
 from codeteam.tools import Toolbox

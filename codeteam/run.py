@@ -12,7 +12,8 @@ from codeteam.errors import TimeUp
 from codeteam.models import Model, Server
 from codeteam.settings import Role, Settings
 from codeteam.spec import Spec
-from codeteam.store.journal import Called, Journal, Mended, Noted, Wrote
+from codeteam.store.events import Called, Mended, Noted, Wrote
+from codeteam.store.journal import Journal
 from codeteam.store.workspace import Snapshot, Workspace
 from codeteam.tools import Toolbox
 

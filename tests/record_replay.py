@@ -5,7 +5,8 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from codeteam.store.journal import Called, Finished, Journal
+from codeteam.store.events import Called, Finished
+from codeteam.store.journal import Journal
 from tests.scripted_ollama import ScriptedOllama
 
 REPLAYS = Path(__file__).parent / "replays"

@@ -10,7 +10,7 @@ from pathlib import Path
 from codeteam.scenario import Scenario
 from codeteam.settings import data_home
 from codeteam.spec.acceptance import FILE, VERSION, Acceptance, write_acceptance
-from codeteam.store.journal import FORMAT_VERSION
+from codeteam.store.events import FORMAT_VERSION
 from tests.in_process import everything_in, write_files
 from tests.scripted_ollama import Say, ScriptedOllama, reading, siding_with
 from tests.scripts import Script, interrupt

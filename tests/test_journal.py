@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from codeteam.errors import SetupError
-from codeteam.store.journal import Journal, Noted, Started, all_runs, runs_folder
+from codeteam.store.events import Noted, Started
+from codeteam.store.journal import Journal, all_runs, runs_folder
 
 
 def begun(run_id, output="/out"):

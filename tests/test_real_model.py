@@ -4,7 +4,7 @@ import psutil
 
 from codeteam.models import downloads
 from codeteam.spec import Reading
-from codeteam.store.journal import Called, Planned
+from codeteam.store.events import Called, Planned
 from tests.conftest import TOOLS
 from tests.in_process import run_main, script_module
 

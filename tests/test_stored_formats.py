@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from codeteam.spec.acceptance import VERSION
-from codeteam.store.journal import FORMAT_VERSION
+from codeteam.store.events import FORMAT_VERSION
 from codeteam.team.state import STATE_VERSION
 from tests.in_process import assert_refused, write_files
 from tests.scripted_ollama import fenced, reading, siding_with

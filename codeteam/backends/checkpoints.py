@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from codeteam.errors import SetupError
-from codeteam.store.journal import Started
+from codeteam.store.events import Started
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.sqlite import SqliteSaver

@@ -12,7 +12,7 @@ from codeteam.cli.trial import Trial
 from codeteam.errors import SetupError
 from codeteam.report import EXIT_CODES, Status
 from codeteam.run import Run
-from codeteam.store.journal import Planned
+from codeteam.store.events import Planned
 
 _QUESTION = "\nWhat should change next? (or a question, /run, /check, /undo; ENTER ends)"
 _COMMANDS = """\

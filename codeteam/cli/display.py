@@ -5,7 +5,7 @@ from rich.text import Text
 from codeteam.cli.terminal import STYLES, console, plain
 from codeteam.plan import PlannedFile
 from codeteam.spec import Reading
-from codeteam.store.journal import (
+from codeteam.store.events import (
     Called,
     Checked,
     Event,

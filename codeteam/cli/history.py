@@ -18,7 +18,8 @@ from codeteam.cli.shell import our_command
 from codeteam.cli.summary import show_diff
 from codeteam.cli.terminal import STYLES, plain, print_json, say, show_problem, stdout
 from codeteam.errors import SetupError
-from codeteam.store.journal import Called, Checked, Finished, Journal, Tried, all_runs, runs_folder
+from codeteam.store.events import Called, Checked, Finished, Tried
+from codeteam.store.journal import Journal, all_runs, runs_folder
 from codeteam.store.workspace import Workspace, changed_paths
 from codeteam.team.changes import folder as changes
 

@@ -12,7 +12,7 @@ from codeteam.plan import Plan
 from codeteam.run import Run
 from codeteam.scenario import PROGRAM
 from codeteam.spec.acceptance import FILE, read_acceptance
-from codeteam.store.journal import Noted, Planned, Started
+from codeteam.store.events import Noted, Planned, Started
 from codeteam.team.assignment import Complaint
 from codeteam.team.delivery import acceptance_text
 from codeteam.team.prompting import as_line

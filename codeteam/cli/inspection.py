@@ -12,7 +12,8 @@ from codeteam.models import Server
 from codeteam.report import Problem, Report
 from codeteam.run import Run
 from codeteam.settings import Settings
-from codeteam.store.journal import Called, Checked, Journal, Started
+from codeteam.store.events import Called, Checked, Started
+from codeteam.store.journal import Journal
 from codeteam.store.workspace import Workspace
 from codeteam.team.inspection import Inspection
 from codeteam.tools import Toolbox

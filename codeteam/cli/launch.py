@@ -11,7 +11,7 @@ from codeteam.cli.job import Job, Pipeline
 from codeteam.cli.session import print_result
 from codeteam.cli.terminal import guarded
 from codeteam.report import EXIT_CODES, Problem
-from codeteam.store.journal import Finished
+from codeteam.store.events import Finished
 
 __all__ = ["Pipeline", "launch"]
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from codeteam.cli.inputs import try_lock
 from codeteam.cli.shell import our_command
-from codeteam.store.journal import Finished, Journal, Started, Undone
+from codeteam.store.events import Finished, Started, Undone
+from codeteam.store.journal import Journal
 from codeteam.team.changes.folder import is_half_applied
 from codeteam.team.tester import NOTHING_ASKED
 

@@ -24,7 +24,8 @@ from codeteam.report import Report, Status
 from codeteam.run import CHECK_GRACE_SECONDS, Run
 from codeteam.settings import ROLES, Settings, load_settings
 from codeteam.spec import Spec
-from codeteam.store.journal import Called, Finished, Journal, Started, new_run_id, runs_folder
+from codeteam.store.events import Called, Finished, Started
+from codeteam.store.journal import Journal, new_run_id, runs_folder
 from codeteam.store.workspace import Workspace
 from codeteam.team.assignment import prompt_room
 from codeteam.team.changes.team import Change

@@ -13,7 +13,8 @@ from codeteam.cli.terminal import console, plain, say
 from codeteam.cli.verdict import show_report
 from codeteam.report import Report
 from codeteam.run import Run
-from codeteam.store.journal import Called, Finished, Journal, Saved
+from codeteam.store.events import Called, Finished, Saved
+from codeteam.store.journal import Journal
 from codeteam.team.changes.folder import diff
 from codeteam.tools import Toolbox
 

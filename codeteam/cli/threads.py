@@ -11,7 +11,8 @@ from codeteam.cli.job import Job
 from codeteam.cli.runs import headline, resume_command, status_of
 from codeteam.cli.terminal import ask, is_interactive, say
 from codeteam.errors import SetupError
-from codeteam.store.journal import Journal, Wrote, all_runs
+from codeteam.store.events import Wrote
+from codeteam.store.journal import Journal, all_runs
 from codeteam.team.changes.folder import is_half_applied, undo
 
 _RECENT = 5

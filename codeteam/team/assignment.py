@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from codeteam.errors import SetupError
 from codeteam.run import Run
 from codeteam.settings import Role
-from codeteam.store.journal import Rejected
+from codeteam.store.events import Rejected
 from codeteam.team.prompting import SYSTEM, count_tokens
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from codeteam.models.chat import CallFailed, Chat
 from codeteam.models.http import REFUSED, retrying
 from codeteam.models.probe import find_habits
 from codeteam.run import Run
-from codeteam.store.journal import Called
+from codeteam.store.events import Called
 from codeteam.team.assignment import Reply, Request
 from codeteam.team.prompting import count_tokens
 from codeteam.team.stream import Stream

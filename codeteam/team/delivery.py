@@ -11,7 +11,7 @@ from codeteam.run import Run
 from codeteam.scenario import Scenario
 from codeteam.spec import Spec
 from codeteam.spec.acceptance import FILE, Acceptance, write_acceptance
-from codeteam.store.journal import Saved
+from codeteam.store.events import Saved
 from codeteam.team.prompting import as_text, render
 
 README = "README.md"

@@ -17,7 +17,7 @@ from codeteam.scenario import Proposal
 from codeteam.spec import Spec
 from codeteam.spec.acceptance import read_acceptance
 from codeteam.stacks.files import sources
-from codeteam.store.journal import Checked, Mended, Planned, Reviewed, Saved, Settled, Specified
+from codeteam.store.events import Checked, Mended, Planned, Reviewed, Saved, Settled, Specified
 from codeteam.store.workspace import Snapshot, changed_paths
 from codeteam.team import delivery, questions
 from codeteam.team.architect import Architect, complete_plan, with_missing_files

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from codeteam.store.journal import Finished, Journal, Noted, Saved, Started, runs_folder
+from codeteam.store.events import Finished, Noted, Saved, Started
+from codeteam.store.journal import Journal, runs_folder
 from codeteam.store.workspace import Workspace
 from tests.in_process import assert_refused, write_files
 from tests.scripts import ROOT

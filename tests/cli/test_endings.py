@@ -13,7 +13,8 @@ import pytest
 
 from codeteam.cli.shell import is_on_path, our_command
 from codeteam.run import Run
-from codeteam.store.journal import Finished, Journal, Planned
+from codeteam.store.events import Finished, Planned
+from codeteam.store.journal import Journal
 from tests.cli.swap import SWAP
 from tests.in_process import assert_refused, everything_in, run_main, script_module, write_files
 from tests.scripts import DESCRIPTION, MATHS, PROJECT, WRONG_MATHS

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from codeteam.errors import Cancelled, SetupError, TimeUp
-from codeteam.store.journal import Called
+from codeteam.store.events import Called
 from codeteam.team.assignment import Reply
 from codeteam.team.calls import Conversation, ask
 from tests.models.helpers import answering, reply, request

@@ -6,7 +6,7 @@ import pytest
 
 from codeteam.errors import SetupError, TimeUp
 from codeteam.models.address import is_local
-from codeteam.store.journal import Called
+from codeteam.store.events import Called
 from codeteam.team.stream import is_looping
 from tests.models.helpers import answering, reply
 from tests.scripted_ollama import Say, prompt_of

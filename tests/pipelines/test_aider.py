@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from codeteam.run import Run
-from codeteam.store.journal import Called
+from codeteam.store.events import Called
 from tests.in_process import assert_refused, everything_in, write_files
 from tests.scripted_ollama import Say, fenced, manifest, reading
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, ROOT, WRONG_MATHS

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from codeteam.run import Run
-from codeteam.store.journal import Called, Mended
+from codeteam.store.events import Called, Mended
 from codeteam.team.prompting import SYSTEM
 from tests.cli.swap import SWAP
 from tests.in_process import assert_refused, write_files

@@ -3,7 +3,7 @@
 import pytest
 
 from codeteam.spec.acceptance import read_acceptance
-from codeteam.store.journal import Settled
+from codeteam.store.events import Settled
 from tests.scripted_ollama import Say, reading, siding_with
 from tests.terminal import answer, exit_code
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from codeteam.store.journal import Called
+from codeteam.store.events import Called
 from tests import ts_api
 from tests.in_process import assert_refused, write_files
 from tests.scripted_ollama import Say, prompt_of, reading

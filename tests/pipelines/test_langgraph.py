@@ -2,7 +2,7 @@
 
 import pytest
 
-from codeteam.store.journal import Called, Rejected
+from codeteam.store.events import Called, Rejected
 from tests.scripted_ollama import Say, fenced, manifest, reading
 from tests.scripts import DESCRIPTION, MAIN, MATHS, PROJECT, UNTRIED, WRONG_MATHS
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from codeteam.errors import SetupError
 from codeteam.run import Run
 from codeteam.spec import find_named
-from codeteam.store.journal import Finished, Journal, Saved, Undone, all_runs
+from codeteam.store.events import Finished, Saved, Undone
+from codeteam.store.journal import Journal, all_runs
 from codeteam.store.workspace import Snapshot, Workspace, changed_paths
 
 MAX_FILES = 5000

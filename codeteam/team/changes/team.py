@@ -14,7 +14,7 @@ from codeteam.scenario import Proposal
 from codeteam.settings import ROLES
 from codeteam.spec import Spec
 from codeteam.spec.acceptance import FILE, read_acceptance
-from codeteam.store.journal import Mended, Settled, Specified
+from codeteam.store.events import Mended, Settled, Specified
 from codeteam.team.assignment import Assignment, Complaint, prompt_room
 from codeteam.team.changes import folder, proof, record, regressions
 from codeteam.team.changes.editor import Editor, Surroundings
