@@ -1,12 +1,15 @@
 """Starters: short, tested programs on an unrelated subject, whose habits the coder is to copy.
 
-Each is a folder, starters/LANGUAGE/NAME. Adding a folder is all the registration there is.
+Each is a folder, starters/LANGUAGE/NAME. Adding a folder is all the registration there is. NAME.2 is the same program
+in two source files, and so on: a small model that must split a starter itself loses its habits on the way.
 """
 
 from pathlib import Path, PurePosixPath
 
+from codeteam.plan import Plan
 from codeteam.spec import Spec
 from codeteam.spec.languages import language_of
+from codeteam.stacks.files import find_entry, sources
 from codeteam.stacks.project import is_test
 from codeteam.store.workspace import Workspace
 
@@ -19,7 +22,7 @@ def frameworks() -> dict[str, list[str]]:
     """Each with the languages that have a starter for it."""
     found: dict[str, list[str]] = {}
     for folder in sorted(FOLDER.glob("*/*")):
-        if folder.name not in _BY_KIND and not folder.name.endswith("-sqlite"):
+        if folder.name not in _BY_KIND and not folder.name.endswith("-sqlite") and not folder.suffix:
             found.setdefault(folder.name, []).append(folder.parent.name)
     return found
 
@@ -28,18 +31,22 @@ def usual_framework(language: str, forbids_packages: bool) -> str:
     return "http" if forbids_packages else _USUAL_SERVER.get(language, "http")
 
 
-def starter_texts(spec: Spec, path: str = "") -> dict[str, str]:
+def starter_texts(spec: Spec, path: str = "", source_files: int = 1) -> dict[str, str]:
     """All the files of the starter that suits the project, or this part of it. Often there is none."""
     name = _name(spec, path)
     language = "javascript" if name in ("page", "react") else spec.language
     variants = [f"{name}-sqlite"] * (spec.storage == "sqlite") + [name]
     folder = next((it for variant in variants if (it := FOLDER / str(language) / variant).is_dir()), None)
-    return Workspace(folder).texts() if folder and name else {}
+    if not (folder and name):
+        return {}
+    splits = [it for it in sorted(folder.parent.glob(f"{folder.name}.*")) if int(it.suffix[1:]) <= source_files]
+    return {path: text for it in [folder, *splits[-1:]] for path, text in Workspace(it).texts().items()}
 
 
-def starter_for(spec: Spec, path: str) -> dict[str, str]:
-    """The files to show to whoever writes this one."""
-    texts = starter_texts(spec, path)
+def starter_for(spec: Spec, plan: Plan, path: str) -> dict[str, str]:
+    """The files to show to whoever writes this one, with the entry last, as it is written."""
+    texts = starter_texts(spec, path, len(sources(plan.paths)) if spec.kind == "api" else 1)
+    texts = dict(sorted(texts.items(), key=lambda it: it[0] == find_entry(spec, sources(list(texts)))))
     if is_test(path):
         return {file: text for file, text in texts.items() if is_test(file)}
     if language_of(path) or path.endswith(".html"):

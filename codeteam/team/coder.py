@@ -110,7 +110,7 @@ class Coder(Assignment[Written | None]):
     def _fitted_text(self) -> str:
         """Gives up whole parts, the least needed first, until the prompt fits. Nothing is cut in the middle."""
         listing, others = [file for file in self._plan.files if file.action != "delete"], self._others()
-        starter = starter_for(self.run.spec, self.subject) if self._shown is None else {}
+        starter = starter_for(self.run.spec, self._plan, self.subject) if self._shown is None else {}
         while True:
             text = render(
                 "file",

@@ -8,6 +8,7 @@ import pytest
 import codeteam.stacks
 from codeteam.scenario import Example
 from codeteam.spec import Spec
+from codeteam.store.workspace import Workspace
 from tests.check.helpers import assert_verified, checker_for, workspace_with
 
 pytestmark = pytest.mark.xdist_group("node starters")
@@ -42,11 +43,12 @@ def checker():
 
 
 def verify(checker, folder, starter, kind, **fields):
-    language, name = starter.split("/")
+    whole = starter.partition(".")[0]  # which has the tests of its split forms too
+    language, name = whole.split("/")
     checker.spec = Spec(
         language=language, kind=kind, framework=name.removesuffix("-sqlite"), wants_tests=True, **fields
     )
-    workspace = workspace_with(folder, {}, base=STARTERS / starter)
+    workspace = workspace_with(folder, Workspace(STARTERS / starter).texts(), base=STARTERS / whole)
     sources = workspace.texts()
     checker.mend(workspace, scaffold=True)
     assert sources.items() <= workspace.texts().items()
@@ -61,6 +63,8 @@ def verify(checker, folder, starter, kind, **fields):
     [
         "javascript/http",
         "javascript/express",
+        "javascript/express.2",
+        "javascript/express.3",
         pytest.param("javascript/express-sqlite", marks=pytest.mark.exhaustive),
         "typescript/express-sqlite",
         "typescript/express",

@@ -30,8 +30,10 @@ def checker():
 
 
 def verified(checker, folder, name, **asked):
-    files = {str(it.relative_to(STARTERS / name)): it.read_text() for it in (STARTERS / name).rglob("*.py")}
-    checker.spec = Spec(language="python", framework=name.removesuffix("-sqlite"), wants_tests=True, **asked)
+    whole = name.partition(".")[0]  # which has the tests of its split form too
+    folders = [STARTERS / whole, STARTERS / name]
+    files = {str(it.relative_to(root)): it.read_text() for root in folders for it in root.rglob("*.py")}
+    checker.spec = Spec(language="python", framework=whole.removesuffix("-sqlite"), wants_tests=True, **asked)
     workspace = workspace_with(folder, files)
     checker.mend(workspace, scaffold=True)
     assert files.items() <= workspace.texts().items()
@@ -56,7 +58,9 @@ def serving(command, folder):
         server.wait()
 
 
-@pytest.mark.parametrize("name", ["http", "flask", "flask-sqlite", "fastapi", "fastapi-sqlite"])
+@pytest.mark.parametrize(
+    "name", ["http", "flask", "flask-sqlite", "flask-sqlite.2", "fastapi", "fastapi-sqlite", "fastapi-sqlite.2"]
+)
 def test_an_api_starter(checker, tmp_path, name):
     programs = verified(checker, tmp_path, name, kind="api")
     with serving([programs / "python", "app.py" if "flask" in name else "main.py"], tmp_path) as client:

@@ -50,7 +50,7 @@ class Order:
         """Gives up whole parts, the least needed first, until the editor's prompt will fit."""
         run, texts, others = self.run, self.texts(), self._others()
         new = [path for path, text in texts.items() if not (text or run.original)]
-        starter = {name: text for path in new for name, text in starter_for(run.spec, path).items()}
+        starter = {name: text for path in new for name, text in starter_for(run.spec, self.plan, path).items()}
         room = _room(run) - _INSTRUCTION_TOKENS - self.direction_tokens - count_tokens("".join(texts.values()))
         while True:
             text = render(
