@@ -39,8 +39,11 @@ def next_repair(plan: Plan, report: Report, tries: Sequence[Task], scaffolded: S
     path = min(waits, key=lambda path: tried[path] + waits[path])
     if is_in_doubt and tried[path] >= len(_MODES_IN_DOUBT):
         return None
-    own = [it for it in faults if path in (it.file, *it.suspects)] or faults
+    blamed = [it for it in faults if it.file == path]
+    own = blamed or [it for it in faults if path in it.suspects] or faults
     others = [other for it in own for other in (it.file or "", *it.suspects) if other in plan.paths and other != path]
+    if blamed:  # a file with faults of its own gets its own turn, and a small model would spend this one copying it
+        others = [other for other in others if all(it.file != other for it in faults)]
     if not tried[path]:  # each is shown whole, so at first only those that it imports, or that import it
         others = [it for it in others if it in plan.file(path).depends_on or path in plan.file(it).depends_on]
     return Task(

@@ -141,7 +141,8 @@ class Team:
         if task in state.requested:
             return state.but(requested=state.requested[1:])
         # Shown the same again, a model that changed nothing would change nothing again.
-        count = 2 if task.mode == "repair" and not paths else 1
+        is_first = all(it.path != task.path for it in state.tries)
+        count = 2 if is_first and task.mode == "repair" and not paths else 1
         return state.but(tries=[*state.tries, *[task.model_copy(update={"problems": ()})] * count])
 
     # The check.

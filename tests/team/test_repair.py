@@ -32,6 +32,14 @@ def test_a_test_is_not_offered_in_place_of_code_that_also_crashes_without_it():
     assert repair_for(under_test, Problem(check="endpoints", file="main.py", message="500")).alternatives == ()
 
 
+def test_each_file_is_shown_its_own_faults_where_both_have_some():
+    crash = Problem(check="scenarios", file="cats.py", line=3, message="TypeError", suspects=["main.py"])
+    wrong = Problem(check="scenarios", file="main.py", message="POST /cats: got 200", suspects=["cats.py"])
+    first = repair_for(crash, wrong)
+    second = repair_for(crash, wrong, tries=[first])
+    assert [(it.problems, it.alternatives) for it in (first, second)] == [((crash,), ()), ((wrong,), ())]
+
+
 def test_a_file_that_is_no_neighbour_is_offered_only_from_the_second_try():
     wrong = Problem(check="scenarios", file="cats.py", message="GET /cats: got 404", suspects=["main.py", "dogs.py"])
     first = repair_for(wrong)
