@@ -61,6 +61,7 @@ class SpecReader(Assignment[Reading]):
     def __init__(self, run: Run, spec: Spec) -> None:
         super().__init__(run, "the spec")
         self._spec = spec
+        self._doubted: Reading | None = None
         self._keys = [spec.key_of(number) for number in range(1, len(spec.sentences) + 1)]
         # Only these can be anything but exact.
         has_data = any(not it.output for it in spec.examples)
@@ -84,16 +85,20 @@ class SpecReader(Assignment[Reading]):
         spec = self._spec.with_reading(reading)
         # Set-up passes untried, so a small model that calls everything set-up is asked once more.
         if len(spec.sentences) > _FEW_SENTENCES and not (spec.behaviours or spec.examples or self.complaints):
+            self._doubted = reading
             raise Complaint('no sentence is a "behaviour", which any that gives an input, an answer or a rule is')
         return reading
 
     def fallback(self) -> Reading:
+        if self._doubted:
+            return self._doubted
         self.run.note("The tester's reading was of no use, so only examples and routes are checked", warning=True)
         return Reading()
 
     def _schema(self) -> schemas.Schema:
         names = schemas.array(schemas.text(80), 40)
-        kinds = schemas.one_of(["behaviour", "set-up", "neither"])
+        # The first three mean the same to us. With only one, a small model calls rules and fields set-up or chat.
+        kinds = schemas.one_of(["behaviour", "rule", "data", "set-up", "chat"])
         fields = {
             "human_language": schemas.text(20),
             "summary": schemas.text(200),
@@ -166,7 +171,7 @@ class SpecReader(Assignment[Reading]):
         sentences = dict(enumerate(self._spec.sentences, 1))
         return {
             "set_up": tuple(n for n, it in sentences.items() if kinds.get(n) == "set-up" and not find_routes(it)),
-            "asides": tuple(number for number in sentences if kinds.get(number) == "neither"),
+            "asides": tuple(number for number in sentences if kinds.get(number) == "chat"),
             "outputs": {
                 number: outputs[number] if outputs.get(number) in _OUTPUTS else "exact"
                 for number in range(1, len(self._spec.examples) + 1)

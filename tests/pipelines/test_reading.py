@@ -122,7 +122,7 @@ def test_text_that_asks_for_nothing_is_refused(team, ollama, tmp_path):
 
 def test_chat_is_no_requirement(team, ollama):
     ollama.project(PROJECT)
-    ollama.script["spec"] = reading(sentences={"1": "set-up", "2": "neither"})
+    ollama.script["spec"] = reading(sentences={"1": "set-up", "2": "chat"})
     result = team(f"{DESCRIPTION}\nThanks a lot!", "--strict")
     assert result.code == 0 and "Thanks" not in result.stdout
 

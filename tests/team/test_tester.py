@@ -108,7 +108,7 @@ def test_what_the_description_does_not_hold_is_dropped():
 
 
 def test_a_sentence_with_a_route_is_no_mere_set_up():
-    said = {"kind": "api", "sentences": {"01 Flask in": "set-up", "02 POST /a": "set-up", "03 GET": "neither"}}
+    said = {"kind": "api", "sentences": {"01 Flask in": "set-up", "02 POST /a": "set-up", "03 GET": "chat"}}
     reading = read(SpecReader(None, Spec.parse(TEXT)), said)
     assert (reading.set_up, reading.asides) == ((1,), (3,))
 
@@ -118,6 +118,7 @@ def test_a_long_description_with_no_behaviour_is_read_once_more():
     said = {"kind": "command", "sentences": dict.fromkeys(range(1, 7), "set-up")}
     with pytest.raises(Complaint, match="behaviour"):
         read(reader, said)
+    assert len(reader.fallback().set_up) == 6  # where the second reading is of no use
     reader.complaints.append(Complaint("once"))
     assert len(read(reader, said).set_up) == 6
 
