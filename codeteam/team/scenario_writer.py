@@ -119,8 +119,9 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
     if spec.kind == "api":
         yield from (step("restart", restart={"const": True}), shell)
     elif spec.kind == "watcher":
-        yield step("start_with_arguments", start_with_arguments=_TEXTS, files=schemas.table(lines), **_SAID)
-        yield step("files contains", files=schemas.table(lines), **_SAID)
+        # Flat, since a small model forgets to close a table of files, and takes a file at the start for a new one.
+        yield step("start_with_arguments", start_with_arguments=_TEXTS, **_SAID)
+        yield step("write lines", write=schemas.STRING, lines=lines, calculation=_CALCULATION, **_SAID)
     elif spec.kind == "library":
         yield from (step("call", call=schemas.STRING, returns={}, raises=schemas.BOOLEAN), shell)
     elif spec.kind == "command":
@@ -144,6 +145,7 @@ def _steps(spec: Spec, entries: list[Any], set_up: SetUp, reply: str) -> list[Ac
 def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
     """As in acceptance.toml, without what cannot apply."""
     entry = entry | ({"request": f"{entry['method']} {entry['path']}"} if {"method", "path"} <= entry.keys() else {})
+    entry = entry | ({"files": {entry["write"]: entry.get("lines", [])}} if "write" in entry else {})
     fields = {key: entry[key] for key in _AS_THEY_ARE if key in entry}
     fields |= {key: strings_in(entry[key]) for key in ("contains", "lacks", "see", "in_order", "logs") if key in entry}
     if spec.program in entry:
@@ -177,10 +179,12 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
 
 
 def _opened(steps: list[Action]) -> list[Action]:
-    """A page is opened first. A watcher finds the folders that files will come to."""
-    if steps and steps[0].start:
-        folders = {f"{folder}/": "" for it in steps for path in it.files if (folder := path.rpartition("/")[0])}
-        return [steps[0].model_copy(update={"files": folders | steps[0].files}), *steps[1:]]
+    """A page is opened first. A watcher finds what was written before it, and the folders that files will come to."""
+    for at, step in enumerate(steps):
+        if step.start:
+            folders = {f"{folder}/": "" for it in steps for path in it.files if (folder := path.rpartition("/")[0])}
+            files = {path: text for it in steps[: at + 1] for path, text in it.files.items()}
+            return [step.model_copy(update={"files": folders | files}), *steps[at + 1 :]]
     opened: list[Action] = []
     for step in steps:
         opened += [Action(open="/")] * (step.is_on_a_page and not (opened and opened[-1].is_on_a_page)) + [step]

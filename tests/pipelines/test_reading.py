@@ -167,7 +167,7 @@ def test_a_watcher_that_crashes_on_its_first_file_is_repaired(team, ollama, comm
     ollama.project({"watch.py": [WATCHER.replace('"New:", name', "name + 1"), WATCHER]})
     ollama.script["spec"] = reading(1, kind="watcher", files=["watch.py"])
     ollama.script["scenarios"] = {
-        "01": [{"start_with_arguments": ["in"]}, {"files": {"in/a.csv": ["x"]}, "contains": ["a.csv"]}]
+        "01": [{"start_with_arguments": ["in"]}, {"write": "in/a.csv", "lines": ["x"], "contains": ["a.csv"]}]
     }
     result = team("watch.py prints the name of each new file in a folder.", "-o", "out")
     assert result.json["status"] == "verified", result.stderr

@@ -259,9 +259,16 @@ def test_a_written_route_is_known_by_a_request_to_it():
 
 def test_a_watchers_made_up_absolute_path_lies_in_its_own_folder():
     spec = spec_of(TEXT, kind="watcher")
-    steps = [{"start_with_arguments": ["/path/to"]}, {"files": {"/path/to/a.csv": ["x"]}, "contains": ["a.csv"]}]
+    steps = [{"start_with_arguments": ["/path/to"]}, {"write": "/path/to/a.csv", "lines": ["x"], "contains": ["a"]}]
     start, write = read(ScenarioWriter(None, spec, spec.sentences), {"02": steps})[0].checks
     assert (start.start, [*start.files, *write.files]) == ("{{program}} path/to", ["path/to/", "path/to/a.csv"])
+
+
+def test_what_is_written_before_a_watcher_starts_is_already_there():
+    spec = spec_of(TEXT, kind="watcher")
+    steps = [{"write": "in/old.csv", "lines": ["x"]}, {"start_with_arguments": ["in"], "lacks": ["old"]}]
+    (start,) = read(ScenarioWriter(None, spec, spec.sentences), {"02": steps})[0].checks
+    assert (start.start, start.files) == ("{{program}} in", {"in/": "", "in/old.csv": "x\n"})
 
 
 def test_nothing_is_assumed_of_a_description_that_says_enough():
