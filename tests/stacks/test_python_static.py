@@ -61,6 +61,15 @@ def test_how_a_project_starts(files, command):
         ("from lib.maths import scale\nprint(scale(1))\n", "from maths import scale\nprint(scale(1))\n"),
         ("def main():\n    print(1)\n", 'def main():\n    print(1)\n\n\nif __name__ == "__main__":\n    main()\n'),
         ("print(json.parse(field))\n", None),
+        ("from maths import (\n    scale,\n    shift,\n)\nscale(1)\n", "from maths import scale\nscale(1)\n"),
+        ("from maths import shift\nshift(1)\n", None),
+        ("from urllib import urlparse\nurlparse('')\n", "from urllib.parse import urlparse\n\nurlparse('')\n"),
+        (
+            "from maths import scale\n@print\ndef scale(n):\n    return 'é', scale(scale(n))\n",
+            "from maths import scale as maths_scale\n@print\ndef scale(n):\n"
+            "    return 'é', maths_scale(maths_scale(n))\n",
+        ),
+        ("from maths import scale\ndef scale(n):\n    return n and scale(n - 1)\n", None),
     ],
 )
 def test_a_slip_is_undone(tmp_path, before, after):

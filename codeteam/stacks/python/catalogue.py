@@ -56,7 +56,8 @@ COMES_WITH = {
 # Where a name that was never imported comes from. A framework's counts only in a project that uses the framework.
 HOMES = {
     "fastapi": "APIRouter Depends FastAPI HTTPException Query Request Response status",
-    "fastapi.responses": "JSONResponse",
+    "fastapi.exceptions": "RequestValidationError",
+    "fastapi.responses": "FileResponse HTMLResponse JSONResponse PlainTextResponse RedirectResponse",
     "fastapi.testclient": "TestClient",
     "pydantic": "BaseModel Field",
     "flask": "Blueprint Flask abort jsonify redirect render_template request",

@@ -1,4 +1,4 @@
-"""Mends of Python code: wrong module paths, missing and unused imports, and a main() that nothing calls."""
+"""Mends of Python code: imports that are wrong, hidden, missing or unused, and a main() that nothing calls."""
 
 import ast
 import importlib
@@ -10,14 +10,14 @@ from codeteam.stacks.python import ruff
 from codeteam.stacks.python.catalogue import HOMES, PACKAGES, STANDARD_MODULES
 from codeteam.stacks.python.entries import acts
 from codeteam.stacks.python.import_graph import ImportGraph, dotted
-from codeteam.stacks.python.syntax import Definition, Import, parse, root_name
+from codeteam.stacks.python.syntax import Definition, Function, Import, parse, root_name
 
 _Change = tuple[str, str] | None  # the new text, and what was done
 
 
 def mend_sources(mending: Mending) -> None:
     # An unused import does no harm, so it stays in a project that is not ours.
-    for mend in (_import_paths, _missing_imports, *[_unused_imports] * mending.scaffold, _call_main):
+    for mend in (_import_paths, _imported_names, _missing_imports, *[_unused_imports] * mending.scaffold, _call_main):
         graph = ImportGraph(mending.project)
         for path, text in mending.sources(".py").items():
             is_whole = path in graph.modules and not graph.modules[path].is_partial
@@ -75,6 +75,47 @@ def _module_import(module: str) -> str:
     return f"from {package if package.strip('.') else package + dot} import {name}" if dot else f"import {name}"
 
 
+def _imported_names(graph: ImportGraph, path: str, text: str) -> _Change:
+    """Drops one that is not there, and renames one that a route hides, where the route would call itself for ever."""
+    module, notes, mark = graph.modules[path], [], "\ufeff" * text.startswith("\ufeff")
+    lines = text.removeprefix(mark).encode(errors="surrogateescape").split(b"\n")  # columns count bytes
+    own = {it.name: it for it in module.tree.body if isinstance(it, Function)}
+    statements: dict[ast.Import | ast.ImportFrom, list[ast.alias]] = {}
+    edits: list[tuple[ast.expr | ast.stmt, str]] = []
+    for it in (it for it in module.imports if it.name and it.node in module.tree.body):
+        target, function = graph.resolve(path, it.module), own.get(it.bound)
+        calls = [call.func for call in ast.walk(function) if isinstance(call, ast.Call)] if function else []
+        calls = [name for name in calls if getattr(name, "id", "") == it.bound]
+        alias = next(alias for alias in it.node.names if (alias.asname or alias.name) == it.bound)
+        if target is None:  # the next mend finds its home
+            is_absent = not alias.asname and _home_of(alias.name).startswith(f"{it.module}.")
+        else:
+            is_absent = graph.lacks(target, alias.name) and not (calls if function else it.bound in module.loaded)
+        if is_absent:
+            statements.setdefault(it.node, [*it.node.names]).remove(alias)
+        elif target and calls and function and function.decorator_list and not graph.lacks(target, alias.name):
+            renamed = ast.alias(alias.name, f"{dotted(target).rpartition('.')[2]}_{alias.name}")
+            statements.setdefault(it.node, [*it.node.names]).remove(alias)
+            statements[it.node].append(renamed)
+            edits += [(name, str(renamed.asname)) for name in calls]
+        else:
+            continue
+        notes.append(alias.name)
+    for node, names in statements.items():
+        opening = ast.unparse(node).partition(" import ")[0]
+        edits.append((node, f"{opening} import {', '.join(map(ast.unparse, names))}" * bool(names)))
+    for place, new in sorted(edits, key=lambda it: (-it[0].lineno, -it[0].col_offset)):
+        first, last = place.lineno - 1, (place.end_lineno or place.lineno) - 1
+        line = lines[first][: place.col_offset] + new.encode() + lines[last][place.end_col_offset :]
+        lines[first : last + 1] = [line] * bool(line)
+    mended = mark + b"\n".join(lines).decode(errors="surrogateescape")
+    return (mended, f"Corrected the import of {', '.join(notes)}") if notes else None
+
+
+def _home_of(name: str) -> str:
+    return next((module for module, names in HOMES.items() if name in names.split()), "")
+
+
 def _missing_imports(graph: ImportGraph, path: str, text: str) -> _Change:
     """They go after the opening imports, the docstring, or the opening comments."""
     names = dict.fromkeys(
@@ -112,7 +153,7 @@ def _import_for(graph: ImportGraph, path: str, name: str) -> str | None:
         return f"import {name}"
     if members and name in ("pytest", "uvicorn"):
         return f"import {name}"
-    home = next((module for module, names in HOMES.items() if name in names.split()), "")
+    home = _home_of(name)
     if (top := home.partition(".")[0]) in sys.stdlib_module_names:
         is_used_so = (
             members or not name.islower() or re.search(rf"@{name}\b|\b{name}\(|: {name}\b", project.texts[path])
