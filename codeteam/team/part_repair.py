@@ -15,7 +15,7 @@ _FUNCTION = re.compile(r"^(?P<decorators>(?:@.*\n(?:[ )].*\n)*)*)(?:async )?def 
 
 
 class PartRepair(Coder):
-    """After a reply that cannot be used, it asks for the whole file."""
+    """For a fault outside the functions, or after a reply that cannot be used, it asks for the whole file."""
 
     def read(self, text: str, prompt: Prompt) -> Written:
         if not self._is_in_parts() or self.is_patch(text):
@@ -39,7 +39,10 @@ class PartRepair(Coder):
 
     def _is_in_parts(self) -> bool:
         is_long = (self._shown or "").count("\n") > _SHORT_LINES
-        return is_long and not self.complaints and len(self._functions()) >= _FEWEST_FUNCTIONS
+        functions = self._functions()
+        lines = [it.line for it in self.task.problems[:MOST_PROBLEMS] if it.file == self.subject and it.line]
+        is_inside = all(any(it.start < line <= it.end for it in functions) for line in lines)
+        return is_long and is_inside and not self.complaints and len(functions) >= _FEWEST_FUNCTIONS
 
     def _functions(self) -> list[Part]:
         return [it for it in parts_of(self.subject, self._shown or "") if it.is_function]

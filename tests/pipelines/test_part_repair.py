@@ -31,3 +31,9 @@ def test_a_function_that_comes_back_bare_keeps_its_decorator(team, ollama, tmp_p
     )
     ollama.project({"main.py": [wrong, "def twice(n):\n    return 2 * n\n"]})
     assert team(ASKED, "-o", "out").code == 0 and (tmp_path / "out/main.py").read_text() == right
+
+
+def test_a_fault_outside_the_functions_gets_the_whole_file(team, ollama):
+    ollama.project({"main.py": [RIGHT.replace("sys.argv", "sys.arguments"), RIGHT]})
+    assert team(ASKED, "-o", "out").code == 0
+    assert "the complete new version" in ollama.prompts("main.py")[1]
