@@ -51,6 +51,8 @@ class ScenarioWriter(Assignment[list[Scenario]]):
         values = {"keys": self._keys, "sample": _sample_step(self._spec), "is_again": is_again}
         text = render("scenarios", spec=self._spec, complaint=self.complaint, **values)
         steps = schemas.array(schemas.either(*_step_schemas(self._spec)), _MOST_STEPS)
+        if self._spec.kind == "watcher":  # or a small model starts it, and gives it nothing to see
+            steps = schemas.either(schemas.array(schemas.STRING, 0), steps | {"minItems": 2})
         temperature = 0.6 if is_again or self.complaints else 0
         schema = schemas.record({key: {"$ref": "#/$defs/steps"} for key in self._keys}) | {"$defs": {"steps": steps}}
         return Prompt(text, schema=schema, temperature=temperature)
@@ -73,7 +75,8 @@ class ScenarioWriter(Assignment[list[Scenario]]):
             with suppress(ValidationError):  # such as one with no steps
                 name = f"sentence {number}" + f", take {(take := self._earlier.count(sentence) + 1)}" * (take > 1)
                 steps = _steps(self._spec, entries, SetUp(self._spec, scenarios), text)
-                scenarios.append(Scenario(name=name, quote=sentence, checks=_opened(steps)))
+                steps = _started(steps, scenarios) if self._spec.kind == "watcher" else _opened(steps)
+                scenarios.append(Scenario(name=name, quote=sentence, checks=steps))
         return scenarios
 
     def fallback(self) -> list[Scenario]:
@@ -178,13 +181,20 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _opened(steps: list[Action]) -> list[Action]:
-    """A page is opened first. A watcher finds what was written before it, and the folders that files will come to."""
+def _started(steps: list[Action], earlier: Sequence[Scenario]) -> list[Action]:
+    """A watcher finds what was written before it, and the folders that files will come to. It must be started."""
+    if steps and earlier and not any(it.start for it in steps):
+        steps = [Action(start=earlier[-1].checks[0].start), *steps]
     for at, step in enumerate(steps):
         if step.start:
             folders = {f"{folder}/": "" for it in steps for path in it.files if (folder := path.rpartition("/")[0])}
             files = {path: text for it in steps[: at + 1] for path, text in it.files.items()}
             return [step.model_copy(update={"files": folders | files}), *steps[at + 1 :]]
+    return []
+
+
+def _opened(steps: list[Action]) -> list[Action]:
+    """A page is opened first."""
     opened: list[Action] = []
     for step in steps:
         opened += [Action(open="/")] * (step.is_on_a_page and not (opened and opened[-1].is_on_a_page)) + [step]

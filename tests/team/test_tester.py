@@ -271,6 +271,13 @@ def test_what_is_written_before_a_watcher_starts_is_already_there():
     assert (start.start, start.files) == ("{{program}} in", {"in/": "", "in/old.csv": "x\n"})
 
 
+def test_no_scenario_passes_because_its_watcher_was_never_started():
+    spec, write = spec_of(TEXT, kind="watcher"), {"write": "in/a.txt", "lines": ["x"], "lacks": ["a.txt"]}
+    said = {"01": [write], "02": [{"start_with_arguments": ["in"]}, write], "03": [write]}
+    second, third = read(ScenarioWriter(None, spec, spec.sentences), said)
+    assert (second.name, third.name, third.checks) == ("sentence 2", "sentence 3", second.checks)
+
+
 def test_nothing_is_assumed_of_a_description_that_says_enough():
     reader = InterfaceReader(None, spec_of(TEXT, kind="command"), is_new=True)
     entry = {"arguments": ["add", "NAME"], "sample_values": ["add", "green tea"]}
