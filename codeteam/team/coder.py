@@ -162,7 +162,7 @@ class Coder(Assignment[Written | None]):
             return [*hints, "Write three to five short tests of the real program, with no mocks.", _OWN_DATA]
         user = entry or next((it for it in sources(plan.paths) if path in plan.file(it).depends_on), path)
         if path in sources(plan.paths) and path != user and spec.kind != "page":
-            hints.append(f"Write all of this file's part, and only that. {user}, which is written later, calls it.")
+            hints.append(f"Write all of this file's part, and only what {user}, which is written later, will call.")
             hints += ["It needs no main function."] * (spec.kind in ("command", "watcher"))
         if path == entry and (parts := sources(plan.file(path).depends_on)):
             hints.append(f"Call what is already written in {', '.join(parts)}, and do not write that again.")
