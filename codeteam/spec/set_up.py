@@ -1,7 +1,8 @@
 """Supplies the records that a tester's steps take for granted, which is a small model's commonest mistake."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from codeteam.scenario import KEPT, SUCCESS, Action, Scenario
@@ -12,7 +13,7 @@ from codeteam.spec.derived import REFUSALS, varied
 class SetUp:
     """The steps of one scenario, which starts with no data. The tester wrote `earlier` just before it."""
 
-    def __init__(self, spec: Spec, earlier: Sequence[Scenario]) -> None:
+    def __init__(self, spec: Spec, earlier: Sequence[Scenario], *, goes_on: bool = False) -> None:
         self._spec = spec
         self._earlier = earlier
         self._examples = {
@@ -22,7 +23,8 @@ class SetUp:
             if isinstance(it.example, dict) and not it.needs_token
         }
         self._names: dict[str, str] = {}  # under which an id is kept, by the path that the tester gave its record
-        self.steps: list[Action] = []
+        before = earlier[-1].checks if goes_on and earlier else []
+        self.steps: list[Action] = [_as_set_up(it) for it in before if _changes_data(it)]
 
     def add(self, step: Action) -> bool:
         """After the steps that it needs. It is left out if it uses a value that no step keeps."""
@@ -117,6 +119,23 @@ class SetUp:
 
     def _kept(self) -> set[str]:
         return {name for step in self.steps for name in step.keep}
+
+
+def is_one_story(lists: Iterable[Any]) -> bool:
+    """Whether the tester's lists go on from each other, as they do if one counts its ids on from those before it."""
+    made: Counter[str] = Counter()
+    for entries in (it for it in lists if isinstance(it, list)):
+        before = made.copy()
+        for entry in (it for it in entries if isinstance(it, dict) and it.get("method") == "POST"):
+            path, expected = str(entry.get("path")), entry.get("expect")
+            made[path] += entry.get("status") in SUCCESS
+            if before[path] and isinstance(expected, dict) and expected.get("id") == made[path]:
+                return True
+    return False
+
+
+def _changes_data(step: Action) -> bool:
+    return step.request.startswith(("POST ", "PUT ", "PATCH ", "DELETE ")) and min(step.statuses) < 400
 
 
 def _stores(step: Action) -> bool:

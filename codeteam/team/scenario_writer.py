@@ -15,7 +15,7 @@ from codeteam.run import Run
 from codeteam.scenario import SUCCESS, Action, Scenario
 from codeteam.spec import Spec
 from codeteam.spec.routes import METHODS
-from codeteam.spec.set_up import SetUp
+from codeteam.spec.set_up import SetUp, is_one_story
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt, Reply
 from codeteam.team.inventions import without_inventions, without_placeholders
@@ -70,11 +70,14 @@ class ScenarioWriter(Assignment[list[Scenario]]):
         if not any(isinstance(lists.get(number), list) for number in self._sentences):
             raise Complaint("it has no list of steps under the keys that were given")
         scenarios: list[Scenario] = []
+        goes_on = is_one_story(map(lists.get, self._sentences))
         for number, sentence in self._sentences.items():
             entries = lists[number] if isinstance(lists.get(number), list) else []
-            with suppress(ValidationError):  # such as one with no steps
+            if not entries:
+                continue
+            with suppress(ValidationError):  # such as one with no usable step
                 name = f"sentence {number}" + f", take {(take := self._earlier.count(sentence) + 1)}" * (take > 1)
-                steps = _steps(self._spec, entries, SetUp(self._spec, scenarios), text)
+                steps = _steps(self._spec, entries, SetUp(self._spec, scenarios, goes_on=goes_on), text)
                 steps = _started(steps, scenarios) if self._spec.kind == "watcher" else _opened(steps)
                 scenarios.append(Scenario(name=name, quote=sentence, checks=steps))
         return scenarios

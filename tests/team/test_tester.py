@@ -180,8 +180,11 @@ def post(path, status=201, **fields):
         ([post("/a/north/c", 200)], ["POST /a north", "POST /a/{{id1}}/c north"]),
         ([post("/a", 409)], ["POST /a north"] * 2),
         ([post("/a"), post("/a", 409)], ["POST /a north"] * 2),
+        ([post("/a", expect={"id": 2})], ["POST /a north"] * 2),
+        ([post("/a", expect={"id": 1})], ["POST /a north"]),
+        ([post("/a", expect={"id": 100})], ["POST /a north"]),
     ],
-    ids=["a kept value", "a sent value", "absent", "empty", "no id", "a conflict", "a conflict that is set up"],
+    ids=["kept", "sent", "absent", "empty", "no id", "conflict", "set-up conflict", "next id", "first id", "other id"],
 )
 def test_each_scenario_starts_with_no_data_and_borrows_what_it_needs(later, sent):
     spec, earlier = spec_of(TEXT, kind="api", interface=SHELVES), [post("/a", keep={"it": "id"}), get("/a")]
