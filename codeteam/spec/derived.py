@@ -50,7 +50,7 @@ class _Api:
         collections = [route for route, it in self.operations.items() if (it.does, route.method) == ("create", "POST")]
         made = [(route, it) for route in sorted(collections, key=_depth) if (it := self._creation(route))]
         yield from (scenario for _, scenario in made)
-        yield from (scenario for route, _ in made for scenario in self._guard(route))
+        yield from (scenario for route, _ in made for scenario in (*self._nesting(route), *self._guard(route)))
         if sign_up and self.log_in:
             yield from self._second_user(sign_up, self.log_in, [route for route, _ in made])
         changes = [scenario for route, _ in made for scenario in self._change(route)]
@@ -86,6 +86,15 @@ class _Api:
             steps.append(self._step(listing, keep={f"{name}_listed": field}, excused=REFUSALS))
         steps[1:1] = [self._step(one, holds=[{field: f"{{{{{name}_{field}}}}}"}])] if one else []
         return Scenario(name=f"{route} makes a record that can be read", checks=steps)
+
+    def _nesting(self, collection: Route) -> Iterator[Scenario]:
+        """With no data, a router that is mounted at the wrong path cannot be told from a parent that is absent."""
+        parent_shape = collection.shape.rpartition("/")[0]
+        parent, listing = self._find("read", "GET", parent_shape or "/"), self._find("list", "GET", collection.shape)
+        is_written = any((it.method, it.shape) == ("GET", collection.shape) for it in self.spec.written_routes)
+        if parent and listing and is_written and parent_shape.removesuffix("/{}") in self.ids:
+            steps = [self._step(parent, excused=REFUSALS), self._step(listing, excused=[400, 403, 422])]
+            yield Scenario(name=f"{listing} is served at that full path", checks=steps)
 
     def _change(self, collection: Route) -> Iterator[Scenario]:
         route = self._member(collection, "change", "PUT") or self._member(collection, "change", "PATCH")

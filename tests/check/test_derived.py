@@ -2,6 +2,7 @@
 
 import pytest
 
+from codeteam.spec import Operation
 from tests.check import diary
 from tests.check.helpers import assert_blames, check, spec_of
 
@@ -101,3 +102,33 @@ def test_a_command_must_remember_and_not_crash(tmp_path, sound, faulty, words):
         assert_blames(report, "birds.py", words)
     else:
         assert len(report.passed) == 3 and not report.errors
+
+
+SHELVES = """
+import json, os
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+class Shelves(BaseHTTPRequestHandler):
+    def do_GET(self):
+        is_known = self.path in ("/shelves", "/shelves/1", "/shelves/1/jars")
+        self.send_response(200 if is_known else 404)
+        self.end_headers()
+        self.wfile.write(json.dumps({"id": 1, "name": "top"} if is_known else {}).encode())
+
+    do_POST = do_GET
+
+HTTPServer(("127.0.0.1", int(os.environ.get("PORT", 8000))), Shelves).serve_forever()
+"""
+
+
+@pytest.mark.parametrize("path", ["/shelves/1/jars", "/shelves/1/jars/1/jars"])
+def test_a_nested_route_is_at_its_full_path(tmp_path, path):
+    works = {"POST /shelves": "create", "GET /shelves/{id}": "read"}
+    works |= {"POST /shelves/{id}/jars": "create", "GET /shelves/{id}/jars": "list"}
+    interface = [Operation(name=name, does=does, example={"name": "top"}) for name, does in works.items()]
+    spec = spec_of(f"server.py has {', '.join(works)}.", kind="api", interface=interface)
+    report = check(tmp_path, {"server.py": SHELVES.replace("/shelves/1/jars", path)}, spec)
+    if path == "/shelves/1/jars":
+        assert not report.errors and "GET /shelves/{id}/jars is served at that full path" in report.passed
+    else:
+        assert_blames(report, "server.py", "at that full path")
