@@ -146,6 +146,13 @@ def test_requirements_follow_imports_but_never_to_an_invented_module(mend):
     assert re.findall("require (.*)", manifest) == ["github.com/google/uuid v1.6.0", "github.com/gorilla/mux v1.8.0"]
 
 
+def test_a_new_project_drops_a_module_that_nothing_imports_and_runs_all_its_files(mend):
+    files = {"main.go": "package main\n\nfunc main() { greet() }\n", "greet.go": "package main\n\nfunc greet() {}\n"}
+    files |= {"go.mod": f"{MOD}\nrequire (\n    example.test/invented v1.0.0 // indirect\n)\n"}
+    mended = mend(files | {"Makefile": "run:\n\tgo run main.go\n"}, Spec(files=("go.mod",)), scaffold=True)
+    assert (mended["go.mod"], mended["Makefile"]) == (MOD, "run:\n\tgo run .\n")
+
+
 def test_the_interface_has_no_bodies():
     source = API["internal/store/store.go"] + "func (s *Store) size() int { return 1 }\nvar Limit = 3\nfunc init() {}"
     expected = "type Store struct {\n\tnotes []string\n}\nfunc New() *Store\nfunc (s *Store) size() int\nvar Limit = 3"

@@ -5,7 +5,7 @@ import re
 import shlex
 import threading
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 from codeteam.errors import SetupError, TimeUp
 from codeteam.plan import Plan
@@ -123,6 +123,8 @@ class Go(Stack):
             )
             if not module.name and (is_ours or (module.external and not (module.text or mending.scaffold))):
                 mending.write(module.manifest, new_manifest(project.spec), "wrote the manifest", manifest=True)
+            if mending.scaffold and not module.folder and (makefile := project.texts.get("Makefile")):
+                mending.write("Makefile", mends.with_whole_package(module, makefile), "gave go the whole package")
         with suppress(SetupError, TimeUp):  # the check will say so
             for _ in range(_MENDING_ROUNDS if project.sources(".go") else 0):
                 before = len(mending.mends)
@@ -143,11 +145,12 @@ class Go(Stack):
         edits = {path: mends.header_edits(module, tools, path) for path in paths}
         if not any(edits.values()):
             self.scratch.mirror.sync(mending.workspace, project.paths, project.links)
-            manifests = {module.manifest: module.mended_manifest(tools.missing_versions)} if module.name else {}
+            mended_manifest = partial(module.mended_manifest, is_new=mending.scaffold)
+            manifests = {module.manifest: mended_manifest(tools.missing_versions)} if module.name else {}
             if manifests.get(module.manifest, module.text) == module.text and module.files:
                 tools.prepare(set(module.imports), module.files)
                 if tools.download(module):
-                    manifests = {path: module.mended_manifest(tools.missing_versions) for path in manifests}
+                    manifests = {path: mended_manifest(tools.missing_versions) for path in manifests}
                 else:
                     self._lend_manifest(module)
                     errors = diagnostics.located(

@@ -76,6 +76,12 @@ def compiler_edits(module: Module, tools: Toolchain, path: str, errors: list[tup
     return edits
 
 
+def with_whole_package(module: Module, makefile: str) -> str:
+    """`go run main.go` sees none of the other files of its package."""
+    is_split = len(module.packages.get(module.name, ())) > 1 and module.programs == ["main.go"]
+    return re.sub(r"(?m)^(\t@?go (?:run|build(?: -o \S+)?) )main\.go$", r"\1.", makefile) if is_split else makefile
+
+
 def _uses(module: Module, path: str, qualifier: str) -> list[re.Match[bytes]]:
     """Each `qualifier.Name` in the code, and none in a string or a comment."""
     root, data = module.files[path].root, module.project.texts[path].encode()

@@ -90,13 +90,16 @@ class Module:
         sources = (self.project.texts[path] for path in self.files)
         return bool(is_old) and not self.required and any(map(_ROUTE_PATTERN.search, sources))
 
-    def mended_manifest(self, missing: set[str]) -> str:
+    def mended_manifest(self, missing: set[str], *, is_new: bool) -> str:
         """`missing` holds each module@version that does not exist. `go mod tidy` turns "latest" into a version."""
         text, asked = self.text, self.project.spec.packages
+        # Tidying would drop an unused module too, but only after a download that an invented one fails.
+        is_untidy = is_new and len(self.files) == len(self.paths) and not self.project.sources("go.sum")
         for name, version in self.required.items():
             entry = rf"(?m)^([ \t]*(?:require[ \t]+)?{re.escape(name)})(?!\S)(?!.*=>).*"
-            if not is_remote(name) and "=>" not in text:  # a standard package
-                text = re.sub(rf"{entry}\n?", "", text)
+            is_unused = is_untidy and not any(is_under(it, name) for it in self.external)
+            if (is_unused or not is_remote(name)) and "=>" not in text:  # or a standard package
+                text = re.sub(r"\nrequire \(\s*\)\n", "", re.sub(rf"{entry}\n?", "", text))
             elif f"{name}@{version}" in missing:
                 better = _VERSIONS[name] if _VERSIONS.get(name, version) != version else "latest"
                 text = re.sub(entry, rf"\1 {better}", text)
