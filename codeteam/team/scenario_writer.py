@@ -175,6 +175,8 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
         if entry["request"].startswith(("GET ", "DELETE ")):
             fields.pop("send", None)
         if (expected := entry.get("expect", {})) != {} and entry.get("status") not in (204, 301, 302, 303, 307, 308):
+            if isinstance(expected, dict) and list(expected) == ["body"] and isinstance(expected["body"], dict):
+                expected = expected["body"]  # the answer's own. A field of that name would hold it too
             fields["keys"] = []
             expected = without_placeholders(expected, fields["keys"], f"{entry['request']} {entry.get('send')}")
             fields |= {"holds": [expected] * bool(expected)} if isinstance(expected, dict) else {"json": expected}

@@ -200,6 +200,7 @@ def test_each_scenario_starts_with_no_data_and_borrows_what_it_needs(later, sent
         (post("/a", 400, expect={"error": {"why": "No"}, "detail": "No"}), {"keys": ["error"]}),
         (post("/a", 400, expect={"error": "No room in north"}), {"holds": [{"error": "No room in north"}]}),
         (post("/a", expect={"id": {"exists": True}, "$all": 1, "north": 2}), {"keys": ["id"], "holds": [{"north": 2}]}),
+        (post("/a", expect={"body": {"name": "north"}}), {"holds": [{"name": "north"}]}),
         (post("/a", 400, contains=["Bad"], logs=["400 Bad Request"]), {}),
         (post("/a", logs=["POST /a 201"], contains=["NORTH-1"]), {"logs": ["POST /a 201"], "contains": ["NORTH-1"]}),
         ({"arguments": ["east"], "prints": ["Full up"], "exit_code": 1}, {}),
@@ -207,7 +208,7 @@ def test_each_scenario_starts_with_no_data_and_borrows_what_it_needs(later, sent
     ],
 )
 def test_the_testers_own_fields_and_wording_are_not_expected(step, expected):
-    spec = spec_of('It has rooms. The error is "No room in NAME".', kind="api")
+    spec = spec_of('Its body has rooms. The error is "No room in NAME".', kind="api")
     given = read(ScenarioWriter(None, spec, spec.sentences), {"02": [step]})[0].checks[0].given
     assert {key: given[key] for key in given.keys() - {"request", "send", "status", "run", "exit_code"}} == expected
 
