@@ -106,8 +106,11 @@ class Report(BaseModel):
 
     @property
     def rank(self) -> tuple[int, int, int]:
-        """Higher is better. One syntax error that hides everything else ranks below three wrong answers."""
-        return (not self.errors, self.progress, -len(self.faults))
+        """Higher is better. One syntax error that hides everything else ranks below three wrong answers.
+
+        And so does a project that has no errors only because it can no longer be run.
+        """
+        return (not self.errors and self.was_run, self.progress, -len(self.faults))
 
     def with_problems(self, problems: list[Problem]) -> "Report":
         return self.model_copy(update={"problems": [*self.problems, *problems]})

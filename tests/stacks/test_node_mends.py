@@ -156,6 +156,13 @@ def test_a_manifest_that_the_user_names_is_the_coders_and_is_repaired(tmp_path):
     assert manifest["scripts"]["test"].startswith("node --test")
 
 
+def test_a_coders_manifest_loses_its_outdated_tools_and_node(tmp_path):
+    spec, plan = Spec(files=("package.json",)), plan_of("app.js", "package.json")
+    draft = {"engines": {"node": "14.x"}, "devDependencies": {"esbuild": "^0.12.15"}}
+    manifest = manifest_of(tmp_path, {"app.js": "console.log(1);", "package.json": json.dumps(draft)}, spec, plan)
+    assert (manifest.get("engines"), manifest["devDependencies"]) == (None, {"esbuild": "^0.25.0"})
+
+
 def test_a_scaffold_follows_imports_and_never_a_stranger(tmp_path):
     source = "".join(f"require('{name}');\n" for name in ("cors", "users", "node:fs", "path"))
     assert list(manifest_of(tmp_path, {"app.js": source}, Spec())["dependencies"]) == ["cors"]

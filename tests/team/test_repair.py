@@ -44,3 +44,9 @@ def test_a_file_that_is_no_neighbour_is_offered_only_from_the_second_try():
     wrong = Problem(check="scenarios", file="cats.py", message="GET /cats: got 404", suspects=["main.py", "dogs.py"])
     first = repair_for(wrong)
     assert (first.alternatives, repair_for(wrong, tries=[first]).alternatives) == (("main.py",), ("main.py", "dogs.py"))
+
+
+def test_a_repair_that_stops_the_check_earlier_is_no_gain():
+    crashing = Report(problems=[Problem(check="server", message="TypeError")], progress=5, was_run=True)
+    unchecked = Report(problems=[Problem(check="install", severity="unverified", message="No Node 14")], progress=2)
+    assert unchecked.rank < crashing.rank < Report(progress=5, was_run=True).rank

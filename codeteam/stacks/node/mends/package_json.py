@@ -72,6 +72,8 @@ def scaffold_manifest(package: Package) -> Json:
     }
     theirs = {name: it for name, it in package.scripts.items() if not unfit.get(name, is_ours and name in ours)}
     manifest |= {"type": "module" if esm else "commonjs", "scripts": ours | theirs}
+    if not is_ours and "engines" not in spec.text:
+        manifest.pop("engines", None)  # a small model asks for the Node of its training days
     if (node := _major(spec.packages.get("node", ""))) and not package.is_sam:  # there it names Lambda's
         manifest.setdefault("engines", {"node": f">={node}"})
     if runner == "jest" and not any("jest.config." in path for path in package.expected):
@@ -90,7 +92,7 @@ def scaffold_manifest(package: Package) -> Json:
     manifest |= {section: {} for section in _SECTIONS}
     for name, section in sorted(sections.items()):
         had, sound = package.dependencies.get(name), _version(package, name)
-        is_old = name in VERSIONS and had != "latest" and _major(had or "") < _major(sound)
+        is_old = name in VERSIONS and had != "latest" and _series(had or "") < _series(sound)
         is_tied = spec.packages.get(name) or (name == "@types/express" and sound.startswith("^5"))
         manifest[section][name] = had if had and not (is_old or is_tied) else sound
     return {key: value for key, value in manifest.items() if value != {}}
@@ -202,6 +204,11 @@ def _version(package: Package, name: str) -> str:
 
 def _major(version: str) -> int:
     return int(match[0]) if (match := re.search(r"\d+", version)) else 0
+
+
+def _series(version: str) -> tuple[int, int]:
+    """Before 1.0, each minor version is a series of its own."""
+    return _major(version), 0 if _major(version) else _major(version.partition(".")[2])
 
 
 def _installable(manifest: Json, package: Package, installer: Installer) -> Json:
