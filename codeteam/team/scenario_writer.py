@@ -126,7 +126,7 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
         yield from (step("restart", restart={"const": True}), shell)
     elif spec.kind == "watcher":
         # Flat, since a small model forgets to close a table of files, and takes a file at the start for a new one.
-        yield step("start_with_arguments", start_with_arguments=_TEXTS, **_SAID)
+        yield step("start_with_arguments", start_with_arguments=_TEXTS, lacks=_TEXTS, before_any_new_file=_TEXTS)
         yield step("write lines", write=schemas.STRING, lines=lines, calculation=_CALCULATION, **_SAID)
     elif spec.kind == "library":
         yield from (step("call", call=schemas.STRING, returns={}, raises=schemas.BOOLEAN), shell)
@@ -158,6 +158,8 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
         fields["run"] = spec.for_any_program(str(entry[spec.program]))
     if isinstance(entry.get("arguments"), list):
         fields["run"] = spec.for_any_program(shlex.join(spec.arguments_in(entry["arguments"])))
+    if "before_any_new_file" in entry:
+        fields["contains"] = strings_in(entry["before_any_new_file"])
     if "start_with_arguments" in entry:
         # A made-up absolute path is taken to lie in the scenario's own folder, here and in the files.
         fields["start"] = spec.for_any_program(shlex.join(str(it).lstrip("/") for it in entry["start_with_arguments"]))

@@ -48,5 +48,6 @@ def test_a_file_that_is_no_neighbour_is_offered_only_from_the_second_try():
 
 def test_a_repair_that_stops_the_check_earlier_is_no_gain():
     crashing = Report(problems=[Problem(check="server", message="TypeError")], progress=5, was_run=True)
-    unchecked = Report(problems=[Problem(check="install", severity="unverified", message="No Node 14")], progress=2)
+    no_node = Problem(check="install", severity="unverified", message="No Node 14")
+    unchecked = Report(problems=[no_node], progress=2, was_run=False)
     assert unchecked.rank < crashing.rank < Report(progress=5, was_run=True).rank

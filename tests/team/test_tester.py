@@ -270,9 +270,9 @@ def test_a_watchers_made_up_absolute_path_lies_in_its_own_folder():
 
 def test_what_is_written_before_a_watcher_starts_is_already_there():
     spec = spec_of(TEXT, kind="watcher")
-    steps = [{"write": "in/old.csv", "lines": ["x"]}, {"start_with_arguments": ["in"], "lacks": ["old"]}]
+    steps = [{"write": "in/old.csv", "lines": ["x"]}, {"start_with_arguments": ["in"], "before_any_new_file": ["old"]}]
     (start,) = read(ScenarioWriter(None, spec, spec.sentences), {"02": steps})[0].checks
-    assert (start.start, start.files) == ("{{program}} in", {"in/": "", "in/old.csv": "x\n"})
+    assert (start.start, start.files, start.contains) == ("{{program}} in", {"in/": "", "in/old.csv": "x\n"}, ["old"])
 
 
 def test_no_scenario_passes_because_its_watcher_was_never_started():
