@@ -167,7 +167,9 @@ class Coder(Assignment[Written | None]):
         if path == entry and (parts := sources(plan.file(path).depends_on)):
             hints.append(f"Call what is already written in {', '.join(parts)}, and do not write that again.")
         if path in sources(plan.paths) and spec.forbids_packages:
-            hints.append("Import no third-party package that the description does not name.")
+            hints.append("Use only the standard library, and any package that the description names.")
+        if path == entry and spec.kind == "watcher" and not spec.packages:
+            hints.append("It polls: a plain loop looks for what is new, and then sleeps.")
         is_unstored = spec.wants_server and spec.storage in ("", "memory") and not spec.services
         if path in sources(plan.paths) and is_unstored and any(it.does == "create" for it in spec.interface):
             hints.append("Unless the description says otherwise, there is no database: keep records in memory.")
