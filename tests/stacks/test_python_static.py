@@ -76,6 +76,20 @@ def test_a_slip_is_undone(tmp_path, before, after):
     assert mend(tmp_path, {"maths.py": MATHS, "main.py": before}, scaffold=True)["main.py"] == (after or before)
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("import store\nstore.scale(1)\n", "import maths as store\nstore.scale(1)\n"),
+        ("from store import scale\nscale(1)\n", "from maths import scale\nscale(1)\n"),
+        ("import store\nstore.scale(store.other)\n", None),
+    ],
+)
+def test_a_module_that_the_coder_made_up_is_the_file_with_those_names(tmp_path, before, after):
+    files = {"maths.py": MATHS, "main.py": before}
+    assert mend(tmp_path / "ours", files, plan=plan_of(*files), scaffold=True)["main.py"] == (after or before)
+    assert mend(tmp_path / "theirs", files)["main.py"] == before
+
+
 def test_an_unused_import_stays_where_it_may_matter(tmp_path):
     files = {
         "web.py": FLASK,

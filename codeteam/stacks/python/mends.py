@@ -10,7 +10,7 @@ from codeteam.stacks.python import ruff
 from codeteam.stacks.python.catalogue import HOMES, PACKAGES, STANDARD_MODULES
 from codeteam.stacks.python.entries import acts
 from codeteam.stacks.python.import_graph import ImportGraph, dotted
-from codeteam.stacks.python.syntax import Definition, Function, Import, parse, root_name
+from codeteam.stacks.python.syntax import Definition, Function, Import, Module, parse, root_name
 
 _Change = tuple[str, str] | None  # the new text, and what was done
 
@@ -49,6 +49,9 @@ def _right_opening(graph: ImportGraph, path: str, it: Import) -> str | None:
         matches = _files_named(graph, name.rpartition(".")[2], path)
         if "." in it.module and not graph.is_local(path, it):  # someone's vendor.utils may not be our utils.py
             matches = [file for file in matches if file in graph.modules and not graph.lacks(file, it.name or "")]
+        elif not matches and _may_be_made_up(graph, name) and (file := _only_home(graph, path, it)):
+            right = graph.name_from(path, file)
+            return f"from {right} import" if it.name else _module_import(right) + f" as {name}" * (it.bound == name)
     elif it.name and all(graph.lacks(target, alias.name) for alias in it.node.names):
         matches = list(set.intersection(*(set(_homes(graph, alias.name, path)) for alias in it.node.names)))
     else:  # under `python -m`, a sibling is not found by its bare name
@@ -59,6 +62,22 @@ def _right_opening(graph: ImportGraph, path: str, it: Import) -> str | None:
     if it.name:
         return f"from {right} import"
     return _module_import(right) if "." not in it.module or it.node.names[0].asname else None
+
+
+def _may_be_made_up(graph: ImportGraph, name: str) -> bool:
+    """Only a coder's module is taken for a slip, such as a starter's name for it. A user's may be a package."""
+    return bool(graph.project.plan.files) and name not in graph.project.spec.packages
+
+
+def _only_home(graph: ImportGraph, path: str, it: Import) -> str | None:
+    """The one file that has all that is used of this import."""
+    names = {alias.name for alias in it.node.names} if it.name else _members(graph.modules[path], it.bound)
+    homes = set.intersection(*(set(_homes(graph, name, path)) for name in names)) if names else set()
+    return homes.pop() if len(homes) == 1 else None
+
+
+def _members(module: Module, name: str) -> set[str]:
+    return {it.attr for it in module.nodes if isinstance(it, ast.Attribute) and getattr(it.value, "id", "") == name}
 
 
 def _files_named(graph: ImportGraph, stem: str, importer: str) -> list[str]:
@@ -139,7 +158,7 @@ def _import_for(graph: ImportGraph, path: str, name: str) -> str | None:
     stored = (it.id for it in module.nodes if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store))
     if name in module.defined or name in stored or name == "main":
         return None  # a variable that is out of reach, not a missing import
-    members = {it.attr for it in module.nodes if isinstance(it, ast.Attribute) and getattr(it.value, "id", "") == name}
+    members = _members(module, name)
     homes, siblings = _homes(graph, name, path), _files_named(graph, name, path)
     # A lower-case name that is only read is more likely a variable that was never set.
     homes = [it for it in homes if members or name.isupper() or isinstance(graph.modules[it].defined[name], Definition)]
