@@ -97,6 +97,13 @@ def test_a_planned_file_is_neither_a_package_nor_a_wrong_path(tmp_path):
     assert texts["src/app.ts"] == files["src/app.ts"]
 
 
+@pytest.mark.parametrize(("member", "specifier"), [("add", "./sums"), ("sub", "./store")])
+def test_a_file_that_the_coder_made_up_is_the_one_with_those_exports(tmp_path, member, specifier):
+    files = {"main.js": f"const store = require('./store');\nstore.{member}(1, 2);\n"}
+    files["sums.js"] = f"{ADD}module.exports = {{ add }};\n"
+    assert f"require('{specifier}')" in mend(tmp_path, files, plan=plan_of(*files), scaffold=True)["main.js"]
+
+
 def test_only_spares_other_sources_but_not_the_manifest(tmp_path):
     files = {
         "package.json": '{\n\t"dependencies": {"fs": "1", "zod": "3"}\n}',

@@ -2,7 +2,7 @@
 
 import posixpath
 
-from codeteam.stacks.node.imports import Import
+from codeteam.stacks.node.imports import DEFAULT, WHOLE, Import
 from codeteam.stacks.node.modules import Module
 from codeteam.stacks.node.package import Package, stem
 from codeteam.stacks.node.syntax import SUFFIXES, TYPESCRIPT, edited
@@ -68,4 +68,13 @@ def _meant(package: Package, module: Module, statement: Import) -> str | None:
     }
     in_folder = {path for path in namesakes if set(folders) <= {"", *path.split("/")}}
     choices = [in_folder] if is_unknown else [namesakes, in_folder]  # `lodash/get` is no sibling called get.js
+    if is_lost and not namesakes and package.project.plan.files:  # the coder made it up, or took a starter's name
+        choices.append(_exporters(package, module, statement))
     return next((paths.pop() for paths in choices if len(paths) == 1), None)
+
+
+def _exporters(package: Package, module: Module, statement: Import) -> set[str]:
+    """The other files that export all that is used of this import."""
+    used = (module.members[it.local] if it.name in (DEFAULT, WHOLE) else [it.name] for it in statement.bindings)
+    names = set().union(*used)
+    return {path for path, it in package.modules.items() if names and names <= it.exports.keys() and it is not module}
