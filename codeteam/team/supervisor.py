@@ -99,12 +99,12 @@ def _testable(spec: Spec) -> list[str]:
 
 
 def _to_write_again(state: State, spec: Spec) -> tuple[str, ...]:
-    """Once where the scenario was found wrong or showed nothing, and once more after a repair for it."""
-    asked, latest = Counter(state.asked_for), {it.scenario.quote: it for it in state.proposals}
+    """Once where the scenario was found wrong, showed nothing or was left out, and once more after a repair for it."""
+    asked, wanted = Counter(state.asked_for), {*spec.behaviours, *(it.scenario.quote for it in state.proposals)}
     repaired = {it.scenario.quote for it in state.proposals if "upheld" in it.rulings.values()}
     standing = {it.quote for it in state.report.disputes if it.ruling in ("upheld", "user")}
     unshown = {it.quote for it in state.report.evidence if it.outcome == "not tried"} - standing
-    return tuple(it for it in _testable(spec) if it in unshown and it in latest and asked[it] < 2 + (it in repaired))
+    return tuple(it for it in _testable(spec) if it in unshown and it in wanted and asked[it] < 2 + (it in repaired))
 
 
 def _untried(state: State, spec: Spec) -> tuple[str, ...]:
