@@ -80,7 +80,7 @@ def _wrong_port(context: Context, entry: Entry, server: Server) -> list[Problem]
     if spec.port in server.ports():
         server.port = spec.port
     elif spec.port and not (spec.services or context.server_env):
-        message = f"The server listens on port {server.port}, but the description asks for {spec.port}."
+        message = f"With no PORT set, the server listens on port {server.port}. Its default must be {spec.port}."
         holders = [path for path, text in context.sources_of(entry.file).items() if str(server.port) in text]
         return [Problem(check="server", file=next(iter(holders), entry.file), message=message)]
     return []

@@ -12,7 +12,7 @@ _TYPES = ("string", "number", "integer", "boolean")  # of JSON Schema
 
 
 def without_inventions(spec: Spec, entry: dict[str, Any], before: Sequence[Action]) -> dict[str, Any]:
-    """Those are the names of fields, and the words of an error or a log. `before` are the steps so far."""
+    """Those are the names of fields and headers, and the words of an error or a log. `before` are the steps so far."""
     text = " ".join([spec.text, *spec.assumptions, *map(as_line, spec.interface)]).casefold()
     own = [entry.get(key) for key in ("method", "path", "request", "send", "arguments")]
     sent = as_json([own, *([it.request, it.send, it.run] for it in before)])
@@ -27,6 +27,8 @@ def without_inventions(spec: Spec, entry: dict[str, Any], before: Sequence[Actio
     is_refusal = entry.get("status", 200) >= 400 or entry.get("exit_code", 0) != 0
     worded = ["logs", *["contains", "prints"] * is_refusal]
     entry = {key: it for key, it in entry.items() if key not in worded or is_given(it)}
+    if headers := entry.get("answer_headers"):
+        entry["answer_headers"] = {name: it for name, it in headers.items() if name.casefold() in text or is_given(it)}
     if is_refusal and isinstance(expected := entry.get("expect"), dict):
         entry["expect"] = {key: it if is_given(it) else {} for key, it in expected.items()}
     return entry | {"expect": _with_known_fields(entry.get("expect", {}), f"{text} {sent.casefold()} _id")}

@@ -203,6 +203,8 @@ def test_each_scenario_starts_with_no_data_and_borrows_what_it_needs(later, sent
         (post("/a", expect={"body": {"name": "north"}}), {"holds": [{"name": "north"}]}),
         (post("/a", 400, contains=["Bad"], logs=["400 Bad Request"]), {}),
         (post("/a", logs=["POST /a 201"], contains=["NORTH-1"]), {"logs": ["POST /a 201"], "contains": ["NORTH-1"]}),
+        (post("/a", answer_headers={"Content-Type": "text/xml", "X-Rooms": "many"}), {}),
+        (post("/a", answer_headers={"Location": "/a/1"}), {"answer_headers": {"Location": "/a/1"}}),
         ({"arguments": ["east"], "prints": ["Full up"], "exit_code": 1}, {}),
         ({"arguments": ["east"], "prints": ["No room in east"], "exit_code": 1}, {"output": "No room in east"}),
     ],
