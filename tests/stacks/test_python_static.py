@@ -90,6 +90,19 @@ def test_a_module_that_the_coder_made_up_is_the_file_with_those_names(tmp_path, 
     assert mend(tmp_path / "theirs", files)["main.py"] == before
 
 
+@pytest.mark.parametrize(
+    ("body", "is_imported"), [("return n * 2  # twice", True), ("return n * 3", False), ("return n * K", False)]
+)
+def test_a_copy_of_a_function_from_a_file_that_is_left_unused_becomes_an_import(tmp_path, body, is_imported):
+    twice = f'K = 2\ndef twice(n):\n    """Doubles."""\n    return n * {"K" if "K" in body else 2}\n'
+    files = {"maths.py": twice, "main.py": f"K = 5\ndef twice(n):\n    {body}\nprint(twice(K))\n"}
+    plan = plan_of(*files)
+    plan.files[1].depends_on = ["maths.py"]
+    expected = "K = 5\nfrom maths import twice\nprint(twice(K))\n" if is_imported else files["main.py"]
+    assert mend(tmp_path / "ours", files, plan=plan, scaffold=True)["main.py"] == expected
+    assert mend(tmp_path / "theirs", files, plan=plan)["main.py"] == files["main.py"]
+
+
 def test_an_unused_import_stays_where_it_may_matter(tmp_path):
     files = {
         "web.py": FLASK,

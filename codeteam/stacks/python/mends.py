@@ -8,6 +8,7 @@ import sys
 from codeteam.stacks.project import Mending, is_test
 from codeteam.stacks.python import ruff
 from codeteam.stacks.python.catalogue import HOMES, PACKAGES, STANDARD_MODULES
+from codeteam.stacks.python.copies import without_copies
 from codeteam.stacks.python.entries import acts
 from codeteam.stacks.python.import_graph import ImportGraph, dotted
 from codeteam.stacks.python.syntax import Definition, Function, Import, Module, parse, root_name
@@ -16,8 +17,9 @@ _Change = tuple[str, str] | None  # the new text, and what was done
 
 
 def mend_sources(mending: Mending) -> None:
-    # An unused import does no harm, so it stays in a project that is not ours.
-    for mend in (_import_paths, _imported_names, _missing_imports, *[_unused_imports] * mending.scaffold, _call_main):
+    # A copy or an unused import does no harm, so it stays in a project that is not ours.
+    tidying = [without_copies, _unused_imports] * mending.scaffold
+    for mend in (_import_paths, _imported_names, _missing_imports, *tidying, _call_main):
         graph = ImportGraph(mending.project)
         for path, text in mending.sources(".py").items():
             is_whole = path in graph.modules and not graph.modules[path].is_partial
