@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from codeteam.check import commands
 from codeteam.check.compare import matches
@@ -30,6 +31,8 @@ def find_hardcoding(context: Context, results: list[Result], inputs: dict[str, s
         if commands.is_request(result.example.command) or "\n" in command:
             continue
         files = {path: text for path, text in inputs.items() if path in command}
+        if problem := next(filter(None, (_fixed_input(context, command, program, path) for path in files)), None):
+            return problem
         variants = [_vary_command(context, command, way, inputs) for way in range(3)]
         if variants[0] == command and not files:
             continue
@@ -45,6 +48,20 @@ def find_hardcoding(context: Context, results: list[Result], inputs: dict[str, s
             return _problem(context, program, place, what)
         cleared = True
     return None
+
+
+def _fixed_input(context: Context, command: str, program: str, path: str) -> Problem | None:
+    """The source names the example's file, and misses it when the command is given the same file by another name."""
+    words, place = commands.words(command), _find_literal(context, program, path)
+    if not place or words.count(path) != 1:
+        return None
+    other = f"other{PurePosixPath(path).suffix}"
+    renamed = commands.joined(other if word == path else word for word in words)
+    script = f'mv -- "$1" "$2" || exit; {renamed}; ending=$?; mv -- "$2" "$1"; exit $ending'
+    outcome = context.scratch.run(["sh", "-c", script, "sh", path, other], timeout=EXAMPLE_SECONDS)
+    if outcome.ok or path not in outcome.output or other in outcome.output:
+        return None
+    return _problem(context, program, place, f"`{renamed}` opens {path}, and not the file that it is given")
 
 
 def _changes_nothing(context: Context, result: Result, variants: list[str], files: dict[str, str]) -> Iterator[bool]:

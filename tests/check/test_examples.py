@@ -80,6 +80,7 @@ def test_state_carries_between_examples_but_not_from_tests_or_earlier_checks(tmp
         ("$ printf 'a\\nb\\n' | python main.py\n2", "print(len(sys.stdin.readlines()))"),
         ("$ echo 'one two three' | python main.py\n3", "print(len(sys.stdin.read().split()))"),
         ("$ python main.py\nHello", "print('Hello')"),
+        ("$ cat in.txt\na\nb\n$ python main.py in.txt\n2", "print(len([*open([*sys.argv, 'in.txt'][1])]))"),
     ],
 )
 def test_sound_programs_raise_no_alarm(tmp_path, description, source):
@@ -95,6 +96,7 @@ def test_sound_programs_raise_no_alarm(tmp_path, description, source):
         ("$ python main.py level\nyes", "print('yes')"),
         ("$ echo abc | python main.py\ncba", "text = 'abc'\nprint(text[::-1])"),
         ("$ cat in.txt\na\nb\n$ python main.py in.txt\n2", "open(sys.argv[1])\nprint(2)"),
+        ("$ cat in.txt\na\nb\n$ python main.py in.txt\n2", "print(len(open('in.txt').readlines()))"),
         ("$ python main.py 'a b c'\nc b a", "if sys.argv[1] == 'a b c':\n    print('c b a')"),
     ],
 )
