@@ -1,7 +1,9 @@
 """What a project is held to: the description, its syntax as Python read it, and its prose as the tester read it."""
 
 import re
+import shlex
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import dropwhile
 from pathlib import PurePosixPath
@@ -107,8 +109,12 @@ class Spec(Reading):
         return "program"
 
     def arguments_in(self, words: Iterable[object]) -> list[str]:
-        """A small model puts the program's name before them."""
-        return list(dropwhile([self.program, *self.program.split()].__contains__, map(str, words)))
+        """A small model puts the program's name before them, and may give that whole line as one word."""
+        given = list(map(str, words))
+        if len(given) == 1 and given[0].startswith(f"{self.program} "):
+            with suppress(ValueError):
+                given = shlex.split(given[0])
+        return list(dropwhile([self.program, *self.program.split()].__contains__, given))
 
     def for_any_program(self, command: str) -> str:
         """A model's command line, for however the project turns out to be started."""

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from codeteam.check.calls import A_METHOD
+from codeteam.check.commands import shown_input, words
 from codeteam.run import Run
 from codeteam.scenario import SUCCESS, Action, Scenario
 from codeteam.spec import Spec
@@ -79,7 +80,7 @@ class ScenarioWriter(Assignment[list[Scenario]]):
                 name = f"sentence {number}" + f", take {(take := self._earlier.count(sentence) + 1)}" * (take > 1)
                 steps = _steps(self._spec, entries, SetUp(self._spec, scenarios, goes_on=goes_on), text)
                 steps = _started(steps, scenarios) if self._spec.kind == "watcher" else _opened(steps)
-                scenarios.append(Scenario(name=name, quote=sentence, checks=steps))
+                scenarios.append(Scenario(name=name, quote=sentence, checks=_with_shown_files(self._spec, steps)))
         return scenarios
 
     def fallback(self) -> list[Scenario]:
@@ -91,8 +92,8 @@ def _sample_step(spec: Spec) -> dict[str, Any]:
     shown = [it for it in spec.examples if it.output and it.command.startswith(f"{spec.program} ")]
     if shown and len(spec.behaviours) == 1:
         with suppress(ValueError):
-            words = shlex.split(shown[0].command.removeprefix(f"{spec.program} "))
-            return {"arguments": words, "prints": shown[0].output.split("\n")}
+            arguments = shlex.split(shown[0].command.removeprefix(f"{spec.program} "))
+            return {"arguments": arguments, "prints": shown[0].output.split("\n")}
     return {}
 
 
@@ -198,6 +199,18 @@ def _started(steps: list[Action], earlier: Sequence[Scenario]) -> list[Action]:
             files = {path: text for it in steps[: at + 1] for path, text in it.files.items()}
             return [step.model_copy(update={"files": folders | files}), *steps[at + 1 :]]
     return []
+
+
+def _with_shown_files(spec: Spec, steps: list[Action]) -> list[Action]:
+    """A tester takes it for granted that the input files of the examples are there."""
+    shown = {path: f"{it.output}\n" for at, it in enumerate(spec.examples) if (path := shown_input(spec.examples, at))}
+    supplied = []
+    for step in steps:
+        files = {path: shown.pop(path) for path in [*step.files, *words(step.run)] if path in shown}
+        supplied.append(
+            step.model_copy(update={"files": files | step.files}) if files and step.exit_code == 0 else step
+        )
+    return supplied
 
 
 def _opened(steps: list[Action]) -> list[Action]:

@@ -291,6 +291,21 @@ def test_nothing_is_assumed_of_a_description_that_says_enough():
     assert (assumptions, operation.name, operation.example) == ((), "add NAME", "{{program}} add 'green tea'")
 
 
+@pytest.mark.parametrize(
+    ("step", "files"),
+    [
+        ({"arguments": ["in.csv"]}, {"in.csv": "a,1\n"}),
+        ({"arguments": ["python sum.py in.csv"]}, {"in.csv": "a,1\n"}),
+        ({"arguments": ["in.csv"], "files": {"in.csv": ["b,2"]}}, {"in.csv": "b,2\n"}),
+        ({"arguments": ["in.csv"], "exit_code": 1}, {}),
+    ],
+)
+def test_an_input_file_of_the_examples_is_there_for_the_tester(step, files):
+    spec = spec_of("It adds a column up.\n\n$ cat in.csv\na,1\n$ python sum.py in.csv\n1", kind="command")
+    (taken,) = read(ScenarioWriter(None, spec, spec.sentences), {"01": [step]})[0].checks
+    assert (taken.run, taken.files) == ("{{program}} in.csv", files)
+
+
 def test_an_argument_may_come_twice():
     reader = InterfaceReader(None, spec_of(TEXT, kind="command"), is_new=True)
     assert read(reader, {"interface": [{"arguments": ["-a", "N", "-b", "N"]}]})[1][0].name == "-a N -b N"
