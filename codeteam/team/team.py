@@ -141,8 +141,8 @@ class Team:
         if task in state.requested:
             return state.but(requested=state.requested[1:])
         # Shown the same again, a model that changed nothing would change nothing again.
-        is_first = all(it.path != task.path for it in state.tries)
-        count = 2 if is_first and task.mode == "repair" and not paths else 1
+        last = next((it.mode for it in reversed(state.tries) if it.path == task.path), None)
+        count = 2 if task.mode == "repair" and last != "repair" and not paths else 1
         return state.but(tries=[*state.tries, *[task.model_copy(update={"problems": ()})] * count])
 
     # The check.
@@ -166,8 +166,13 @@ class Team:
         is_bent = not state.report.errors and not set(state.report.passed) <= set(report.passed)
         # And since that code may be right, an edit that settles nothing is not kept.
         is_in_doubt = state.tries and state.report.faults and all(it.is_repairable for it in state.report.faults)
+        # Nor is one to another file than the one blamed for a wrong answer, where it would spoil the right repair.
+        is_astray = state.tries and all(
+            it.file and not it.line and it.file not in state.rewritten for it in state.report.faults
+        )
         is_worse = is_bent or report.rank < state.report.rank
-        if is_repair and is_comparable and (is_worse or (is_in_doubt and report.rank == state.report.rank)):
+        is_idle = (is_in_doubt or (is_astray and state.report.errors)) and report.rank == state.report.rank
+        if is_repair and is_comparable and (is_worse or is_idle):
             run.note(f"That checks {'worse' if is_worse else 'no better'} than before, so it is taken back")
             self._take_back(state)
             return state.but(rewritten={})

@@ -30,6 +30,14 @@ def test_a_project_is_read_planned_written_and_tried(team, ollama, tmp_path):
     assert team(DESCRIPTION).json["output"] == str(tmp_path / "generated-project-2")
 
 
+def test_an_edit_that_gains_nothing_in_a_file_that_is_not_blamed_is_taken_back(team, ollama, tmp_path):
+    negated = MAIN.replace("print(", "print(-")
+    ollama.project({"main.py": [MAIN, negated], "maths.py": [WRONG_MATHS, WRONG_MATHS, MATHS]})
+    result = team(DESCRIPTION, "-o", "out")
+    assert result.code == 0 and len(ollama.prompts("main.py")) == 2, result.stderr
+    assert (tmp_path / "out/main.py").read_text() == MAIN
+
+
 @pytest.mark.parametrize("plan", [manifest("../maths.py", "main.py"), manifest("main.go"), "Sure, I can help."])
 def test_a_plan_that_breaks_the_description_is_asked_for_again(team, ollama, plan):
     ollama.project(PROJECT)
