@@ -19,6 +19,7 @@ from codeteam.team.replies import json_object, strings_in, without_reasoning
 Interface = tuple[tuple[str, ...], tuple[Operation, ...]]  # the assumptions, and the operations
 _FEW_BEHAVIOURS = 2
 _SUCCESSES = [200, 201, 202, 204, 301, 302, 303, 307, 308]
+_SAMPLE_BODY = {"harbour": "Vigo", "depth": 12}  # in the prompt, from where a small model copies its route
 
 
 class InterfaceReader(Assignment[Interface]):
@@ -62,6 +63,7 @@ class InterfaceReader(Assignment[Interface]):
             fields |= {} if self._is_brief else {"is_vague": schemas.BOOLEAN}
             fields[key] = schemas.array(schemas.text(240), 6)
         values = {"key": key, "is_new": self._is_new, "has_routes": self._has_routes, "complaint": self.complaint}
+        values["sample_body"] = _SAMPLE_BODY
         text = render(
             "interface", spec=self._spec, is_brief=self._is_brief, decides_answers=self._decides_answers, **values
         )
@@ -95,7 +97,8 @@ class InterfaceReader(Assignment[Interface]):
             example = example if self._spec.kind == "library" else self._spec.for_any_program(example)
             name = str(entry.get("name") or " ".join(names) or self._spec.program)
             return Operation(name=" ".join(name.split()), does=does, example=example)
-        if not (route := Operation(name=f"{entry.get('method')} {entry.get('path')}").route):
+        route = Operation(name=f"{entry.get('method')} {entry.get('path')}").route
+        if not route or (entry.get("body") == _SAMPLE_BODY and route.path.strip("/") not in self._spec.text):
             return None
         # The description's own name for a parameter may be the field that holds it.
         same = [it for it in self._spec.written_routes if it.serves(str(route))]

@@ -25,6 +25,7 @@ from codeteam.team.replies import by_number, json_object, strings_in, without_re
 
 MOST_SENTENCES = 14  # in one call
 _MOST_STEPS = 16
+_NO_SUCH_COMMAND = 127  # the shell's exit code
 _ALIKE_STATUSES = (SUCCESS, [400, 422])
 _TEXTS = schemas.array(schemas.STRING, 20)
 _CALCULATION = schemas.text(160)  # room to work an answer out, for a model that cannot think first
@@ -183,6 +184,8 @@ def _fields(spec: Spec, entry: dict[str, Any]) -> dict[str, Any]:
             fields["keys"] = []
             expected = without_placeholders(expected, fields["keys"], f"{entry['request']} {entry.get('send')}")
             fields |= {"holds": [expected] * bool(expected)} if isinstance(expected, dict) else {"json": expected}
+    if "run" in entry and spec.kind != "command":
+        fields["excused"] = [_NO_SUCH_COMMAND]  # then it was prose, or a tool that is not here
     if "call" in entry:
         fields |= {"exit_code": "nonzero"} if entry.get("raises") else {"json": entry.get("returns")}
         fields["excused"] = [A_METHOD]

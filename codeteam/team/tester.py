@@ -157,7 +157,9 @@ class SpecReader(Assignment[Reading]):
                 for name, _, value in secrets
                 if value and re.fullmatch(r"(?!PORT$|PATH$)[A-Z][A-Z\d_]+", name) and name in self._spec.text
             },
-            "services": tuple(it for it in strings_in(fields.get("services")) if "sqlite" not in it.lower()),
+            "services": tuple(
+                it for it in strings_in(fields.get("services")) if it != "any" and "sqlite" not in it.lower()
+            ),
         }
 
     def _kind(self, fields: dict[str, Any]) -> str:

@@ -101,7 +101,8 @@ def test_any_json_is_findings_or_a_complaint():
 def test_what_the_description_does_not_hold_is_dropped():
     said = {"kind": "api", "framework": "Django", "files": ["app.py", "data.json", "models.py"], "port": 5000}
     said |= {"packages": ["flask@9", "redis"], "start": "flask run", "secrets": ["API_KEY=x", "OTHER_KEY=y"]}
-    reading = read(SpecReader(None, Spec.parse(TEXT)), said)
+    reading = read(SpecReader(None, Spec.parse(TEXT)), said | {"services": ["any", "Redis"]})
+    assert reading.services == ("Redis",)
     assert (reading.framework, reading.files, reading.port, reading.start) == ("", ("app.py",), None, "")
     assert (reading.packages, reading.variables) == ({"flask": ""}, {"API_KEY": "x"})
     assert len(Spec.parse(TEXT).with_reading(reading).behaviours) == 3  # since it passed them over
@@ -255,6 +256,19 @@ def test_an_id_that_is_only_a_word_stands_for_any_unless_it_was_sent(said, keys)
 )
 def test_the_kind_is_put_together_from_plain_questions(text, said, kind):
     assert read(SpecReader(None, Spec.parse(text)), said).kind == kind
+
+
+def test_the_prompts_sample_is_no_route_of_the_project():
+    copied = {"method": "GET", "path": "/buoys", "body": {"harbour": "Vigo", "depth": 12}}
+    said = {"interface": [copied, {"method": "POST", "path": "/a"}]}
+    _, (operation,) = read(InterfaceReader(None, spec_of(TEXT, kind="api"), is_new=True), said)
+    assert operation.name == "POST /a"
+
+
+def test_a_shell_command_of_the_testers_that_does_not_exist_raises_no_dispute():
+    spec = spec_of(TEXT, kind="api")
+    (step,) = read(ScenarioWriter(None, spec, spec.sentences), {"02": [{"run": "Open app.py"}]})[0].checks
+    assert step.excused == [127]
 
 
 def test_a_written_route_is_known_by_a_request_to_it():
