@@ -33,6 +33,7 @@ class Task(BaseModel, frozen=True):
     mode: Mode = "draft"
     problems: tuple[Problem, ...] = ()
     alternatives: tuple[str, ...] = ()  # files that may be at fault instead
+    setback: str = ""  # what the repair before it broke
 
 
 class Written(NamedTuple):
@@ -53,8 +54,12 @@ class Coder(Assignment[Written | None]):
         self._shown = run.workspace.read(task.path) if task.mode in ("repair", "rethink") else None
         self._unparsed: Written | None = None
 
+    @property
+    def temperature(self) -> float:
+        return 0.7 if self.complaints or self.task.setback or self.task.mode == "fresh" else 0.2
+
     def prompt(self) -> Prompt:
-        temperature = 0.7 if self.complaints or self.task.mode == "fresh" else 0.2
+        temperature = self.temperature
         if not self.may_prefill or self.subject.endswith(".md"):
             return Prompt(self._fitted_text(), temperature=temperature)
         return Prompt(self._fitted_text(), f"```{fence_name(self.subject)}", ("\n```\n",), temperature=temperature)
@@ -124,6 +129,7 @@ class Coder(Assignment[Written | None]):
                 problems=[with_its_line(it, self.subject, self._shown) for it in self.task.problems[:MOST_PROBLEMS]],
                 alternatives=[it for it in self.task.alternatives if others.get(it) == self.run.workspace.read(it)],
                 hints=self._hints(),
+                setback=self.task.setback,
                 parts=self.wanted_parts(),
                 complaint=self.complaint,
             )

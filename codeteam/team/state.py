@@ -43,6 +43,7 @@ class State(BaseModel):
     files: Snapshot = {}
     spec_digest: str = ""
     rewritten: Snapshot = {}  # by repairs since then
+    setback: str = ""  # what the last repair broke, if it was taken back for that
     findings: list[Problem] = []
     reviews: int = 0
     # The digest that the files had when they were last seen by the user, and reviewed.
@@ -51,6 +52,11 @@ class State(BaseModel):
 
     def but(self, **changes: object) -> "State":
         return self.model_copy(update=changes)
+
+    def with_setback(self, task: Task) -> Task:
+        """Shown only the same file and faults, a model would make the same edit again."""
+        is_again = self.tries and self.tries[-1].path == task.path and task.mode != "fresh"
+        return task.model_copy(update={"setback": self.setback}) if is_again else task
 
     def with_ruling(self, dispute: Dispute, ruling: Ruling, step: Action | None = None) -> "State":
         """`step` takes the place of the one in dispute."""

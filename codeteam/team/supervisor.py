@@ -69,7 +69,7 @@ def _after_check(state: State, plan: Plan, report: Report, situation: Situation,
     if state.iterations < situation.max_iterations and (
         task := next_repair(plan, report, state.tries, situation.scaffolded)
     ):
-        return Step(kind="write", tasks=(task,))
+        return Step(kind="write", tasks=(state.with_setback(task),))
     if not report.errors and report.was_run:
         if any(it.ruling is None for it in report.disputes):
             return Step(kind="settle")

@@ -133,6 +133,7 @@ class Team:
 
     def after_writing(self, state: State, task: Task, paths: Sequence[str]) -> State:
         """`paths` are the files that the task has changed."""
+        state = state.but(setback="")
         if task.mode == "draft":
             return state if paths else state.but(given_up=[*state.given_up, task.path])
         is_users = any(it.check == "feedback" for it in task.problems)  # and so never taken back
@@ -175,7 +176,8 @@ class Team:
         if is_repair and is_comparable and (is_worse or is_idle):
             run.note(f"That checks {'worse' if is_worse else 'no better'} than before, so it is taken back")
             self._take_back(state)
-            return state.but(rewritten={})
+            broken = next((it for it in report.errors if it not in state.report.errors), None)
+            return state.but(rewritten={}, setback=broken.title if broken and is_worse else "")
         journal.record(Saved(label="best", files=(files := workspace.snapshot(journal.store)), report=report))
         tries = [] if is_comparable and report.rank > state.report.rank else state.tries
         if self.may_add_files() and (grown := with_missing_files(plan, report)) != plan:

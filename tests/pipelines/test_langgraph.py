@@ -38,6 +38,13 @@ def test_an_edit_that_gains_nothing_in_a_file_that_is_not_blamed_is_taken_back(t
     assert (tmp_path / "out/main.py").read_text() == MAIN
 
 
+def test_a_repair_is_told_what_the_one_before_it_broke(team, ollama):
+    ollama.project({"main.py": MAIN, "maths.py": [WRONG_MATHS, MATHS.replace("2 * n", "factor * n"), MATHS]})
+    assert team(DESCRIPTION).code == 0
+    _, first, second = ollama.prompts("maths.py")
+    assert "factor" in second and "factor" not in first
+
+
 @pytest.mark.parametrize("plan", [manifest("../maths.py", "main.py"), manifest("main.go"), "Sure, I can help."])
 def test_a_plan_that_breaks_the_description_is_asked_for_again(team, ollama, plan):
     ollama.project(PROJECT)

@@ -64,9 +64,10 @@ class Editor(Coder):
             targets=self._targets,
             problems=[with_its_line(it, path, self._source) for it in problems],
             is_old_test=is_test(path) and bool(problems) and path in self.run.original,
+            setback=self.task.setback,
             complaint=self.complaint,
         )
-        return Prompt(text, temperature=0.7 if self.complaints or self.task.mode == "fresh" else 0.2)
+        return Prompt(text, temperature=self.temperature)
 
     def watch(self, text: str, prompt: Prompt) -> str:
         return ""

@@ -77,7 +77,7 @@ class Change(Team):
         task = next_repair(editable, state.report, state.tries, [])
         if task and task.mode != "repair" and state.change.plans < _MOST_PLANS:
             return Step(kind="plan")
-        return Step(kind="write", tasks=(task,)) if task else Step(kind="end")
+        return Step(kind="write", tasks=(state.with_setback(task),)) if task else Step(kind="end")
 
     # The tester.
 
