@@ -7,8 +7,7 @@ from typing import Any
 from codeteam.scenario import Action
 from codeteam.spec import Spec
 from codeteam.team.prompting import as_json, as_line
-
-_TYPES = ("string", "number", "integer", "boolean")  # of JSON Schema
+from codeteam.team.schemas import TYPE_NAMES
 
 
 def without_inventions(spec: Spec, entry: dict[str, Any], before: Sequence[Action]) -> dict[str, Any]:
@@ -45,6 +44,6 @@ def without_placeholders(value: Any, keys: list[str], sent: str) -> Any:
     if not isinstance(value, dict):
         return [without_placeholders(it, keys, sent) for it in value] if isinstance(value, list) else value
     ids = [it for it in ("id", "_id") if re.fullmatch(r"[^\d{]+", word := str(value.get(it, ""))) and word not in sent]
-    free = [key for key, item in value.items() if item in (*_TYPES, {}) or key in ids]
+    free = [key for key, item in value.items() if item in (*TYPE_NAMES, {}) or key in ids]
     keys += [key for key in free if key not in keys]
     return {key: without_placeholders(item, keys, sent) for key, item in value.items() if key not in free}

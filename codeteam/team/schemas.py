@@ -7,6 +7,7 @@ Schema = dict[str, Any]
 
 BOOLEAN: Schema = {"type": "boolean"}
 INTEGER: Schema = {"type": "integer"}
+TYPE_NAMES = ("string", "number", "integer", "boolean")  # which a small model gives in place of a value
 STRING: Schema = {"type": "string"}
 OBJECT: Schema = {"type": "object"}
 

@@ -265,6 +265,15 @@ def test_the_prompts_sample_is_no_route_of_the_project():
     assert operation.name == "POST /a"
 
 
+def test_a_body_of_type_names_is_asked_for_again_and_kept_if_no_better_one_comes():
+    reader = InterfaceReader(None, spec_of(TEXT, kind="api"), is_new=True)
+    said = {"interface": [{"method": "POST", "path": "/a", "body": {"name": "string", "price": "number"}}]}
+    with pytest.raises(Complaint, match='"price" holds the name of a type'):
+        read(reader, said)
+    reader.complaints.append("")
+    assert read(reader, said) == reader.fallback() and reader.fallback()[1][0].example["price"] == "number"
+
+
 def test_a_shell_command_of_the_testers_that_does_not_exist_raises_no_dispute():
     spec = spec_of(TEXT, kind="api")
     (step,) = read(ScenarioWriter(None, spec, spec.sentences), {"02": [{"run": "Open app.py"}]})[0].checks
