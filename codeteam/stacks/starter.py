@@ -14,7 +14,7 @@ from codeteam.stacks.project import is_test
 from codeteam.store.workspace import Workspace
 
 FOLDER = Path(__file__).with_name("starters")
-_BY_KIND = ("command", "page", "sam")
+_BY_KIND = ("command", "page", "sam", "watcher")
 _USUAL_SERVER = {"python": "flask", "javascript": "express", "typescript": "express"}
 
 
@@ -60,4 +60,5 @@ def _name(spec: Spec, path: str) -> str:
         return "page" if is_served or not spec.routes else spec.framework
     if spec.kind == "command":  # the starter has subcommands and a store, which would only mislead a simpler one
         return "command" * (spec.storage == "file" and len(spec.interface) > 1)
-    return {"sam": "sam", "watcher": "", "library": ""}.get(spec.kind, spec.framework)
+    # The watcher's starter polls, which one that is to use a package may not.
+    return {"sam": "sam", "watcher": "" if spec.packages else "watcher", "library": ""}.get(spec.kind, spec.framework)

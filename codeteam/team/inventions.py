@@ -11,10 +11,13 @@ from codeteam.team.schemas import TYPE_NAMES
 
 
 def without_inventions(spec: Spec, entry: dict[str, Any], before: Sequence[Action]) -> dict[str, Any]:
-    """Those are the names of fields and headers, and the words of an error or a log. `before` are the steps so far."""
+    """Those are the names of fields and headers, and the words of an error, a log or a greeting.
+
+    `before` are the steps so far.
+    """
     text = " ".join([spec.text, *spec.assumptions, *map(as_line, spec.interface)]).casefold()
-    own = [entry.get(key) for key in ("method", "path", "request", "send", "arguments")]
-    sent = as_json([own, *([it.request, it.send, it.run] for it in before)])
+    own = [entry.get(key) for key in ("method", "path", "request", "send", "arguments", "start_with_arguments")]
+    sent = as_json([own, *([it.request, it.send, it.run, it.files] for it in before)])
     variable_parts = "|".join([r"\d+", *(rf"\b{word}\b" for word in re.findall(r"\w+", sent))])
 
     def is_given(value: Any) -> bool:
@@ -24,7 +27,7 @@ def without_inventions(spec: Spec, entry: dict[str, Any], before: Sequence[Actio
         return all(re.sub(r"^\W+|\W+$", "", piece).casefold() in text for piece in pieces)
 
     is_refusal = entry.get("status", 200) >= 400 or entry.get("exit_code", 0) != 0
-    worded = ["logs", *["contains", "prints"] * is_refusal]
+    worded = ["logs", "before_any_new_file", *["contains", "prints"] * is_refusal]
     entry = {key: it for key, it in entry.items() if key not in worded or is_given(it)}
     if headers := entry.get("answer_headers"):
         entry["answer_headers"] = {name: it for name, it in headers.items() if name.casefold() in text or is_given(it)}

@@ -12,7 +12,9 @@ import pytest
 from tenacity import retry, stop_after_delay, wait_fixed
 
 from codeteam import stacks
+from codeteam.scenario import Action, Scenario
 from codeteam.spec import Example, Spec
+from codeteam.spec.acceptance import Acceptance
 from tests.check.helpers import assert_verified, checker_for, workspace_with
 
 pytestmark = pytest.mark.xdist_group("python")
@@ -81,6 +83,16 @@ def test_an_api_starter(checker, tmp_path, name):
     if name == "fastapi-sqlite":
         with serving([programs / "uvicorn", "main:app", "--port", "{port}"], tmp_path) as client:
             assert len(client.get("/hives").json()) == 80
+
+
+def test_the_watcher_starter(checker, tmp_path):
+    steps = [
+        Action(start="python main.py scale", files={"scale": "30"}, lacks=["weighs"]),
+        Action(files={"scale": "heavy"}, lacks=["weighs"]),
+        Action(files={"scale": "31.5"}, contains=["The hive now weighs 31.5 kg"]),
+    ]
+    acceptance = Acceptance(scenarios=[Scenario(name="a change", checks=steps)])
+    verified(checker, tmp_path, "watcher", kind="watcher", acceptance=acceptance)
 
 
 def test_the_command_starter(checker, tmp_path):

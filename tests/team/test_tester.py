@@ -286,6 +286,13 @@ def test_a_written_route_is_known_by_a_request_to_it():
     assert operation.name == "GET /a/{key}"
 
 
+@pytest.mark.parametrize(("said", "expected"), [("Watching in...", []), ("Ready for in", ["Ready for in"])])
+def test_a_watcher_need_not_greet_in_the_testers_own_words(said, expected):
+    spec = spec_of('It watches a folder. At the start it prints "Ready for FOLDER".', kind="watcher")
+    steps = [{"start_with_arguments": ["in"], "before_any_new_file": [said]}, {"write": "in/a", "lines": ["x"]}]
+    assert read(ScenarioWriter(None, spec, spec.sentences), {"02": steps})[0].checks[0].contains == expected
+
+
 def test_a_watchers_made_up_absolute_path_lies_in_its_own_folder():
     spec = spec_of(TEXT, kind="watcher")
     steps = [{"start_with_arguments": ["/path/to"]}, {"write": "/path/to/a.csv", "lines": ["x"], "contains": ["a"]}]
