@@ -21,6 +21,7 @@ from codeteam.team.replies.patches import apply_patch, is_patch
 
 MOST_PROBLEMS = 4
 _WHOLE_TOKENS = 1500  # of other files; past that, only their interfaces are shown
+_FEWEST_TESTS = 3
 _OWN_DATA = "Each test makes its own data, uses the ids that it gets back, and must hold whatever else is stored."
 _TEST = re.compile(r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\()", re.M)
 
@@ -96,8 +97,11 @@ class Coder(Assignment[Written | None]):
         if problem := syntax_problem(path, content):
             self._unparsed = Written(path, content)
             raise Complaint(f"it has a syntax error: {problem}")
-        if is_test(path) and len(_TEST.findall(content)) < len(_TEST.findall(old)):
-            raise Complaint(f"it drops tests; keep all {len(_TEST.findall(old))}")
+        tests = len(_TEST.findall(old)) * is_test(path)
+        if self.task.mode == "fresh" and path not in self.run.original:  # the coder's own, which it is not shown
+            tests = min(tests, _FEWEST_TESTS)
+        if len(_TEST.findall(content)) < tests:
+            raise Complaint(f"it drops tests; keep at least {tests}")
         return Written(path, content)
 
     def fallback(self) -> Written | None:
@@ -115,7 +119,9 @@ class Coder(Assignment[Written | None]):
     def _fitted_text(self) -> str:
         """Gives up whole parts, the least needed first, until the prompt fits. Nothing is cut in the middle."""
         listing, others = [file for file in self._plan.files if file.action != "delete"], self._others()
-        starter = starter_for(self.run.spec, self._plan, self.subject) if self._shown is None else {}
+        # A test that crashes has most often lost the starter's set-up.
+        has_crashed = is_test(self.subject) and any(it.file == self.subject and it.line for it in self.task.problems)
+        starter = starter_for(self.run.spec, self._plan, self.subject) if self._shown is None or has_crashed else {}
         while True:
             text = render(
                 "file",

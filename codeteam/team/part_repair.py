@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from codeteam.check import parts_of
+from codeteam.check import is_test, parts_of
 from codeteam.stacks.parts import Part, lines_of
 from codeteam.team.assignment import Prompt
 from codeteam.team.coder import MOST_PROBLEMS, Coder, Written
@@ -42,7 +42,8 @@ class PartRepair(Coder):
         functions = self._functions()
         lines = [it.line for it in self.task.problems[:MOST_PROBLEMS] if it.file == self.subject and it.line]
         is_inside = all(any(it.start < line <= it.end for it in functions) for line in lines)
-        return is_long and is_inside and not self.complaints and len(functions) >= _FEWEST_FUNCTIONS
+        may_be_set_up = is_test(self.subject) and bool(lines)
+        return is_long and is_inside and not (self.complaints or may_be_set_up) and len(functions) >= _FEWEST_FUNCTIONS
 
     def _functions(self) -> list[Part]:
         return [it for it in parts_of(self.subject, self._shown or "") if it.is_function]

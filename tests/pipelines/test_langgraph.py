@@ -38,6 +38,18 @@ def test_an_edit_that_gains_nothing_in_a_file_that_is_not_blamed_is_taken_back(t
     assert (tmp_path / "out/main.py").read_text() == MAIN
 
 
+def test_the_coders_own_tests_may_be_fewer_when_written_afresh_but_not_when_repaired(team, ollama, tmp_path):
+    def tests(count, call):
+        cases = (f"\n\ndef test_{n}():\n    assert maths.{call}({n}) == {2 * n}\n" for n in range(count))
+        return "import maths\n" + "".join(cases)
+
+    ollama.project(PROJECT | {"test_maths.py": [tests(5, "double.call"), *[tests(3, "double")] * 9]})
+    result = team(DESCRIPTION, "-o", "out")
+    assert result.code == 0 and (tmp_path / "out/test_maths.py").read_text() == tests(3, "double"), result.stderr
+    assert "keep at least 5" in ollama.prompts("test_maths.py")[2]
+    assert "An earlier version" in ollama.prompts("test_maths.py")[-1]
+
+
 def test_a_repair_is_told_what_the_one_before_it_broke(team, ollama):
     ollama.project({"main.py": MAIN, "maths.py": [WRONG_MATHS, MATHS.replace("2 * n", "factor * n"), MATHS]})
     assert team(DESCRIPTION).code == 0
