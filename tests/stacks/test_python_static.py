@@ -103,6 +103,16 @@ def test_a_copy_of_a_function_from_a_file_that_is_left_unused_becomes_an_import(
     assert mend(tmp_path / "theirs", files, plan=plan)["main.py"] == files["main.py"]
 
 
+@pytest.mark.parametrize(("factor", "is_imported"), [(2, True), (3, False)])
+def test_copies_that_call_each_other_become_imports_together_or_not_at_all(tmp_path, factor, is_imported):
+    both = "def twice(n):\n    return n * {}\ndef show(n):\n    print(twice(n))\n"
+    files = {"maths.py": both.format(2), "main.py": both.format(factor) + "show(1)\n"}
+    plan = plan_of(*files)
+    plan.files[1].depends_on = ["maths.py"]
+    expected = "from maths import show\nshow(1)\n" if is_imported else files["main.py"]
+    assert mend(tmp_path, files, plan=plan, scaffold=True)["main.py"] == expected
+
+
 def test_an_unused_import_stays_where_it_may_matter(tmp_path):
     files = {
         "web.py": FLASK,

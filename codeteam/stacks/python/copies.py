@@ -12,8 +12,7 @@ def without_copies(graph: ImportGraph, path: str, text: str) -> tuple[str, str] 
     for home in graph.project.plan.file(path).depends_on:
         if home in graph.imported or home not in graph.modules or acts(graph.modules[home]) or graph.uses.get(home):
             continue
-        originals = _self_contained(graph.modules[home])
-        if copies := [it for code, it in _self_contained(graph.modules[path]).items() if code in originals]:
+        if copies := _copies(graph.modules[path], graph.modules[home]):
             lines, names = text.split("\n"), ", ".join(it.name for it in copies)
             for it in reversed(copies):
                 statement = [f"from {graph.name_from(path, home)} import {names}"] * (it is copies[0])
@@ -22,11 +21,21 @@ def without_copies(graph: ImportGraph, path: str, text: str) -> tuple[str, str] 
     return None
 
 
-def _self_contained(module: Module) -> dict[str, ast.FunctionDef]:
-    """By their code, the plain functions that use nothing else that the module defines."""
+def _copies(module: Module, home: Module) -> list[ast.FunctionDef]:
+    """The functions that both have, and that use nothing else of either module but each other."""
+    originals = _by_code(home)
+    copies = [it for code, it in _by_code(module).items() if code in originals]
+    while True:
+        others = {*module.defined, *home.defined} - {it.name for it in copies}
+        kept = [it for it in copies if others.isdisjoint(getattr(node, "id", "") for node in ast.walk(it))]
+        if kept == copies:
+            return copies
+        copies = kept
+
+
+def _by_code(module: Module) -> dict[str, ast.FunctionDef]:
     return {
         f"{it.name}({ast.unparse(it.args)}) {[*map(ast.dump, it.body[bool(ast.get_docstring(it)) :])]}": it
         for it in module.tree.body
         if isinstance(it, ast.FunctionDef) and not it.decorator_list
-        if not any(getattr(node, "id", it.name) in module.defined.keys() - {it.name} for node in ast.walk(it))
     }
