@@ -109,7 +109,7 @@ def test_copies_that_call_each_other_become_imports_together_or_not_at_all(tmp_p
     files = {"maths.py": both.format(2), "main.py": both.format(factor) + "show(1)\n"}
     plan = plan_of(*files)
     plan.files[1].depends_on = ["maths.py"]
-    expected = "from maths import show\nshow(1)\n" if is_imported else files["main.py"]
+    expected = "from maths import twice, show\nshow(1)\n" if is_imported else files["main.py"]
     assert mend(tmp_path, files, plan=plan, scaffold=True)["main.py"] == expected
 
 
