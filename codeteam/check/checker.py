@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from codeteam.check.browser import PYTHON
-from codeteam.check.context import Context
+from codeteam.check.context import Context, Seen
 from codeteam.check.mends import scaffold_gitignore, strip_fences
 from codeteam.check.stages import Stages
 from codeteam.errors import SetupError, TimeUp
@@ -36,6 +36,7 @@ class Checker:
         self._stacks = [stack(self._scratch) for stack in all_stacks()]
         self._background: threading.Thread | None = None
         self._is_tried = False
+        self._seen = Seen({})
 
     def __enter__(self) -> Self:
         return self
@@ -113,7 +114,9 @@ class Checker:
         except OSError as error:
             raise_if_full([self._scratch.root], str(error))
             raise
-        return Stages(Context(project, self._scratch, self._applying(project)))
+        if (files := workspace.snapshot()) != self._seen.files:
+            self._seen = Seen(files)
+        return Stages(Context(project, self._scratch, self._applying(project), self._seen))
 
     def _prefetch(self, plan: Plan) -> None:
         project = Project(self.spec, plan, [], {})

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from codeteam.check.evidence import Observation
+from codeteam.check.runner import Exchange
 from codeteam.report import Problem
 from codeteam.spec import Route
 from codeteam.stacks import stack_of
@@ -14,8 +15,18 @@ from codeteam.stacks.failures import excerpt, obstacle, unverified
 from codeteam.stacks.project import Project, is_test
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import Crash, Entry, Stack
+from codeteam.store.workspace import Snapshot
 
 MOST_SUSPECTS = 4
+
+
+@dataclass
+class Seen:
+    """What one state of a project did when it ran. A ruling or a new scenario has that state checked again."""
+
+    files: Snapshot
+    answers: dict[str, list[Exchange]] = field(default_factory=dict)  # to the tester's scenarios
+    data_files: set[str] = field(default_factory=set)
 
 
 @dataclass
@@ -23,11 +34,11 @@ class Context:
     project: Project
     scratch: Scratch
     stacks: list[Stack]
+    seen: Seen
     observations: list[Observation] = field(default_factory=list)
     server_env: dict[str, str] = field(default_factory=dict)  # what it took to start the server
     port: int | None = None  # that it listens on, left to itself
     exchanges: dict[str, str] = field(default_factory=dict)  # for the README, by route or command
-    data_files: set[str] = field(default_factory=set)
 
     @cached_property
     def graph(self) -> dict[str, set[str]]:

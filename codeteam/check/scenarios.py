@@ -29,9 +29,10 @@ def play(context: Context) -> Iterator[Played]:
     """Every step is taken, also after one that failed, so that a scenario that is not fresh finds what it expects."""
     program, entry = program_command(context), server_entry(context)
     file = entry.file if entry else context.program_of("")
+    spec, answers = context.project.spec, context.seen.answers
     before: list[Exchange] = []
     with runner_for(context) as runner:
-        for scenario in (it for it in scenarios_of(context.project.spec) if not it.is_on_a_page):
+        for scenario in (it for it in scenarios_of(spec) if not it.is_on_a_page):
             serves = any(step.request or re.search(r"\bcurl\b", step.run) for step in scenario.checks)
             serves &= all(stack.name != "sam" for stack in context.stacks)
             if (serves and not entry) or (not program and PROGRAM in str(scenario.checks)):
@@ -39,10 +40,14 @@ def play(context: Context) -> Iterator[Played]:
                 continue
             if scenario.fresh or not before:
                 _start_afresh(context, runner, before)
+            steps = [_with(program, step) for step in scenario.checks]
+            question = repr((steps, entry, spec.variables))
+            is_testers = scenario.fresh and any(it.scenario is scenario for it in spec.proposals)
+            exchanges = answers.get(question, []) if is_testers else []
             try:
-                if entry and serves and not (runner.server and runner.server.alive):
+                if not exchanges and entry and serves and not (runner.server and runner.server.alive):
                     runner.start(entry.shortcut or entry.command)
-                exchanges = _until_one_hangs(runner.play([_with(program, step) for step in scenario.checks]))
+                exchanges = exchanges or _until_one_hangs(runner.play(steps))
             except NotStarted as failure:
                 command = entry.command if entry else ""
                 yield Played(scenario, start_failure(context, "scenarios", command, file, failure.server))
@@ -53,6 +58,8 @@ def play(context: Context) -> Iterator[Played]:
                 _record(context, exchange)
             if _hangs(exchanges[-1]):
                 break  # each further one would wait as long
+            if is_testers:
+                answers[question] = exchanges
         _start_afresh(context, runner, before)
 
 
@@ -76,7 +83,7 @@ def _start_afresh(context: Context, runner: Runner, before: list[Exchange]) -> N
     runner.forget()
     made = set(Workspace(context.scratch.root).files()) - {*context.project.paths, *context.scratch.mirror.built}
     sent = " ".join(exchange.sent for exchange in before)
-    context.data_files |= {path for path in made if before and path not in sent}
+    context.seen.data_files |= {path for path in made if before and path not in sent}
     before.clear()
     context.scratch.reset()
 

@@ -65,7 +65,7 @@ class Stages:
         if spec.kind and report.was_run and not report.errors:
             report.problems += doubts(spec, context.observations, report)
         report.problems.sort(key=lambda problem: ("error", "unverified", "warning").index(problem.severity))
-        report.exchanges, report.data_files = list(context.exchanges.values()), sorted(context.data_files)
+        report.exchanges, report.data_files = list(context.exchanges.values()), sorted(context.seen.data_files)
         return report
 
     def try_tests(self) -> list[Problem]:
