@@ -21,6 +21,7 @@ from codeteam.stacks import all_stacks
 from codeteam.stacks.project import Mending, Project
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import Stack
+from codeteam.store.temporary import temporary_folder
 from codeteam.store.workspace import Workspace
 from codeteam.tools import Toolbox
 
@@ -66,6 +67,19 @@ class Checker:
         if scaffold:
             scaffold_gitignore(mending, stacks)
         return mending.mends
+
+    def usual_manifest(self, workspace: Workspace, plan: Plan, path: str) -> str:
+        """What the mends would write there, had the description not named the file. Empty for most files."""
+        spec = self.spec.model_copy(update={"files": tuple(it for it in self.spec.files if it != path)})
+        project = Project.read(workspace, spec, plan)
+        if stack := next((it for it in self._applying(project) if path in it.scaffold_paths(spec, plan)), None):
+            with temporary_folder() as folder:
+                copy = Workspace(folder)
+                for name, text in project.texts.items():
+                    copy.write(name, text)
+                stack.mend(Mending(Project.read(copy, spec, plan), copy, scaffold=True))
+                return copy.read(path) or ""
+        return ""
 
     def check(self, workspace: Workspace, plan: Plan | None = None) -> Report:
         stages = self._stages(workspace, plan)

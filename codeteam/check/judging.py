@@ -82,7 +82,7 @@ def judge(
             problem = problem.model_copy(update={"severity": "unverified", "is_repairable": True})
             played = Played(scenario, problem, exchanges, dispute)
         else:
-            message = f"{dispute.sent} gives {dispute.given}, where the tester expects {dispute.expected}."
+            message = f"{dispute.sent} gives: {dispute.given}. The tester expects: {dispute.expected}."
             return Played(
                 scenario, Problem(check="dispute", severity="unverified", message=message), exchanges, dispute
             )

@@ -44,7 +44,10 @@ class Exchange:
 
     @property
     def sent(self) -> str:
-        written = [f"write {text!r} to {path}" for path, text in self.action.files.items()]
+        files = self.action.files.items()
+        written = [
+            f"make the folder {path}" if path.endswith("/") else f"write {text!r} to {path}" for path, text in files
+        ]
         return ", ".join(filter(None, [*written, self._deed]))
 
     @property

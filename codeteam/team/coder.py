@@ -122,9 +122,13 @@ class Coder(Assignment[Written | None]):
         # A test that crashes has most often lost the starter's set-up.
         has_crashed = is_test(self.subject) and any(it.file == self.subject and it.line for it in self.task.problems)
         starter = starter_for(self.run.spec, self._plan, self.subject) if self._shown is None or has_crashed else {}
+        # Left to itself, a small model fills a manifest with packages and flags that it half remembers.
+        is_new_manifest = self.task.mode == "draft" and not language_of(self.subject)
+        usual = self.run.checker.usual_manifest(self.run.workspace, self._plan, self.subject) if is_new_manifest else ""
         while True:
             text = render(
                 "file",
+                usual=usual,
                 spec=self.run.spec,
                 listing=listing if len(listing) > 1 else [],
                 starter=starter,

@@ -77,7 +77,7 @@ def test_code_that_was_bent_to_pass_a_scenario_is_not_verified(fees, afresh):
 def test_a_dispute_that_is_not_settled_stays_open_and_bends_nothing(fees, ollama, command, tmp_path, reviewer):
     result = fees(RIGHT, fee(13, 90), reviewer=reviewer)()
     assert outcomes(result) == ("unverified", ["not tried", "passed"]) and ollama.asked["fee.py"] == 1
-    assert "gives '91', where the tester expects '90'" in result.json["problems"][0]["message"]
+    assert "gives: '91'. The tester expects: '90'" in result.json["problems"][0]["message"]
     assert shipped(tmp_path) == [] and command("check", "out").code == 0
 
 

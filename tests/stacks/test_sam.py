@@ -123,6 +123,12 @@ def test_a_project_that_does_not_declare_esbuild(checker, tmp_path):
     assert_verified(checker.check(workspace_with(tmp_path, files)))
 
 
+def test_a_wrong_flag_in_the_build_script_is_the_manifests_fault(checker, tmp_path):
+    manifest = {"scripts": {"build": "esbuild src/stock.ts --logo=none"}, "dependencies": {"esbuild": "^0.25.0"}}
+    workspace = workspace_with(tmp_path, FILES | {"package.json": json.dumps(manifest)})
+    assert_blames(checker.check(workspace), "package.json", "Invalid build flag")
+
+
 def test_typescript_needs_esbuild(checker, tmp_path):
     workspace = scaffolded(checker, tmp_path, "template.yaml", METADATA, "")
     checker.mend(workspace, scaffold=True)

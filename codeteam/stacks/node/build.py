@@ -12,6 +12,8 @@ _TSC = "node node_modules/typescript/bin/tsc --pretty false"
 _PLAIN_TSC = re.compile(r"(?:npx )?tsc(?: (?:-p|--project) (?:\.|(?:\./)?tsconfig\.json))?")
 _ERROR = re.compile(r"^(?:(\S[^\n(]*)\((\d+),\d+\): )?error TS(\d+): (.*(?:\n {2,}.*)*)", re.M)
 _FRAME = re.compile(r"^ +at .*(?:node_modules/|node:|<anonymous>).*\n?", re.M)
+# A tool's launcher in Node adds this to what the tool itself has said.
+_LAUNCHER_CRASH = re.compile(r"^node:child_process:\d+$.*", re.M | re.S)
 _PLACE = re.compile(r"([\w./-]+\.(?:[cm]?[jt]sx?|s?css|html|vue|svelte))\b(?:(?::| \()(\d+))?")
 _UNRESOLVED = re.compile(r"""(?:resolve|load)(?: import)? ["']?([^\s"']+)["']? (?:from|in) ["']?([\w./-]+\w)""")
 _NOT_IN_PACKAGE = re.compile(r'Missing "\.(\S*)" specifier in "(\S+)" package')
@@ -35,6 +37,7 @@ def build(scratch: Scratch, package: Package) -> StageResult | None:
     outcome = scratch.run(["sh", "-c", " && ".join(commands)], cwd=package.folder, timeout=300)
     if not outcome.ok:
         output = _FRAME.sub("", f"{outcome.stdout}\n{outcome.stderr}")
+        output = _LAUNCHER_CRASH.sub("", output).strip() or output
         _, is_vite, output_of_vite = output.partition("error during build:")
         output = output_of_vite or output
         message = f"`{result.command}` " + (outcome.breach or f"failed:\n{excerpt(output, head=bool(is_vite))}")
