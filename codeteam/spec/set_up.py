@@ -33,7 +33,7 @@ class SetUp:
         if is_first and self._spec.keeps_data and step.run and step.exit_code == 0:
             self._borrow_commands_for(step)
         if route := self._route(step):
-            step = self._with_records(self._by_its_id(step, route), route)
+            step = self._with_records(self._by_its_id(self._with_body(step, route), route), route)
         elif step.request and self._spec.routes and min(step.statuses) < 400:
             step = step.model_copy(update={"excused": [404, 405]})  # the tester may have made the route up
         if _variables(f"{step.request} {step.headers}") - self._kept():
@@ -68,6 +68,12 @@ class SetUp:
             if storing and subcommand != step.run.split()[1:2]:
                 self.steps += [it.expecting() for it in storing]
                 return
+
+    def _with_body(self, step: Action, route: Route) -> Action:
+        """A request for what is absent is otherwise sound, or a right server may refuse it for its lack of a body."""
+        body = next((it.example for it in self._spec.interface if it.route == route), None)
+        is_bare = step.send is None and step.statuses == [404] and isinstance(body, dict)
+        return step.model_copy(update={"send": body}) if is_bare else step
 
     def _by_its_id(self, step: Action, route: Route) -> Action:
         """In place of another of the record's fields."""

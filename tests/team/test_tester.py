@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from codeteam.spec import Spec
+from codeteam.spec import Operation, Spec
 from codeteam.spec.acceptance import Acceptance, read_acceptance, write_acceptance
 from codeteam.spec.derived import derived_scenarios
 from codeteam.team.assignment import Complaint, Prompt, Reply
@@ -284,6 +284,13 @@ def test_a_written_route_is_known_by_a_request_to_it():
     entry = {"method": "GET", "path": "/a/1", "does": "read"}
     _, (operation,) = read(InterfaceReader(None, spec_of(TEXT, kind="api"), is_new=False), {"interface": [entry]})
     assert operation.name == "GET /a/{key}"
+
+
+@pytest.mark.parametrize(("status", "sent"), [(404, {"name": "north"}), (400, None)])
+def test_a_request_for_what_is_absent_gets_the_body_that_it_lacks(status, sent):
+    spec = spec_of(TEXT, kind="api", interface=(Operation(name="PUT /a/{key}", example={"name": "north"}),))
+    step = {"method": "PUT", "path": "/a/2", "status": status}
+    assert read(ScenarioWriter(None, spec, spec.sentences), {"02": [step]})[0].checks[0].send == sent
 
 
 @pytest.mark.parametrize(("said", "expected"), [("Watching in...", []), ("Ready for in", ["Ready for in"])])
