@@ -105,7 +105,7 @@ def test_a_copy_of_a_function_from_a_file_that_is_left_unused_becomes_an_import(
 
 @pytest.mark.parametrize(("factor", "is_imported"), [(2, True), (3, False)])
 def test_copies_that_call_each_other_become_imports_together_or_not_at_all(tmp_path, factor, is_imported):
-    both = "def twice(n):\n    return n * {}\ndef show(n):\n    print(twice(n))\n"
+    both = "import math\ndef twice(n):\n    return math.ceil(n * {})\ndef show(n):\n    print(twice(n))\n"
     files = {"maths.py": both.format(2), "main.py": both.format(factor) + "show(1)\n"}
     plan = plan_of(*files)
     plan.files[1].depends_on = ["maths.py"]

@@ -22,11 +22,12 @@ def without_copies(graph: ImportGraph, path: str, text: str) -> tuple[str, str] 
 
 
 def _copies(module: Module, home: Module) -> list[ast.FunctionDef]:
-    """The functions that both have, and that use nothing else of either module but each other."""
+    """The functions that both have, and that use only each other and what both import."""
     originals = _by_code(home)
     copies = [it for code, it in _by_code(module).items() if code in originals]
+    ours, theirs = ({(it.bound, it.module, it.name) for it in each.imports} for each in (module, home))
     while True:
-        others = {*module.defined, *home.defined} - {it.name for it in copies}
+        others = {*module.defined, *home.defined} - {it.name for it in copies} - {it[0] for it in ours & theirs}
         kept = [it for it in copies if others.isdisjoint(getattr(node, "id", "") for node in ast.walk(it))]
         if kept == copies:
             return copies
