@@ -7,6 +7,7 @@ from typing import Any
 
 from codeteam.scenario import KEPT, SUCCESS, Action, Scenario
 from codeteam.spec import Route, Spec
+from codeteam.spec.blanks import with_ids
 from codeteam.spec.derived import REFUSALS, varied
 
 
@@ -28,7 +29,7 @@ class SetUp:
 
     def add(self, step: Action) -> bool:
         """After the steps that it needs. It is left out if it uses a value that no step keeps."""
-        is_first = not self.steps
+        is_first, step = not self.steps, with_ids(step, self.steps)
         self._borrow_for(step)
         if is_first and self._spec.keeps_data and step.run and step.exit_code == 0:
             self._borrow_commands_for(step)

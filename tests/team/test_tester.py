@@ -286,6 +286,15 @@ def test_a_written_route_is_known_by_a_request_to_it():
     assert operation.name == "GET /a/{key}"
 
 
+@pytest.mark.parametrize("blank", ["<tool_id>", "{tool_id}", "{{tool_id}}"])
+def test_a_blank_stands_for_the_id_of_the_record_that_was_last_made_there(blank):
+    spec, sent = spec_of("It lends tools.", kind="api"), {"toolId": blank, "note": "<b>", "user_id": "<user>"}
+    steps = [post("/tools"), post("/tools"), post("/loans", send=sent), post(f"/loans/{blank}/return")]
+    _, tool, loan, back = read(ScenarioWriter(None, spec, spec.sentences), {"01": steps})[0].checks
+    assert ([*tool.keep], loan.send) == (["id2"], sent | {"toolId": "{{id2}}"})
+    assert ([*loan.keep], back.request) == (["id3"], "POST /loans/{{id3}}/return")
+
+
 @pytest.mark.parametrize(("status", "sent"), [(404, {"name": "north"}), (400, None)])
 def test_a_request_for_what_is_absent_gets_the_body_that_it_lacks(status, sent):
     spec = spec_of(TEXT, kind="api", interface=(Operation(name="PUT /a/{key}", example={"name": "north"}),))
