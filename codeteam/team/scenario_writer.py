@@ -41,8 +41,9 @@ class ScenarioWriter(Assignment[list[Scenario]]):
     tries = 2
     may_think = True
 
-    def __init__(self, run: Run, spec: Spec, sentences: Sequence[str]) -> None:
+    def __init__(self, run: Run, spec: Spec, sentences: Sequence[str], *, may_keep_data: bool = False) -> None:
         super().__init__(run, "the scenarios")
+        self._may_keep_data = may_keep_data or spec.keeps_data
         self._spec = spec
         self._sentences = {spec.number_of(it): it for it in sentences}
         self._keys = {spec.key_of(number): it for number, it in self._sentences.items()}
@@ -81,6 +82,7 @@ class ScenarioWriter(Assignment[list[Scenario]]):
                 name = f"sentence {number}" + f", take {(take := self._earlier.count(sentence) + 1)}" * (take > 1)
                 steps = _steps(self._spec, entries, SetUp(self._spec, scenarios, goes_on=goes_on), text)
                 steps = _started(steps, scenarios) if self._spec.kind == "watcher" else _opened(steps)
+                steps = _after_shown_commands(self._spec, steps) if self._may_keep_data else steps
                 scenarios.append(Scenario(name=name, quote=sentence, checks=_with_shown_files(self._spec, steps)))
         return scenarios
 
@@ -202,6 +204,18 @@ def _started(steps: list[Action], earlier: Sequence[Scenario]) -> list[Action]:
             files = {path: text for it in steps[: at + 1] for path, text in it.files.items()}
             return [step.model_copy(update={"files": folders | files}), *steps[at + 1 :]]
     return []
+
+
+def _after_shown_commands(spec: Spec, steps: list[Action]) -> list[Action]:
+    """A tester who begins by expecting what a later example prints takes the examples before it for granted."""
+    before: list[Action] = []
+    for example in spec.examples if steps and steps[0].output else ():
+        before = [] if example.fresh else before
+        if example.output == steps[0].output:
+            return [*before, *steps]
+        if example.command.startswith(f"{spec.program} "):
+            before.append(Action(run=spec.for_any_program(example.command)))
+    return steps
 
 
 def _with_shown_files(spec: Spec, steps: list[Action]) -> list[Action]:

@@ -295,6 +295,17 @@ def test_a_blank_stands_for_the_id_of_the_record_that_was_last_made_there(blank)
     assert ([*loan.keep], back.request) == (["id3"], "POST /loans/{{id3}}/return")
 
 
+@pytest.mark.parametrize(("printed", "run"), [("1 milk", ["add milk", "list"]), ("Added", ["list"]), ("No", ["list"])])
+def test_a_scenario_that_begins_with_an_examples_output_follows_the_examples_before_it(printed, run):
+    spec = spec_of(
+        "It lists.\n\n$ python a.py add milk\nAdded\n$ python a.py list\n1 milk", kind="command", storage="file"
+    )
+    (scenario,) = read(
+        ScenarioWriter(None, spec, spec.sentences), {"01": [{"arguments": ["list"], "prints": [printed]}]}
+    )
+    assert [it.run.removeprefix("{{program}} ") for it in scenario.checks] == run
+
+
 @pytest.mark.parametrize(("status", "sent"), [(404, {"name": "north"}), (400, None)])
 def test_a_request_for_what_is_absent_gets_the_body_that_it_lacks(status, sent):
     spec = spec_of(TEXT, kind="api", interface=(Operation(name="PUT /a/{key}", example={"name": "north"}),))
