@@ -4,7 +4,7 @@ import re
 
 from codeteam.scenario import Action
 
-_BLANK = re.compile(r"(?:<|\{\{?)(\w+)(?:>|\}\}?)")
+_BLANK = re.compile(r"(?:[<:]|\{\{?)(\w+)(?:>|\}\}?)?")
 
 
 def with_ids(step: Action, before: list[Action]) -> Action:

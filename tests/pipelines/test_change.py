@@ -190,3 +190,9 @@ def test_an_import_that_the_coder_forgot_is_mended_in_the_files_form(team, ollam
 def test_a_source_in_another_encoding_is_refused_by_name(team, mine):
     write_files(mine, {"maths.py": f"# año\n{MATHS}".encode("latin-1")})
     assert_refused(team(*ADD_HALF), "maths.py", "UTF-8")
+
+
+def test_a_file_is_edited_after_those_that_it_imports(team, ollama, mine):
+    edit(ollama, {path: RENAMED[path] for path in ("main.py", "maths.py")})
+    assert team(*RENAME).code == APPLIED
+    assert [it for it in map(ollama.subject_of, ollama.requests) if it in PROJECT] == ["maths.py", "main.py"]

@@ -286,7 +286,7 @@ def test_a_written_route_is_known_by_a_request_to_it():
     assert operation.name == "GET /a/{key}"
 
 
-@pytest.mark.parametrize("blank", ["<tool_id>", "{tool_id}", "{{tool_id}}"])
+@pytest.mark.parametrize("blank", ["<tool_id>", ":tool_id", "{tool_id}", "{{tool_id}}"])
 def test_a_blank_stands_for_the_id_of_the_record_that_was_last_made_there(blank):
     spec, sent = spec_of("It lends tools.", kind="api"), {"toolId": blank, "note": "<b>", "user_id": "<user>"}
     steps = [post("/tools"), post("/tools"), post("/loans", send=sent), post(f"/loans/{blank}/return")]

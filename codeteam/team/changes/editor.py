@@ -11,7 +11,7 @@ from codeteam.stacks.parts import lines_of
 from codeteam.team.assignment import Complaint, Prompt
 from codeteam.team.changes.folder import original_text
 from codeteam.team.changes.form import in_form_of, indented_like
-from codeteam.team.changes.outline import Outline, Place, by_file, places_in
+from codeteam.team.changes.outline import SHORT_LINES, Outline, Place, by_file, places_in
 from codeteam.team.coder import Coder, Task, Written, with_its_line
 from codeteam.team.prompting import count_tokens, render
 from codeteam.team.replies import without_reasoning
@@ -19,7 +19,6 @@ from codeteam.team.replies.files import read_file
 from codeteam.team.replies.parts import with_parts
 from codeteam.team.replies.patches import apply_patch, is_patch
 
-_SHORT_LINES = 60
 _MOST_PROBLEMS = 3
 _CONTEXT_TOKENS = 900
 _BLOCK = re.compile(r"^(`{3,})[^`\n]*\n.*?^\1 *$", re.M | re.S)
@@ -40,7 +39,7 @@ class Editor(Coder):
         self._around, self._file = around, plan.file(task.path)
         self._source = run.workspace.read(task.path) or ""
         self._deeds = {label: it.partition(":")[0] for label, it in self._file.parts.items()}
-        is_short = self._source.count("\n") <= _SHORT_LINES and count_tokens(self._source) <= self.room // 4
+        is_short = self._source.count("\n") <= SHORT_LINES and count_tokens(self._source) <= self.room // 4
         self._targets = [] if is_short else self._find_targets()
         for gone in (it for it in reversed(self._targets) if self._deeds.get(it.part.label) == "remove"):
             self._source, self._targets = _without(self._source, gone), [it for it in self._targets if it is not gone]

@@ -1,7 +1,8 @@
 """The architect names the places to edit, from a map of symbols and from where the request's scenarios fail."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
 from codeteam.errors import SetupError
@@ -12,7 +13,7 @@ from codeteam.spec import find_named
 from codeteam.stacks.files import sources
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
-from codeteam.team.changes.outline import Outline
+from codeteam.team.changes.outline import SHORT_LINES, Outline
 from codeteam.team.prompting import render
 from codeteam.team.replies import json_object, strings_in, without_reasoning
 from codeteam.team.replies.plans import check_paths, clean_path, read_plan
@@ -45,7 +46,9 @@ class Locator(Assignment[Plan]):
         crashes = [place for it in self._failures for place in outline.at(it.file, it.line)]
         shown = outline.closest(min(_CODE_TOKENS, self.room // 4), crashes)
         names = [*(f"{path}: {it}" for path, labels in listing.items() for it in labels), *(it.name for it in shown)]
-        places = [*dict.fromkeys(names), *listing]
+        # A long file is edited by its parts, and a small model that may name just the file does so.
+        whole = [it for it, labels in listing.items() if not labels or outline.texts[it].count("\n") <= SHORT_LINES]
+        places = [*dict.fromkeys(names), *whole]
         edit = {"place": schemas.one_of(places), "verb": schemas.one_of(DEEDS), "what": schemas.text(240)}
         fields = {
             "approach": schemas.text(400),
@@ -92,7 +95,13 @@ class Locator(Assignment[Plan]):
                 file.parts[label] = f"{DEEDS[0]}: {file.purpose}" if label in file.parts else f"{verb}: {what}"
         for path in map(clean_path, strings_in(fields.get("old_files_to_delete"))):
             files.setdefault(path, PlannedFile(path=path, action="delete"))
-        return Plan(files=list(files.values()))
+        return Plan(files=sorted(files.values(), key=lambda it: self._imported_by(it.path, files)))
+
+    def _imported_by(self, path: str, paths: Iterable[str]) -> int:
+        """How many of these files. A caller that is edited first makes up what it will call."""
+        imports = (it.text for it in self._outline.places if it.path == path and it.part.statements[0].is_import)
+        words = set(re.findall(r"[\w-]+", " ".join(imports)))
+        return sum(PurePosixPath(it).stem in words for it in paths if it != path)
 
 
 def held_to_project(run: Run, plan: Plan, may_edit: Callable[[str], bool]) -> Plan:

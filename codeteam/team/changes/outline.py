@@ -16,6 +16,7 @@ from codeteam.team.prompting import count_tokens
 
 T = TypeVar("T")
 
+SHORT_LINES = 60  # of a file that is edited whole
 _MOST_PARSED = 40  # files
 _LONGEST_FILE = 400_000  # characters. A longer one is generated
 _LEAST_MAPPED = 8  # lines
