@@ -69,8 +69,9 @@ class Checker:
         return mending.mends
 
     def usual_manifest(self, workspace: Workspace, plan: Plan, path: str) -> str:
-        """What the mends would write there, had the description not named the file. Empty for most files."""
-        spec = self.spec.model_copy(update={"files": tuple(it for it in self.spec.files if it != path)})
+        """What the mends would write there, had the description named no manifest. Empty for most files."""
+        written = tuple(it for it in self.spec.files if workspace.exists(it))  # one manifest may depend on another
+        spec = self.spec.model_copy(update={"files": written})
         project = Project.read(workspace, spec, plan)
         if stack := next((it for it in self._applying(project) if path in it.scaffold_paths(spec, plan)), None):
             with temporary_folder() as folder:

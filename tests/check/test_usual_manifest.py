@@ -16,6 +16,7 @@ SERVERS = {
     [
         ("app.py", "requirements.txt", "flask>="),
         ("app.ts", "package.json", '"@types/express"'),
+        ("app.ts", "package.json", "node dist/app.js"),
         ("app.ts", "tsconfig.json", '"strict": true'),
         pytest.param("main.go", "go.mod", "module ", marks=pytest.mark.xdist_group("go")),
         ("app.py", "Makefile", ""),
@@ -23,7 +24,8 @@ SERVERS = {
 )
 def test_it_suits_the_code_and_nothing_is_written(tmp_path, source, path, words):
     workspace = workspace_with(tmp_path, {source: SERVERS[source]})
-    with checker_for(spec_of("A server.", kind="api", files=(source, path))) as checker:
-        usual = checker.usual_manifest(workspace, plan_of(source, path), path)
+    named = dict.fromkeys([source, path, *["tsconfig.json"] * source.endswith(".ts")])
+    with checker_for(spec_of("A server.", kind="api", files=tuple(named))) as checker:
+        usual = checker.usual_manifest(workspace, plan_of(*named), path)
     assert words in usual and bool(usual) == bool(words)
     assert workspace.texts() == {source: SERVERS[source]}

@@ -73,6 +73,11 @@ def test_a_crash_is_traced_to_the_typescript_source(checker, tmp_path):
     assert problem.line == 8
 
 
+def test_a_start_script_that_runs_what_the_build_did_not_make_is_the_manifests_fault(checker, tmp_path):
+    workspace = api(tmp_path, "package.json", "node dist/app.js", "node src/app.js")
+    assert_blames(checker.check(workspace), "package.json", "src/app.js", '"start" script')
+
+
 def test_well_known_packages_are_declared(checker, tmp_path):
     added = "import cors from 'cors';\nimport helmet from 'helmet';\nconst app = express().use(cors()).use(helmet());"
     workspace = api(tmp_path, APP, "const app = express();", added)

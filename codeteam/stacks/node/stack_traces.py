@@ -18,6 +18,9 @@ def crash_in(package: Package, output: str) -> Crash | None:
         trace = output[error.end() : error.end() + 4000]
         if not re.search(r"^[ #]+at .*(?::\d+:\d+|<anonymous>)|^Node\.js v", trace, re.M):
             continue
+        absent = re.search(r"Cannot find module '(.+)'", error[1])
+        if absent and "requireStack: []" in trace and absent[1] in package.scripts.get("start", ""):
+            return Crash(f'{error[1]}, which the "start" script runs', package.manifest_path)
         # A syntax error names its file above the message, and has only Node's own frames below.
         heading = re.findall(r"^[# ]*\S+\.[cm]?[jt]s:\d+$", output[: error.start()], re.M)[-1:]
         frames = own_frames(package, "\n".join([*heading, trace, error[1]]))
