@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from codeteam.check.calls import call_command
 from codeteam.check.context import Context
-from codeteam.check.judging import Played, judge
+from codeteam.check.judging import Played, judge, proposal_of
 from codeteam.check.runner import Exchange, NotStarted, Runner
 from codeteam.check.start import START_SECONDS, program_command, server_entry, start_failure
 from codeteam.scenario import PROGRAM, Action, Scenario
@@ -42,7 +42,7 @@ def play(context: Context) -> Iterator[Played]:
                 _start_afresh(context, runner, before)
             steps = [_with(program, step) for step in scenario.checks]
             question = repr((steps, entry, spec.variables))
-            is_testers = scenario.fresh and any(it.scenario is scenario for it in spec.proposals)
+            is_testers = scenario.fresh and proposal_of(context, scenario)
             exchanges = answers.get(question, []) if is_testers else []
             try:
                 if not exchanges and entry and serves and not (runner.server and runner.server.alive):

@@ -4,6 +4,7 @@ import re
 
 from codeteam.scenario import Action
 
+_ID = "id|_id"
 _BLANK = re.compile(r"(?:[<:]|\{\{?)(\w+)(?:>|\}\}?)?")
 
 
@@ -15,11 +16,9 @@ def with_ids(step: Action, before: list[Action]) -> Action:
         makers = [at for at, it in enumerate(before) if _makes(it, collection)]
         if not (blank and makers and collection) or any(blank[1] in it.keep for it in before):
             return value
-        maker, name = before[makers[-1]], f"id{makers[-1] + 1}"
-        if 404 in step.statuses and name not in maker.keep:  # it may stand for a record that never was
-            return value
-        before[makers[-1]] = maker.model_copy(update={"keep": maker.keep | {name: "id|_id"}})
-        return f"{{{{{name}}}}}"
+        if 404 in step.statuses and _ID not in before[makers[-1]].keep.values():
+            return value  # it may stand for a record that never was
+        return kept_id(before, makers[-1])
 
     words = step.request.split("/")
     request = "/".join(str(filled(word, previous)) for previous, word in zip(["", *words], words, strict=False))
@@ -31,6 +30,16 @@ def with_ids(step: Action, before: list[Action]) -> Action:
     return step.model_copy(update={"send": send})
 
 
+def kept_id(steps: list[Action], at: int) -> str:
+    """Makes that step keep the id in its answer, and gives the variable that holds it."""
+    name = f"id{at + 1}"
+    steps[at] = steps[at].model_copy(update={"keep": steps[at].keep | {name: _ID}})
+    return f"{{{{{name}}}}}"
+
+
+def stores(step: Action) -> bool:
+    return step.request.startswith(("POST ", "PUT ")) and min(step.statuses) < 400
+
+
 def _makes(step: Action, collection: str) -> bool:
-    is_its = step.request.rpartition("/")[2].casefold().startswith(collection.casefold())
-    return is_its and step.request.startswith("POST ") and min(step.statuses) < 400
+    return stores(step) and step.request.rpartition("/")[2].casefold().startswith(collection.casefold())

@@ -7,14 +7,19 @@ from typing import Any
 
 from codeteam.scenario import KEPT, SUCCESS, Action, Scenario
 from codeteam.spec import Route, Spec
-from codeteam.spec.blanks import with_ids
+from codeteam.spec.blanks import kept_id, stores, with_ids
 from codeteam.spec.derived import REFUSALS, varied
 
 
 class SetUp:
-    """The steps of one scenario, which starts with no data. The tester wrote `earlier` just before it."""
+    """The steps of one scenario, which starts with no data.
 
-    def __init__(self, spec: Spec, earlier: Sequence[Scenario], *, goes_on: bool = False) -> None:
+    The tester wrote `earlier` just before it, and `shared` as the start of every scenario.
+    """
+
+    def __init__(
+        self, spec: Spec, earlier: Sequence[Scenario], shared: Sequence[Action] = (), *, goes_on: bool = False
+    ) -> None:
         self._spec = spec
         self._earlier = earlier
         self._examples = {
@@ -24,8 +29,8 @@ class SetUp:
             if isinstance(it.example, dict) and not it.needs_token
         }
         self._names: dict[str, str] = {}  # under which an id is kept, by the path that the tester gave its record
-        before = earlier[-1].checks if goes_on and earlier else []
-        self.steps: list[Action] = [_as_set_up(it) for it in before if _changes_data(it)]
+        before = earlier[-1].checks if goes_on and earlier else shared
+        self.steps: list[Action] = [_as_set_up(it) for it in before if it.run or _changes_data(it)]
 
     def add(self, step: Action) -> bool:
         """After the steps that it needs. It is left out if it uses a value that no step keeps."""
@@ -51,7 +56,7 @@ class SetUp:
         is_meant = route and not self.steps and 404 not in step.statuses
         named = [it for it, part in zip(words, route.shape.split("/"), strict=False) if part == "{}"] if route else []
         for scenario in self._earlier:
-            storing = [it for it in scenario.checks if _stores(it)]
+            storing = [it for it in scenario.checks if stores(it)]
             for count, it in enumerate(storing, 1):
                 sent = it.send.values() if isinstance(it.send, dict) and is_meant else ()
                 if missing & it.keep.keys() or any(value in named for value in sent):
@@ -83,9 +88,8 @@ class SetUp:
             for place, made in enumerate(self.steps):
                 sent = made.send if isinstance(made.send, dict) and "id" not in made.send else {}
                 is_its = made.request == f"POST /{'/'.join(words[1:at])}" and words[at] in sent.values()
-                if is_its and _stores(made):
-                    self.steps[place] = made.model_copy(update={"keep": made.keep | {f"id{place + 1}": "id|_id"}})
-                    words[at] = f"{{{{id{place + 1}}}}}"
+                if is_its and stores(made):
+                    words[at] = kept_id(self.steps, place)
         return step.model_copy(update={"request": "/".join(words)})
 
     def _with_records(self, step: Action, route: Route) -> Action:
@@ -118,7 +122,7 @@ class SetUp:
         self.steps.append(Action(request=f"POST {path}", send=body, status=SUCCESS, keep=keep, excused=REFUSALS))
 
     def _has_added_to(self, collection: str) -> bool:
-        routes = [self._route(it) for it in self.steps if _stores(it)]
+        routes = [self._route(it) for it in self.steps if stores(it)]
         return any(it and (it.method, it.shape) == ("POST", collection) for it in routes)
 
     def _route(self, step: Action) -> Route | None:
@@ -145,12 +149,8 @@ def _changes_data(step: Action) -> bool:
     return step.request.startswith(("POST ", "PUT ", "PATCH ", "DELETE ")) and min(step.statuses) < 400
 
 
-def _stores(step: Action) -> bool:
-    return step.request.startswith(("POST ", "PUT ")) and min(step.statuses) < 400
-
-
 def _as_set_up(step: Action) -> Action:
-    return step.expecting(status=SUCCESS, keep=step.keep, excused=REFUSALS)
+    return step.expecting(status=SUCCESS, keep=step.keep, excused=REFUSALS) if step.request else step.expecting()
 
 
 def _variables(text: str) -> set[str]:

@@ -76,6 +76,7 @@ class Assignment(ABC, Generic[T]):
         self.subject = subject
         self.complaints: list[str] = []
         self.cancelled = Event()
+        self.doubted: T | None = None
         self._overflows = 0
         self._prompt = Prompt("")
 
@@ -94,6 +95,12 @@ class Assignment(ABC, Generic[T]):
     def watch(self, text: str, prompt: Prompt) -> str:
         """A `done_reason` where the rest of the reply is not worth its time."""
         return ""
+
+    def doubt(self, result: T, why: str) -> None:
+        """Raises Complaint, at the first reply only. The result is kept, in case no better one comes."""
+        if not self.complaints:
+            self.doubted = result
+            raise Complaint(why)
 
     @property
     def complaint(self) -> str:

@@ -35,6 +35,7 @@ class Task(BaseModel, frozen=True):
     problems: tuple[Problem, ...] = ()
     alternatives: tuple[str, ...] = ()  # files that may be at fault instead
     setback: str = ""  # what the repair before it broke
+    part: str = ""  # the label of the only one to edit, in a change
 
 
 class Written(NamedTuple):
@@ -60,10 +61,13 @@ class Coder(Assignment[Written | None]):
         return 0.7 if self.complaints or self.task.setback or self.task.mode == "fresh" else 0.2
 
     def prompt(self) -> Prompt:
-        temperature = self.temperature
+        return self.for_one_block(self._fitted_text())
+
+    def for_one_block(self, text: str) -> Prompt:
+        """The answer is begun for the model, and ends with its code, so no time goes on chatter."""
         if not self.may_prefill or self.subject.endswith(".md"):
-            return Prompt(self._fitted_text(), temperature=temperature)
-        return Prompt(self._fitted_text(), f"```{fence_name(self.subject)}", ("\n```\n",), temperature=temperature)
+            return Prompt(text, temperature=self.temperature)
+        return Prompt(text, f"```{fence_name(self.subject)}", ("\n```\n",), temperature=self.temperature)
 
     def watch(self, text: str, prompt: Prompt) -> str:
         """Where a file is shown, the reply may be a patch, in which such comments do no harm."""

@@ -30,7 +30,6 @@ class InterfaceReader(Assignment[Interface]):
         super().__init__(run, "the interface")
         self._spec = spec
         self._is_new = is_new
-        self._doubted: Interface | None = None
         self._has_routes = spec.kind in ("api", "page", "sam")
         # Asked to decide what a full description leaves open, a small model contradicts it.
         self._is_brief = len(spec.behaviours) <= _FEW_BEHAVIOURS and not (spec.examples or spec.written_routes)
@@ -88,13 +87,14 @@ class InterfaceReader(Assignment[Interface]):
         interface = tuple(dict.fromkeys([*answers, *new])), tuple(operations.values())
         # Every scenario sends these bodies, and a right server refuses a price of "number".
         sent = [pair for it in operations.values() if isinstance(it.example, dict) for pair in it.example.items()]
-        if (typed := [name for name, value in sent if value in schemas.TYPE_NAMES]) and not self.complaints:
-            self._doubted = interface
-            raise Complaint(f'"{typed[-1]}" holds the name of a type; give each field a value that a user would send')
+        if typed := [name for name, value in sent if value in schemas.TYPE_NAMES]:
+            self.doubt(
+                interface, f'"{typed[-1]}" holds the name of a type; give each field a value that a user would send'
+            )
         return interface
 
     def fallback(self) -> Interface:
-        return self._doubted or ((), tuple(Operation(name=str(route)) for route in self._spec.written_routes))
+        return self.doubted or ((), tuple(Operation(name=str(route)) for route in self._spec.written_routes))
 
     def _operation(self, entry: dict[str, Any]) -> Operation | None:
         does: Work = entry["does"] if entry.get("does") in get_args(Work) else "other"

@@ -61,7 +61,6 @@ class SpecReader(Assignment[Reading]):
     def __init__(self, run: Run, spec: Spec) -> None:
         super().__init__(run, "the spec")
         self._spec = spec
-        self._doubted: Reading | None = None
         self._keys = [spec.key_of(number) for number in range(1, len(spec.sentences) + 1)]
         # Only these can be anything but exact.
         has_data = any(not it.output for it in spec.examples)
@@ -84,14 +83,13 @@ class SpecReader(Assignment[Reading]):
         reading = Reading(**self._stack(fields), **self._requirements(fields))
         spec = self._spec.with_reading(reading)
         # Set-up passes untried, so a small model that calls everything set-up is asked once more.
-        if len(spec.sentences) > _FEW_SENTENCES and not (spec.behaviours or spec.examples or self.complaints):
-            self._doubted = reading
-            raise Complaint('no sentence is a "behaviour", which any that gives an input, an answer or a rule is')
+        if len(spec.sentences) > _FEW_SENTENCES and not (spec.behaviours or spec.examples):
+            self.doubt(reading, 'no sentence is a "behaviour", which any that gives an input, an answer or a rule is')
         return reading
 
     def fallback(self) -> Reading:
-        if self._doubted:
-            return self._doubted
+        if self.doubted:
+            return self.doubted
         self.run.note("The tester's reading was of no use, so only examples and routes are checked", warning=True)
         return Reading()
 

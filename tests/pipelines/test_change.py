@@ -193,6 +193,8 @@ def test_a_source_in_another_encoding_is_refused_by_name(team, mine):
 
 
 def test_a_file_is_edited_after_those_that_it_imports(team, ollama, mine):
-    edit(ollama, {path: RENAMED[path] for path in ("main.py", "maths.py")})
-    assert team(*RENAME).code == APPLIED
-    assert [it for it in map(ollama.subject_of, ollama.requests) if it in PROJECT] == ["maths.py", "main.py"]
+    chain = {"cli.py": "import main\n\nprint(main)\n", "main.py": RENAMED["main.py"], "maths.py": RENAMED["maths.py"]}
+    write_files(mine, {"cli.py": "import main\n"})
+    edit(ollama, chain)
+    team(*RENAME, "--max-iterations", 0)
+    assert [it for it in map(ollama.subject_of, ollama.requests) if it in chain] == ["maths.py", "main.py", "cli.py"]

@@ -42,7 +42,7 @@ def test_any_file_that_is_given_back_as_it_was_keeps_every_byte():
 FILLER = "".join(f"def step_{number}(n):\n\treturn n + {number}\n\n\n" for number in range(40))
 LONG = FILLER + FORMS["tabs"]
 PATCH = "<<<<<<< SEARCH\n    return 5 * days\n=======\n    return 7 * days\n>>>>>>> REPLACE\n"
-TWO_PARTS = fenced("def step_3(n):\n    return n + 33\n") + "\n" + fenced(RETYPED.partition("\n\n\n")[2])
+TWO_PARTS = [fenced("def step_3(n):\n    return n + 33\n"), fenced(RETYPED.partition("\n\n\n")[2])]
 
 
 @pytest.mark.parametrize(
@@ -60,12 +60,22 @@ TWO_PARTS = fenced("def step_3(n):\n    return n + 33\n") + "\n" + fenced(RETYPE
             fenced("def third(n):\n    return n + 3\n"),
             LONG.replace("step_3(", "third("),
         ),
+        (places("fee.py: step_3", "fee.py: fee"), [TWO_PARTS[0], fenced("def fee(:\n")], LONG),
         (places("fee.py: step_3", verb="remove"), "", LONG.replace("def step_3(n):\n\treturn n + 3\n\n\n", "")),
     ],
-    ids=["patch", "two parts", "add", "rename", "remove"],
+    ids=["patch", "two parts", "add", "rename", "half of it", "remove"],
 )
 def test_parts_of_a_long_file(team, ollama, tmp_path, plan, reply, expected):
     mine = write_files(tmp_path / "mine", {"fee.py": LONG})
     ollama.script |= {"request": request("code", kind="library"), "plan": plan, "fee.py": reply}
     result = team("--change", "-o", "mine", "--max-iterations", 0, "Tidy the fee and step_3.")
     assert (mine / "fee.py").read_text() == expected, result.stderr
+
+
+@pytest.mark.parametrize(("named", "is_whole"), [([], False), (["fee.py"], True), (["fee.py: plain"], True)])
+def test_a_short_file_is_edited_whole_unless_one_part_is_all_that_is_named(team, ollama, tmp_path, named, is_whole):
+    write_files(tmp_path / "mine", {"fee.py": FEE})
+    plan = places("fee.py: fee", *named)
+    ollama.script |= {"request": request("code", kind="library"), "plan": plan, "fee.py": fenced(RETYPED)}
+    team("--change", "-o", "mine", "--max-iterations", 0, "Tidy the fee.")
+    assert ["This is fee.py now" in it for it in ollama.prompts("fee.py")] == [is_whole]

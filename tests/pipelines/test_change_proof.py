@@ -127,6 +127,27 @@ def test_pagination_that_is_off_by_a_page_is_found_by_the_requests_own_scenario(
     assert "GET /items?page=1" in ollama.prompts("plan")[0] and "page=2" in (mine / "acceptance.toml").read_text()
 
 
+def test_each_scenario_of_a_change_starts_with_the_testers_set_up(team, ollama, tmp_path):
+    log = 'import sys\n\nwith open("n.txt", "a") as file:\n    file.write(sys.argv[1])\n'
+    mine = write_files(tmp_path / "mine", {"main.py": log})
+    edit(ollama, {"main.py": f'{log}with open("n.txt") as file:\n    print(file.read())\n'})
+    lists = {"00 set-up": [{"arguments": ["a"], "prints": ["a guess"]}], "02": runs(("c", "ac"))["01"]}
+    ollama.script |= {"request": request("new", "new"), "scenarios": lists | runs(("b", "ab"))}
+    result = team(*CHANGE, "It must print all that it has stored. The newest comes last.")
+    assert result.code == 0, result.stderr
+    assert [len(it.checks) for it in read_acceptance((mine / "acceptance.toml").read_text()).scenarios] == [2, 2]
+
+
+def test_only_the_old_test_that_is_replaced_is_given_to_the_coder(team, ollama, mine):
+    other = "\n    def test_zero(self):\n        self.assertEqual(maths.double(0), 0)\n"
+    write_files(mine, {"test_maths.py": TEST + other})
+    updated = TEST.replace("8", "12")
+    ollama.script |= {"replaced": {"requested": True}, "test_maths.py": fenced(updated.partition("):\n")[2])}
+    result = team(*CHANGE, TRIPLE)
+    assert (mine / "test_maths.py").read_text() == updated + other, result.stderr
+    assert "test_zero" not in ollama.prompts("test_maths.py")[0]
+
+
 def test_code_is_not_bent_to_a_tester_that_misuses_the_project(team, ollama, mine):
     ollama.script |= {"scenarios": [runs((0, 1), (5, 15)), runs((5, 15))], "replaced": {"requested": False}}
     assert team(*CHANGE, TRIPLE).code == 0

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from codeteam.check import is_test, statements_of, syntax_problem
-from codeteam.plan import Plan
+from codeteam.plan import Plan, PlannedFile
 from codeteam.run import Run
 from codeteam.stacks.parts import lines_of
 from codeteam.team.assignment import Complaint, Prompt
@@ -39,8 +39,7 @@ class Editor(Coder):
         self._around, self._file = around, plan.file(task.path)
         self._source = run.workspace.read(task.path) or ""
         self._deeds = {label: it.partition(":")[0] for label, it in self._file.parts.items()}
-        is_short = self._source.count("\n") <= SHORT_LINES and count_tokens(self._source) <= self.room // 4
-        self._targets = [] if is_short else self._find_targets()
+        self._targets = self._find_targets()
         for gone in (it for it in reversed(self._targets) if self._deeds.get(it.part.label) == "remove"):
             self._source, self._targets = _without(self._source, gone), [it for it in self._targets if it is not gone]
             self.tries *= bool(self._targets)
@@ -66,7 +65,7 @@ class Editor(Coder):
             setback=self.task.setback,
             complaint=self.complaint,
         )
-        return Prompt(text, temperature=self.temperature)
+        return Prompt(text, temperature=self.temperature) if len(self._targets) > 1 else self.for_one_block(text)
 
     def watch(self, text: str, prompt: Prompt) -> str:
         return ""
@@ -76,9 +75,10 @@ class Editor(Coder):
         if source and is_patch(text.replace("```", "", 1), path, source):
             return self.judge(path, apply_patch(self._indented(text), source))
         if not self._targets:
-            return self.judge(path, read_file(text, path))
+            return self.judge(path, read_file(text, path, prompt.prefill))
         blocks = [it[0] for it in _BLOCK.finditer(without_reasoning(text))]
-        codes = [self._indented(read_file(it, path)) for it in (blocks if len(self._targets) > 1 else []) or [text]]
+        blocks = blocks if blocks and len(self._targets) > 1 else [text]
+        codes = [self._indented(read_file(it, path, prompt.prefill)) for it in blocks]
         for place, code in enumerate(codes):
             meant = self._targets[place] if len(codes) == len(self._targets) else self._likest(code)
             if not (target := next((it for it in places_in(path, source) if it.text == meant.text), None)):
@@ -119,11 +119,19 @@ class Editor(Coder):
         return text if is_free else indented_like(self._source if like is None else like, text)
 
     def _find_targets(self) -> list[Place]:
-        """Where a fault is, what the plan names and what was edited already; failing those, what is closest."""
+        """Where a fault is, what the plan names and what was edited already; failing those, what is closest.
+
+        With none, the file is edited whole.
+        """
         path, places = self.subject, places_in(self.subject, self._source)
+        if self.task.part:
+            return [it for it in places if it.part.label == self.task.part]
         said = "\n".join(map(str, self.task.problems))
         lines = [int(it) for it in re.findall(rf"{re.escape(path)}:(\d+)", said)]
         faulty = [it for it in places if any(it.part.start < line <= it.part.end for line in lines)]
+        if self._source.count("\n") <= SHORT_LINES and count_tokens(self._source) <= self.room // 4:
+            # Given all of a user's tests, a small model alters those that pass.
+            return faulty if is_test(path) and path in self.run.original else []
         planned = [it for it in places if it.part.label in self._file.parts]
         earlier = {it.text for it in places_in(path, original_text(self.run, path))}
         edited = [it for it in places if it.text not in earlier and self.task.problems]
@@ -134,6 +142,13 @@ class Editor(Coder):
     def _likest(self, code: str) -> Place:
         lines = {it.strip() for it in code.split("\n")}
         return max(self._targets, key=lambda it: len(lines & {line.strip() for line in it.text.split("\n")}))
+
+
+def parts_to_edit(file: PlannedFile, source: str) -> list[str]:
+    """The labels of those that get a call each. A short file with several is edited whole."""
+    labels = {it.part.label for it in places_in(file.path, source)}
+    is_whole = len(file.parts) > 1 and source.count("\n") <= SHORT_LINES
+    return [] if is_whole else [it for it in file.parts if it in labels]
 
 
 def _functions(path: str, source: str) -> set[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -80,6 +81,7 @@ class Locator(Assignment[Plan]):
 
     def _from(self, fields: dict[str, Any]) -> Plan:
         files: dict[str, PlannedFile] = {}
+        whole = set()
         lists = (fields.get(key) for key in ("new_files", "edits"))
         for entry in (it for entries in lists if isinstance(entries, list) for it in entries if isinstance(it, dict)):
             name, _, label = str(entry.get("place") or entry.get("path") or "").partition(": ")
@@ -93,15 +95,25 @@ class Locator(Assignment[Plan]):
                 if verb == "remove" and "".join(re.findall(r"\w+", label)[-1:]) not in self.run.spec.text:
                     verb = DEEDS[0]  # a part goes with no coder only if the request names it
                 file.parts[label] = f"{DEEDS[0]}: {file.purpose}" if label in file.parts else f"{verb}: {what}"
+            elif self._outline.texts.get(path, "").count("\n") <= SHORT_LINES:
+                whole.add(path)
+        for path in whole:
+            files[path].parts.clear()
         for path in map(clean_path, strings_in(fields.get("old_files_to_delete"))):
             files.setdefault(path, PlannedFile(path=path, action="delete"))
-        return Plan(files=sorted(files.values(), key=lambda it: self._imported_by(it.path, files)))
+        return Plan(files=[files[it] for it in self._imported_first(list(files))])
 
-    def _imported_by(self, path: str, paths: Iterable[str]) -> int:
-        """How many of these files. A caller that is edited first makes up what it will call."""
+    def _imported_first(self, paths: list[str]) -> list[str]:
+        """A caller that is edited first makes up what it will call."""
+        try:
+            return list(TopologicalSorter({it: self._imports_of(it, paths) for it in paths}).static_order())
+        except CycleError:
+            return paths
+
+    def _imports_of(self, path: str, among: Iterable[str]) -> list[str]:
         imports = (it.text for it in self._outline.places if it.path == path and it.part.statements[0].is_import)
         words = set(re.findall(r"[\w-]+", " ".join(imports)))
-        return sum(PurePosixPath(it).stem in words for it in paths if it != path)
+        return [it for it in among if it != path and PurePosixPath(it).stem in words]
 
 
 def held_to_project(run: Run, plan: Plan, may_edit: Callable[[str], bool]) -> Plan:

@@ -17,6 +17,7 @@ class Progress(BaseModel, frozen=True):
 
     plans: int = 0
     pending: tuple[str, ...] = ()  # planned files that the coder has not had yet
+    parts_done: tuple[str, ...] = ()  # the labels, in the first of those files
 
     # What held before the change and no longer does, as the reviewer has ruled.
     judged: tuple[str, ...] = ()

@@ -17,7 +17,7 @@ from codeteam.spec.acceptance import FILE, read_acceptance
 from codeteam.store.events import Mended, Settled, Specified
 from codeteam.team.assignment import Assignment, Complaint, prompt_room
 from codeteam.team.changes import folder, proof, record, regressions
-from codeteam.team.changes.editor import Editor, Surroundings
+from codeteam.team.changes.editor import Editor, Surroundings, parts_to_edit
 from codeteam.team.changes.form import in_form_of
 from codeteam.team.changes.locator import Locator, held_to_project
 from codeteam.team.changes.outline import Outline, by_file, places_in
@@ -63,7 +63,8 @@ class Change(Team):
         if step.kind in ("plan", "check") or step.question == "plan" or state.requested:
             return step
         if progress.pending:  # one at a time, so that each edit sees those before it
-            return Step(kind="write", tasks=step.tasks[:1])
+            path = step.tasks[0].path
+            return Step(kind="write", tasks=(Task(path=path, part=next(iter(self._parts_left(state, path)), "")),))
         if any(regressions.open_to_ruling(state.report, self.run.spec, progress, self._asked(state))):
             return Step(kind="settle")
         return self._repair(state) or step if step.kind == "write" else step
@@ -99,7 +100,7 @@ class Change(Team):
         usage = by_file([*tests, *outline.closest(room * (1 if tests else 2))])
         informed = spec.model_copy(update={"numbered": render("usage", spec=spec, usage=usage)})
         prefix = record.free_prefix(spec.acceptance)
-        scenarios = self.complete(ScenarioWriter(self.run, informed, sentences, may_keep_data=True))
+        scenarios = self.complete(ScenarioWriter(self.run, informed, sentences, is_change=True))
         proposals = [Proposal(scenario=it.model_copy(update={"name": prefix + it.name})) for it in scenarios]
         return state.but(proposals=[*state.proposals, *proposals], asked_for=[*state.asked_for, *sentences])
 
@@ -134,7 +135,7 @@ class Change(Team):
         run.workspace.restore(run.original, run.journal.store)
         for path in (it.path for it in plan.files if it.action == "delete"):
             run.delete(path)
-        return super().adopt(state, plan).but(change=progress.but(pending=tuple(plan.paths)))
+        return super().adopt(state, plan).but(change=progress.but(pending=tuple(plan.paths), parts_done=()))
 
     # The coder.
 
@@ -153,9 +154,19 @@ class Change(Team):
     def after_writing(self, state: State, task: Task, paths: Sequence[str]) -> State:
         if task.mode != "draft":
             return super().after_writing(state, task, paths)
-        pending = tuple(it for it in state.change.pending if it != task.path)
-        given_up = [*state.given_up, *self._unanswered.intersection([task.path])]
-        return state.but(change=state.change.but(pending=pending), given_up=given_up)
+        run, progress = self.run, state.change
+        state = state.but(change=progress.but(parts_done=(*progress.parts_done, task.part)))
+        if task.path in self._unanswered:  # half of its edit must not pass for all of it
+            run.workspace.restore(run.original, run.journal.store, [task.path])
+            state = state.but(given_up=[*state.given_up, task.path])
+        elif task.part and self._parts_left(state, task.path):
+            return state
+        pending = tuple(it for it in progress.pending if it != task.path)
+        return state.but(change=progress.but(pending=pending, parts_done=()))
+
+    def _parts_left(self, state: State, path: str) -> list[str]:
+        labels = parts_to_edit((state.plan or Plan()).file(path), self.run.workspace.read(path) or "")
+        return [it for it in labels if it not in state.change.parts_done]
 
     def _may_edit(self, path: str) -> bool:
         """The user's tests judge the change, so they are edited only where the request calls for that."""
