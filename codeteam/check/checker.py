@@ -70,7 +70,7 @@ class Checker:
 
     def usual_manifest(self, workspace: Workspace, plan: Plan, path: str) -> str:
         """What the mends would write there, had the description named no manifest. Empty for most files."""
-        written = tuple(it for it in self.spec.files if workspace.exists(it))  # one manifest may depend on another
+        written = tuple(it for it in self.spec.files if workspace.exists(it) and it != path)  # it may depend on another
         spec = self.spec.model_copy(update={"files": written})
         project = Project.read(workspace, spec, plan)
         if stack := next((it for it in self._applying(project) if path in it.scaffold_paths(spec, plan)), None):
@@ -78,6 +78,7 @@ class Checker:
                 copy = Workspace(folder)
                 for name, text in project.texts.items():
                     copy.write(name, text)
+                copy.delete(path)
                 stack.mend(Mending(Project.read(copy, spec, plan), copy, scaffold=True))
                 return copy.read(path) or ""
         return ""

@@ -1,7 +1,8 @@
 """Starters: short, tested programs on an unrelated subject, whose habits the coder is to copy.
 
-Each is a folder, starters/LANGUAGE/NAME. Adding a folder is all the registration there is. NAME.2 is the same program
-in two source files, and so on: a small model that must split a starter itself loses its habits on the way.
+Each is a folder, starters/LANGUAGE/NAME. Adding a folder is all the registration there is. NAME-STORAGE is for data
+that is kept there. NAME.2 is the same program in two source files, and so on: a small model that must split a starter
+itself loses its habits on the way.
 """
 
 from pathlib import Path, PurePosixPath
@@ -22,7 +23,7 @@ def frameworks() -> dict[str, list[str]]:
     """Each with the languages that have a starter for it."""
     found: dict[str, list[str]] = {}
     for folder in sorted(FOLDER.glob("*/*")):
-        if folder.name not in _BY_KIND and not folder.name.endswith("-sqlite") and not folder.suffix:
+        if folder.name not in _BY_KIND and folder.name.isalnum():
             found.setdefault(folder.name, []).append(folder.parent.name)
     return found
 
@@ -35,7 +36,7 @@ def starter_texts(spec: Spec, path: str = "", source_files: int = 1) -> dict[str
     """All the files of the starter that suits the project, or this part of it. Often there is none."""
     name = _name(spec, path)
     language = "javascript" if name in ("page", "react") else spec.language
-    variants = [f"{name}-sqlite"] * (spec.storage == "sqlite") + [name]
+    variants = [f"{name}-{spec.storage}", name]
     folder = next((it for variant in variants if (it := FOLDER / str(language) / variant).is_dir()), None)
     if not (folder and name):
         return {}

@@ -202,6 +202,18 @@ class Coder(Assignment[Written | None]):
         return hints
 
 
+class UsualManifest(Coder):
+    """Ours, where the coder's cannot be repaired. Asked afresh, a small model makes the same mistake again."""
+
+    def __init__(self, run: Run, plan: Plan, task: Task, content: str) -> None:
+        super().__init__(run, plan, task)
+        self.tries, self._content = 0, content
+
+    def fallback(self) -> Written:
+        self.run.note(f"{self.subject} could not be repaired, so the usual one is tried")
+        return Written(self.subject, self._content)
+
+
 def whole_or_interface(workspace: Workspace, paths: Iterable[str], near: Sequence[str], room: int) -> dict[str, str]:
     """The `near` files whole, while they fit in `room` tokens, and the interface of any other that has one."""
     texts = {}

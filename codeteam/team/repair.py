@@ -1,7 +1,10 @@
-"""Which file to repair next, and how: twice with its faults shown, then afresh, then by the architect's model."""
+"""Which file to repair next, how, and whether the repair is kept.
+
+It is repaired twice with its faults shown, then written afresh, and then by the architect's model.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from codeteam.check import is_test
 from codeteam.plan import Plan
@@ -52,6 +55,19 @@ def next_repair(plan: Plan, report: Report, tries: Sequence[Task], scaffolded: S
         problems=tuple(own),
         alternatives=tuple(dict.fromkeys(others))[:3],
     )
+
+
+def checks_worse(before: Report, after: Report) -> bool:
+    """Where only the tester or the reviewer found fault, no gain makes up for a scenario that passed before."""
+    is_bent = not before.errors and not set(before.passed) <= set(after.passed)
+    return is_bent or after.rank < before.rank
+
+
+def is_not_worth_keeping(before: Report, after: Report, edited: Collection[str]) -> bool:
+    """An edit that gains nothing, to code that may be right or to another file than the one that was blamed."""
+    is_in_doubt = before.faults and all(it.is_repairable for it in before.faults)
+    is_astray = before.errors and all(it.file and not it.line and it.file not in edited for it in before.faults)
+    return bool(is_in_doubt or is_astray) and after.rank == before.rank
 
 
 def _is_failed_assertion(problem: Problem) -> bool:

@@ -23,8 +23,9 @@ from codeteam.team import delivery, questions
 from codeteam.team.architect import Architect, complete_plan, with_missing_files
 from codeteam.team.assignment import Assignment
 from codeteam.team.calls import ask
-from codeteam.team.coder import Coder, Task
+from codeteam.team.coder import Coder, Task, UsualManifest
 from codeteam.team.part_repair import PartRepair
+from codeteam.team.repair import checks_worse, is_not_worth_keeping
 from codeteam.team.reviewer import Reviewer, is_about, settle
 from codeteam.team.scenario_writer import MOST_SENTENCES, ScenarioWriter
 from codeteam.team.state import State
@@ -127,9 +128,12 @@ class Team:
         return self.after_writing(state, task, [written.path] if coder.store(written) else [])
 
     def coder(self, state: State, task: Task) -> Coder:
+        run, plan = self.run, state.plan or Plan()
+        if task.mode == "fresh" and (usual := run.checker.usual_manifest(run.workspace, plan, task.path)):
+            return UsualManifest(run, plan, task, usual)
         is_first_repair = task.mode == "repair" and task not in state.requested
         is_first_repair &= all(it.path != task.path for it in state.tries)
-        return (PartRepair if is_first_repair else Coder)(self.run, state.plan or Plan(), task)
+        return (PartRepair if is_first_repair else Coder)(run, plan, task)
 
     def after_writing(self, state: State, task: Task, paths: Sequence[str]) -> State:
         """`paths` are the files that the task has changed."""
@@ -163,16 +167,8 @@ class Team:
         report = self.examine(plan)
         if report.errors and self.mend(plan):  # some mends need what the check learnt
             report = self.examine(plan)
-        # Where only the tester or the reviewer found fault, no gain makes up for a scenario that passed before.
-        is_bent = not state.report.errors and not set(state.report.passed) <= set(report.passed)
-        # And since that code may be right, an edit that settles nothing is not kept.
-        is_in_doubt = state.tries and state.report.faults and all(it.is_repairable for it in state.report.faults)
-        # Nor is one to another file than the one blamed for a wrong answer, where it would spoil the right repair.
-        is_astray = state.tries and all(
-            it.file and not it.line and it.file not in state.rewritten for it in state.report.faults
-        )
-        is_worse = is_bent or report.rank < state.report.rank
-        is_idle = (is_in_doubt or (is_astray and state.report.errors)) and report.rank == state.report.rank
+        is_worse = checks_worse(state.report, report)
+        is_idle = bool(state.tries) and is_not_worth_keeping(state.report, report, state.rewritten)
         if is_repair and is_comparable and (is_worse or is_idle):
             run.note(f"That checks {'worse' if is_worse else 'no better'} than before, so it is taken back")
             self._take_back(state)

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.check.helpers import checker_for, plan_of, spec_of, workspace_with
+from tests.scripted_ollama import reading
 
 SERVERS = {
     "app.py": "import flask\n\napp = flask.Flask(__name__)\n",
@@ -29,3 +30,12 @@ def test_it_suits_the_code_and_nothing_is_written(tmp_path, source, path, words)
         usual = checker.usual_manifest(workspace, plan_of(*named), path)
     assert words in usual and bool(usual) == bool(words)
     assert workspace.texts() == {source: SERVERS[source]}
+
+
+def test_it_replaces_one_that_the_coder_cannot_repair(team, ollama, tmp_path):
+    files = {"package.json": '{"scripts": {"build": "exit 1"}}\n', "main.js": "console.log(2 * process.argv[2]);\n"}
+    ollama.project(files)
+    ollama.script["spec"] = reading(language="javascript", files=list(files))
+    result = team("main.js doubles a number. It has a package.json.\n\n$ node main.js 4\n8", "-o", "out")
+    assert "exit 1" not in (tmp_path / "out/package.json").read_text()
+    assert result.code == 0 and ollama.asked["package.json"] == 3, result.stderr

@@ -45,9 +45,7 @@ def checker():
 def verify(checker, folder, starter, kind, **fields):
     whole = starter.partition(".")[0]  # which has the tests of its split forms too
     language, name = whole.split("/")
-    checker.spec = Spec(
-        language=language, kind=kind, framework=name.removesuffix("-sqlite"), wants_tests=True, **fields
-    )
+    checker.spec = Spec(language=language, kind=kind, framework=name.partition("-")[0], wants_tests=True, **fields)
     workspace = workspace_with(folder, Workspace(STARTERS / starter).texts(), base=STARTERS / whole)
     sources = workspace.texts()
     checker.mend(workspace, scaffold=True)
@@ -65,6 +63,7 @@ def verify(checker, folder, starter, kind, **fields):
         "javascript/express",
         "javascript/express.2",
         "javascript/express.3",
+        "javascript/express-file",
         pytest.param("javascript/express-sqlite", marks=pytest.mark.exhaustive),
         "typescript/express-sqlite",
         "typescript/express",
