@@ -12,14 +12,9 @@ from codeteam.spec.derived import REFUSALS, varied
 
 
 class SetUp:
-    """The steps of one scenario, which starts with no data.
+    """The steps of one scenario, which starts with no data. The tester wrote `earlier` just before it."""
 
-    The tester wrote `earlier` just before it, and `shared` as the start of every scenario.
-    """
-
-    def __init__(
-        self, spec: Spec, earlier: Sequence[Scenario], shared: Sequence[Action] = (), *, goes_on: bool = False
-    ) -> None:
+    def __init__(self, spec: Spec, earlier: Sequence[Scenario], *, goes_on: bool = False) -> None:
         self._spec = spec
         self._earlier = earlier
         self._examples = {
@@ -29,8 +24,8 @@ class SetUp:
             if isinstance(it.example, dict) and not it.needs_token
         }
         self._names: dict[str, str] = {}  # under which an id is kept, by the path that the tester gave its record
-        before = earlier[-1].checks if goes_on and earlier else shared
-        self.steps: list[Action] = [_as_set_up(it) for it in before if it.run or _changes_data(it)]
+        before = earlier[-1].checks if goes_on and earlier else []
+        self.steps: list[Action] = [_as_set_up(it) for it in before if _changes_data(it)]
 
     def add(self, step: Action) -> bool:
         """After the steps that it needs. It is left out if it uses a value that no step keeps."""
@@ -150,7 +145,7 @@ def _changes_data(step: Action) -> bool:
 
 
 def _as_set_up(step: Action) -> Action:
-    return step.expecting(status=SUCCESS, keep=step.keep, excused=REFUSALS) if step.request else step.expecting()
+    return step.expecting(status=SUCCESS, keep=step.keep, excused=REFUSALS)
 
 
 def _variables(text: str) -> set[str]:

@@ -41,11 +41,9 @@ class ScenarioWriter(Assignment[list[Scenario]]):
     tries = 2
     may_think = True
 
-    def __init__(self, run: Run, spec: Spec, sentences: Sequence[str], *, is_change: bool = False) -> None:
+    def __init__(self, run: Run, spec: Spec, sentences: Sequence[str], *, may_keep_data: bool = False) -> None:
         super().__init__(run, "the scenarios")
-        self._may_keep_data = is_change or spec.keeps_data
-        # A change has no interface from which to supply records, and a small model stores none unless asked apart.
-        self._set_up_key = "00 set-up" * (is_change and spec.kind in ("api", "command"))
+        self._may_keep_data = may_keep_data or spec.keeps_data
         self._spec = spec
         self._sentences = {spec.number_of(it): it for it in sentences}
         self._keys = {spec.key_of(number): it for number, it in self._sentences.items()}
@@ -54,14 +52,12 @@ class ScenarioWriter(Assignment[list[Scenario]]):
     def prompt(self) -> Prompt:
         is_again = any(it in self._earlier for it in self._sentences.values())
         values = {"keys": self._keys, "sample": _sample_step(self._spec), "is_again": is_again}
-        values["set_up_key"] = self._set_up_key
         text = render("scenarios", spec=self._spec, complaint=self.complaint, **values)
         steps = schemas.array(schemas.either(*_step_schemas(self._spec)), _MOST_STEPS)
         if self._spec.kind == "watcher":  # or a small model starts it, and gives it nothing to see
             steps = schemas.either(schemas.array(schemas.STRING, 0), steps | {"minItems": 2})
         temperature = 0.6 if is_again or self.complaints else 0
-        keys = filter(None, [self._set_up_key, *self._keys])
-        schema = schemas.record({key: {"$ref": "#/$defs/steps"} for key in keys}) | {"$defs": {"steps": steps}}
+        schema = schemas.record({key: {"$ref": "#/$defs/steps"} for key in self._keys}) | {"$defs": {"steps": steps}}
         return Prompt(text, schema=schema, temperature=temperature)
 
     def accept(self, reply: Reply) -> list[Scenario] | Complaint:
@@ -78,14 +74,13 @@ class ScenarioWriter(Assignment[list[Scenario]]):
             raise Complaint("it has no list of steps under the keys that were given")
         scenarios: list[Scenario] = []
         goes_on = is_one_story(map(lists.get, self._sentences))
-        shared = _steps(self._spec, lists.get(0) or [], SetUp(self._spec, []), text) if self._set_up_key else []
         for number, sentence in self._sentences.items():
             entries = lists[number] if isinstance(lists.get(number), list) else []
             if not entries:
                 continue
             with suppress(ValidationError):  # such as one with no usable step
                 name = f"sentence {number}" + f", take {(take := self._earlier.count(sentence) + 1)}" * (take > 1)
-                steps = _steps(self._spec, entries, SetUp(self._spec, scenarios, shared, goes_on=goes_on), text)
+                steps = _steps(self._spec, entries, SetUp(self._spec, scenarios, goes_on=goes_on), text)
                 steps = _started(steps, scenarios) if self._spec.kind == "watcher" else _opened(steps)
                 steps = after_shown_commands(self._spec, steps) if self._may_keep_data else steps
                 scenarios.append(Scenario(name=name, quote=sentence, checks=with_shown_files(self._spec, steps)))
@@ -148,7 +143,7 @@ def _step_schemas(spec: Spec) -> Iterator[schemas.Schema]:
 
 def _steps(spec: Spec, entries: list[Any], set_up: SetUp, reply: str) -> list[Action]:
     """Up to the first that makes no sense, since the rest would go on from it."""
-    with suppress(ValidationError, AttributeError, TypeError, KeyError):
+    with suppress(ValidationError, AttributeError, TypeError):
         for entry in entries[:_MOST_STEPS]:
             fields = _fields(spec, without_inventions(spec, _without_nulls(entry), set_up.steps))
             fields["keep"] = {name: it for name, it in fields.get("keep", {}).items() if f"{{{name}}}" in reply}

@@ -61,9 +61,14 @@ TWO_PARTS = [fenced("def step_3(n):\n    return n + 33\n"), fenced(RETYPED.parti
             LONG.replace("step_3(", "third("),
         ),
         (places("fee.py: step_3", "fee.py: fee"), [TWO_PARTS[0], fenced("def fee(:\n")], LONG),
+        (
+            places("fee.py: step_3"),
+            fenced("def step_3(n):\n    return n + 33\n\n\ndef plain(text):\n    return text\n"),
+            LONG.replace("+ 3\n", "+ 33\n"),
+        ),
         (places("fee.py: step_3", verb="remove"), "", LONG.replace("def step_3(n):\n\treturn n + 3\n\n\n", "")),
     ],
-    ids=["patch", "two parts", "add", "rename", "half of it", "remove"],
+    ids=["patch", "two parts", "add", "rename", "half of it", "a guess at another", "remove"],
 )
 def test_parts_of_a_long_file(team, ollama, tmp_path, plan, reply, expected):
     mine = write_files(tmp_path / "mine", {"fee.py": LONG})

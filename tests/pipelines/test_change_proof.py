@@ -127,15 +127,11 @@ def test_pagination_that_is_off_by_a_page_is_found_by_the_requests_own_scenario(
     assert "GET /items?page=1" in ollama.prompts("plan")[0] and "page=2" in (mine / "acceptance.toml").read_text()
 
 
-def test_each_scenario_of_a_change_starts_with_the_testers_set_up(team, ollama, tmp_path):
-    log = 'import sys\n\nwith open("n.txt", "a") as file:\n    file.write(sys.argv[1])\n'
-    mine = write_files(tmp_path / "mine", {"main.py": log})
-    edit(ollama, {"main.py": f'{log}with open("n.txt") as file:\n    print(file.read())\n'})
-    lists = {"00 set-up": [{"arguments": ["a"], "prints": ["a guess"]}], "02": runs(("c", "ac"))["01"]}
-    ollama.script |= {"request": request("new", "new"), "scenarios": lists | runs(("b", "ab"))}
-    result = team(*CHANGE, "It must print all that it has stored. The newest comes last.")
-    assert result.code == 0, result.stderr
-    assert [len(it.checks) for it in read_acceptance((mine / "acceptance.toml").read_text()).scenarios] == [2, 2]
+def test_an_old_test_that_was_updated_wrongly_is_tried_again_and_the_code_is_not_bent_to_it(team, ollama, mine):
+    write_files(mine, {"test_maths.py": TEST})
+    ollama.script["replaced"] = [{"requested": True}, {"requested": False}]
+    ollama.script["test_maths.py"] = [fenced(TEST.replace("8", it)) for it in ("13", "12")]
+    assert team(*CHANGE, TRIPLE).code == 0 and ollama.asked["maths.py"] == 1
 
 
 def test_only_the_old_test_that_is_replaced_is_given_to_the_coder(team, ollama, mine):

@@ -39,7 +39,7 @@ class Editor(Coder):
         self._around, self._file = around, plan.file(task.path)
         self._source = run.workspace.read(task.path) or ""
         self._deeds = {label: it.partition(":")[0] for label, it in self._file.parts.items()}
-        self._targets = self._find_targets()
+        self._targets, self._unseen = self._find_targets(), set[str]()
         for gone in (it for it in reversed(self._targets) if self._deeds.get(it.part.label) == "remove"):
             self._source, self._targets = _without(self._source, gone), [it for it in self._targets if it is not gone]
             self.tries *= bool(self._targets)
@@ -51,12 +51,16 @@ class Editor(Coder):
         edited = {it.name for it in self._targets or places}
         # A new file or a document calls nothing yet, so it is shown the code that the request is about.
         used = outline.used_by(self._targets or places) or outline.closest(room)
+        context = outline.fitted([it for it in [*imports, *used] if it.name not in edited], room)
+        seen = {it.name for it in [*context, *self._targets]}
+        self._unseen = {name for it in places if it.part.is_function and it.name not in seen for name in it.defines}
+        self._unseen -= {name for it in self._targets for name in it.defines}  # a method may have a namesake
         text = render(
             "edit",
             spec=self.run.spec,
             plan=self._plan,
             edits=self._around.edits,
-            context=by_file(outline.fitted([it for it in [*imports, *used] if it.name not in edited], room)),
+            context=by_file(context),
             file=self._file,
             source=self._source,
             targets=self._targets,
@@ -87,7 +91,14 @@ class Editor(Coder):
                 raise Complaint("give each part once, in a code block of its own")
             deed = self._deeds.get(meant.part.label, "" if self.task.problems else "add beside")
             source = with_parts(
-                path, source, target.part, code, replaces=deed == "rename", adds=deed == "add beside", whole=text
+                path,
+                source,
+                target.part,
+                code,
+                replaces=deed == "rename",
+                adds=deed == "add beside",
+                whole=text,
+                unseen=self._unseen,
             )
         return self.judge(path, source)
 

@@ -53,6 +53,13 @@ def failing_test_file(problem: Problem) -> str | None:
     return next(files, None) if problem.check == "tests" else None
 
 
+def _is_replaced_test(problem: Problem, progress: Progress) -> bool:
+    """It is known by its name once the coder has updated it, so that the program is not bent to that guess."""
+    if problem.line and not is_test(problem.file or ""):  # the program has crashed
+        return identity(problem) in progress.replaced_tests
+    return identity(problem).partition(": ")[0] in (it.partition(": ")[0] for it in progress.replaced_tests)
+
+
 def open_to_ruling(report: Report, spec: Spec, progress: Progress, asked: Spec) -> Iterator[tuple[Problem, Progress]]:
     """Each broken expectation that has no ruling yet, with what is remembered if the request replaces it.
 
@@ -64,7 +71,7 @@ def open_to_ruling(report: Report, spec: Spec, progress: Progress, asked: Spec) 
         command = failed_example(report, spec, problem)
         if file := failing_test_file(problem):
             tests, files = (*progress.replaced_tests, identity(problem)), (*progress.open_tests, file)
-            if identity(problem) not in progress.replaced_tests:
+            if not _is_replaced_test(problem, progress):
                 yield problem, progress.but(replaced_tests=tests, open_tests=files)
         elif is_new and problem.step and problem.step[0] in old_scenarios:
             yield problem, progress.but(replaced_steps=(*progress.replaced_steps, problem.step))
@@ -85,7 +92,7 @@ def against_the_past(report: Report, known: Report, spec: Spec, progress: Progre
     for problem in report.problems:
         if problem.severity == "error" and identity(problem) in old:
             problem = problem.model_copy(update={"severity": "warning", "message": f"Already there: {problem.message}"})
-        elif identity(problem) in progress.replaced_tests and (file := failing_test_file(problem)):
+        elif _is_replaced_test(problem, progress) and (file := failing_test_file(problem)):
             line = problem.line if problem.file == file else None
             problem = problem.model_copy(update={"file": file, "line": line, "suspects": []})
         problems.append(problem)

@@ -100,7 +100,7 @@ class Change(Team):
         usage = by_file([*tests, *outline.closest(room * (1 if tests else 2))])
         informed = spec.model_copy(update={"numbered": render("usage", spec=spec, usage=usage)})
         prefix = record.free_prefix(spec.acceptance)
-        scenarios = self.complete(ScenarioWriter(self.run, informed, sentences, is_change=True))
+        scenarios = self.complete(ScenarioWriter(self.run, informed, sentences, may_keep_data=True))
         proposals = [Proposal(scenario=it.model_copy(update={"name": prefix + it.name})) for it in scenarios]
         return state.but(proposals=[*state.proposals, *proposals], asked_for=[*state.asked_for, *sentences])
 

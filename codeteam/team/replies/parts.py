@@ -1,7 +1,7 @@
 """A reply that gives some parts of a file. Each takes the place of its namesake, and a new one goes beside them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
 from textwrap import dedent, indent
 
@@ -14,11 +14,20 @@ _WHOLE = 0.8  # of the file's parts, in a reply that gives all of it
 
 
 def with_parts(
-    path: str, source: str, target: Part, reply: str, *, replaces: bool = False, adds: bool = False, whole: str = ""
+    path: str,
+    source: str,
+    target: Part,
+    reply: str,
+    *,
+    replaces: bool = False,
+    adds: bool = False,
+    whole: str = "",
+    unseen: Collection[str] = (),
 ) -> str:
     """`target` is the part that was asked for. With `replaces`, it goes even if the reply gives it another name.
 
     With `adds`, it is only the place for new code. `whole` is all of the answer, where it has several parts.
+    `unseen` are the functions that the model was not shown, so that its versions of them can only be guesses.
     """
     lines, given = lines_of(source), lines_of(dedent(reply))
     parts = parts_of(path, source)
@@ -44,7 +53,7 @@ def with_parts(
             edits.append((start, target.end, _indented(given[piece.start : piece.end], lines[target.start])))
             continue
         new: list[str] = []
-        for it in piece.statements:
+        for it in (it for it in piece.statements if it.name not in unseen):
             code = given[it.start : it.end]
             if (old := named.get(it.name)) and not (it.is_import or old.is_import):
                 edits.append((old.start, old.end, _indented(code, lines[old.start])))
