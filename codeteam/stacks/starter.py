@@ -60,6 +60,6 @@ def _name(spec: Spec, path: str) -> str:
         is_served = path.endswith(".html") or {"static", "public"} & set(PurePosixPath(path).parts)
         return "page" if is_served or not spec.routes else spec.framework
     if spec.kind == "command":  # the starter has subcommands and a store, which would only mislead a simpler one
-        return "command" * (spec.storage == "file" and len(spec.interface) > 1)
+        return "command" * (spec.storage in ("file", "sqlite") and len(spec.interface) > 1)
     # The watcher's starter polls, which one that is to use a package may not.
     return {"sam": "sam", "watcher": "" if spec.packages else "watcher", "library": ""}.get(spec.kind, spec.framework)

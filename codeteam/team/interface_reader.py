@@ -49,6 +49,8 @@ class InterfaceReader(Assignment[Interface]):
         }
         words = schemas.array(schemas.text(60), 12)  # in one string, a small model writes prose
         other = {"arguments": words, "does": does, "sample_values": words}
+        if self._spec.kind == "command":  # among the arguments, a small model leaves it out
+            other = {"subcommand": schemas.text(40)} | other
         if self._spec.kind == "library":
             other = {"name": schemas.text(120), "does": does, "example": schemas.text(200)}
         entry = schemas.record(route if self._has_routes else other)
@@ -100,6 +102,8 @@ class InterfaceReader(Assignment[Interface]):
         does: Work = entry["does"] if entry.get("does") in get_args(Work) else "other"
         if not self._has_routes:
             names, values = (self._spec.arguments_in(entry.get(key) or []) for key in ("arguments", "sample_values"))
+            first = self._spec.arguments_in(str(entry.get("subcommand") or "").split())
+            names, values = (it if it[: len(first)] == first else first + it for it in (names, values))
             example = str(entry.get("example") or shlex.join(values))
             example = example if self._spec.kind == "library" else self._spec.for_any_program(example)
             name = str(entry.get("name") or " ".join(names) or self._spec.program)

@@ -157,6 +157,27 @@ def test_where_repairs_gain_nothing_the_architect_looks_again(team, ollama, mine
     assert result.code == 0 and (mine / "maths.py").read_text() == WRONG_MATHS, result.stderr
 
 
+def test_where_a_repair_gains_nothing_the_next_is_of_the_caller(team, ollama, tmp_path):
+    mine = shutil.copytree(ROOT / "benchmark/projects/ledger", tmp_path / "mine")
+    parts = (mine / "ledger/cli.py").read_text().split("\n\n")
+    function = next(it for it in parts if "Opened" in it).lstrip() + '\n    print("Welcome" * args.greet, end="")\n'
+    caller = (
+        next(it for it in parts if 'command("open"' in it) + '\n    sub.add_argument("--greet", type=int, default=0)\n'
+    )
+    ollama.script |= {
+        "request": request("code"),
+        "plan": places("ledger/cli.py: run_open"),
+        "replaced": {"requested": False},
+    }
+    ollama.script["ledger/cli.py"] = [
+        fenced(function),
+        fenced(function.replace('"Welcome"', "'Welcome'")),
+        fenced(caller),
+    ]
+    result = team(*CHANGE, "Like this.\n\n$ python -m ledger open bank --greet 1\nOpened bank\nWelcome")
+    assert result.code == 0, result.stderr
+
+
 def test_a_long_file_costs_only_its_function_and_each_session_of_examples_starts_afresh(team, ollama, tmp_path):
     mine = shutil.copytree(ROOT / "benchmark/projects/ledger", tmp_path / "mine")
     opening = 'examples = [{ run = "python -m ledger open bank", output = "Opened bank" }]\n'

@@ -35,11 +35,11 @@ def test_it_needs_only_a_manifest_to_be_verified(tmp_path, name, fields):
         assert_verified(checker.check(workspace))
 
 
-@pytest.fixture
-def program():
+@pytest.fixture(params=["http", "http.2"])
+def program(request):
     """Built from the shared cache, since Go's own may be empty."""
     with closing(Scratch(Toolbox(lambda question: True))) as scratch:
-        shutil.copy(STARTERS / "http/main.go", scratch.root)
+        shutil.copytree(STARTERS / request.param, scratch.root, dirs_exist_ok=True)
         (scratch.root / "go.mod").write_text("module app\n\ngo 1.22\n")
         Toolchain(scratch).prepare({"net/http", "encoding/json"}, [])
         assert scratch.run(["go", "build", "-o", "server"], timeout=600).ok

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.xdist_group("python")
 
 STARTERS = Path(stacks.__file__).parent / "starters/python"
 HIVE = {"name": "North", "weight": 31.5}
+COMMANDS = (Example("python main.py add North 10", "Added North"), Example("python main.py list", "North: 10 frames"))
 BAD_BODIES = ["{", "[]", "{}", '{"name": "", "weight": 1}']
 BAD_BODIES += [f'{{"name": "a", "weight": {it}}}' for it in ("1e999", "NaN", '"heavy"', "9" * 400)]
 
@@ -95,12 +96,12 @@ def test_the_watcher_starter(checker, tmp_path):
     verified(checker, tmp_path, "watcher", kind="watcher", acceptance=acceptance)
 
 
+def test_the_command_starter_with_sqlite(checker, tmp_path):
+    verified(checker, tmp_path, "command-sqlite", kind="command", examples=COMMANDS)
+
+
 def test_the_command_starter(checker, tmp_path):
-    examples = (
-        Example("python main.py add North 10", "Added North"),
-        Example("python main.py list", "North: 10 frames"),
-    )
-    programs = verified(checker, tmp_path, "command", kind="command", examples=examples)
+    programs = verified(checker, tmp_path, "command", kind="command", examples=COMMANDS)
     assert subprocess.run([programs / "pytest", "-q"], cwd=tmp_path, env={}).returncode == 0
     (tmp_path / "hives.json").write_text("{")
     run = subprocess.run([programs / "python", "main.py", "add", "A", "1"], cwd=tmp_path, capture_output=True)

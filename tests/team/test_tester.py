@@ -341,9 +341,10 @@ def test_no_scenario_passes_because_its_watcher_was_never_started():
     assert (second.name, third.name, third.checks) == ("sentence 2", "sentence 3", second.checks)
 
 
-def test_nothing_is_assumed_of_a_description_that_says_enough():
+@pytest.mark.parametrize("first", [[], ["add"]], ids=["apart", "said twice"])
+def test_nothing_is_assumed_of_a_description_that_says_enough(first):
     reader = InterfaceReader(None, spec_of(TEXT, kind="command"), is_new=True)
-    entry = {"arguments": ["add", "NAME"], "sample_values": ["add", "green tea"]}
+    entry = {"subcommand": "add", "arguments": [*first, "NAME"], "sample_values": [*first, "green tea"]}
     assumptions, (operation,) = read(reader, {"interface": [entry], "is_vague": False, "assumptions": ["It is 7."]})
     assert (assumptions, operation.name, operation.example) == ((), "add NAME", "{{program}} add 'green tea'")
 

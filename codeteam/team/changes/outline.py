@@ -92,6 +92,12 @@ class Outline:
         used = (it for it in self.places if it.defines & names and it.name not in own)
         return self.ranked(it for it in used if is_test(it.path) == has_tests)
 
+    def users_of(self, used: Sequence[Place]) -> list[Place]:
+        """In the program's own code."""
+        names, own = {name for it in used for name in it.defines}, {it.name for it in used}
+        others = (it for it in self.places if it.name not in own and not is_test(it.path))
+        return self.ranked(it for it in others if names.intersection(re.findall(r"\w+", it.text)))
+
     def at(self, path: str | None, line: int | None) -> list[Place]:
         return [it for it in self.places if it.path == path and line and it.part.start < line <= it.part.end]
 

@@ -20,7 +20,7 @@ from codeteam.team.changes import folder, proof, record, regressions
 from codeteam.team.changes.editor import Editor, Surroundings, parts_to_edit
 from codeteam.team.changes.form import in_form_of
 from codeteam.team.changes.locator import Locator, held_to_project
-from codeteam.team.changes.outline import Outline, by_file, places_in
+from codeteam.team.changes.outline import SHORT_LINES, Outline, by_file, places_in
 from codeteam.team.changes.past import Past
 from codeteam.team.changes.reader import Answerer, RequestReader
 from codeteam.team.changes.regressions import Replacement, identity
@@ -78,7 +78,16 @@ class Change(Team):
         task = next_repair(editable, state.report, state.tries, [])
         if task and task.mode != "repair" and state.change.plans < _MOST_PLANS:
             return Step(kind="plan")
+        if task and sum(it.path == task.path for it in state.tries) % 2:
+            task = task.model_copy(update={"part": self._likeliest_user(state, plan.file(task.path))})
         return Step(kind="write", tasks=(state.with_setback(task),)) if task else Step(kind="end")
+
+    def _likeliest_user(self, state: State, file: PlannedFile) -> str:
+        """Of the planned parts. Where repairing those gains nothing, what they need may have to come from it."""
+        outline = self._outline(state)
+        planned = [it for it in outline.places if it.path == file.path and it.part.label in file.parts]
+        is_short = outline.texts.get(file.path, "").count("\n") <= SHORT_LINES
+        return next((it.part.label for it in outline.users_of(planned) if it.path == file.path and not is_short), "")
 
     # The tester.
 
