@@ -64,8 +64,8 @@ def _two_answers(exchange: Exchange) -> tuple[str, str, dict[str, Any]]:
     if ending := exchange.ending:
         return "it keeps running", f"exit code {ending.exit_code} ({_short(ending.output[-200:], 200)})", {}
     if outcome and not action.allows_exit_code(outcome.exit_code):
-        given = f"exit code {outcome.exit_code} ({_short(outcome.output[-200:], 200)})"
-        return f"exit code {action.exit_code}", given, {"exit_code": outcome.exit_code}
+        wanted = _ending(action.exit_code, action.output or " ".join(action.contains))
+        return wanted, _ending(outcome.exit_code, outcome.output[-200:]), {"exit_code": outcome.exit_code}
     same: dict[str, Any] = {key: action.given[key] for key in ("status", "exit_code") if key in action.given}
     if exchange.response:
         same.setdefault("status", 200)
@@ -89,6 +89,12 @@ def _two_answers(exchange: Exchange) -> tuple[str, str, dict[str, Any]]:
     said = [f"shows {', then '.join(map(repr, parts))}"] * bool(parts)
     said += [f"does not show {' or '.join(map(repr, action.lacks))}"] * bool(action.lacks)
     return f"it {' and '.join(said)}" if said else str(exchange.fault), f"it shows {shown!r}", same
+
+
+def _ending(exit_code: int | str | None, output: str) -> str:
+    """Given two bare numbers, a small model loses track of which one is the success."""
+    ending = "it succeeds" if exit_code == 0 else f"it fails with exit code {exit_code}"
+    return f"{ending}, and prints {_short(output, 200)!r}" if output.strip() else ending
 
 
 def _holds(value: Any, action: Action) -> bool:
