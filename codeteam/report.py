@@ -71,6 +71,7 @@ class Dispute(BaseModel, frozen=True):
     expected: str
     given: str
     as_given: Action  # the step, had it expected what the code gave
+    exchange: str = ""  # what was sent, and all of the answer
     ruling: Ruling | None = None
 
 

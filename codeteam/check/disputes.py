@@ -40,6 +40,7 @@ def dispute_over(
         expected=_short(expected, 600),
         given=clean(_short(given, 600)),
         as_given=scenario.checks[step].expecting(**expectations),
+        exchange=clean(summary_of(exchange)),
         ruling=ruling,
     )
 

@@ -148,6 +148,7 @@ def test_code_is_not_bent_to_a_tester_that_misuses_the_project(team, ollama, min
     ollama.script |= {"scenarios": [runs((0, 1), (5, 15)), runs((5, 15))], "replaced": {"requested": False}}
     assert team(*CHANGE, TRIPLE).code == 0
     assert ollama.asked["maths.py"] == 1 and "dispute" not in ollama.asked
+    assert "main.py 0 -> 0" in ollama.prompts("replaced")[0] and "main.py 0 -> 0" in ollama.prompts("scenarios")[1]
 
 
 def test_where_repairs_gain_nothing_the_architect_looks_again(team, ollama, mine):

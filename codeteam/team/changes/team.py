@@ -35,6 +35,7 @@ from codeteam.team.team import Team
 
 _MOST_PLANS = 2
 _MOST_CATCH_UPS = 3
+_MOST_MISUSES = 3
 _README_TOKENS = 900
 _USAGE_TOKENS = 500  # of tests, and as many of code, from which the tester learns how the project is used
 _DIFF_TOKENS = 700
@@ -107,11 +108,21 @@ class Change(Team):
         outline, room = self._outline(state, texts=self._past.texts()), min(_USAGE_TOKENS, self._room // 10)
         tests = outline.closest(room, tests=True)
         usage = by_file([*tests, *outline.closest(room * (1 if tests else 2))])
-        informed = spec.model_copy(update={"numbered": render("usage", spec=spec, usage=usage)})
+        informed = spec.model_copy(
+            update={"numbered": render("usage", spec=spec, usage=usage, misuses=self._misuses(state))}
+        )
         prefix = record.free_prefix(spec.acceptance)
         scenarios = self.complete(ScenarioWriter(self.run, informed, sentences, may_keep_data=True))
         proposals = [Proposal(scenario=it.model_copy(update={"name": prefix + it.name})) for it in scenarios]
         return state.but(proposals=[*state.proposals, *proposals], asked_for=[*state.asked_for, *sentences])
+
+    def _misuses(self, state: State) -> list[str]:
+        """What the project as it was answered at the steps that were found wrong. That tells nothing of the edit."""
+        wrong = {(it.scenario, it.step, it.given) for it in state.report.disputes if it.ruling == "overruled"}
+        old = self._before().disputes if wrong else []
+        return list(dict.fromkeys(it.exchange for it in old if (it.scenario, it.step, it.given) in wrong))[
+            -_MOST_MISUSES:
+        ]
 
     # The architect.
 
@@ -243,7 +254,7 @@ class Change(Team):
         # Where the answer is the one from before the change, the tester may only have misused the project.
         unchanged = {(it.scenario, it.step, it.given) for it in self._before().disputes}
         for it in (it for it in state.report.disputes if it.ruling is None):
-            exchange = "\n".join([*it.before[-4:], f"{it.sent} -> {it.given}"])
+            exchange = "\n".join([*it.before[-4:], it.exchange or f"{it.sent} -> {it.given}"])
             if (it.scenario, it.step, it.given) not in unchanged or self.complete(Replacement(run, exchange=exchange)):
                 break
             run.journal.record(Settled(dispute=it.model_copy(update={"ruling": "overruled"})))
