@@ -20,6 +20,7 @@ from codeteam.store.workspace import is_safe_path
 
 __all__ = ["Example", "Operation", "Reading", "Route", "Spec", "find_named", "read_description"]
 
+_LAUNCH = r"(?:python3?|node|npx tsx|go run) (?:-m )?[^\s-]\S*"
 _INTERPRETERS = {command for language in LANGUAGES.values() for command in language.commands}
 
 
@@ -111,9 +112,9 @@ class Spec(Reading):
     def arguments_in(self, words: Iterable[object]) -> list[str]:
         """A small model puts the program's name before them, and may give that whole line as one word."""
         given = list(map(str, words))
-        if len(given) == 1 and given[0].startswith(f"{self.program} "):
+        if len(given) == 1 and (start := re.match(rf"(?:{re.escape(self.program)}|{_LAUNCH}) ", given[0])):
             with suppress(ValueError):
-                given = shlex.split(given[0])
+                given = shlex.split(given[0][start.end() :])
         return list(dropwhile([self.program, *self.program.split()].__contains__, given))
 
     def for_any_program(self, command: str) -> str:
@@ -123,7 +124,7 @@ class Spec(Reading):
             self.program,
             *(it.command.partition(" ")[0] for it in self.examples[-1:] if self.program == "program"),
         ]
-        forms = [*map(re.escape, names), r"(?:python3?|node|npx tsx|go run) (?:-m )?[^\s-]\S*"]
+        forms = [*map(re.escape, names), _LAUNCH]
         general, count = re.subn(rf"(^|[|&;] *)(?:{'|'.join(forms)})(?!\S)", rf"\1{PROGRAM}", command)
         return general if count or PROGRAM in command else f"{PROGRAM} {command}".strip()
 

@@ -179,6 +179,18 @@ def test_where_a_repair_gains_nothing_the_next_is_of_the_caller(team, ollama, tm
     assert result.code == 0, result.stderr
 
 
+def test_the_coder_sees_the_fields_and_the_functions_that_the_request_is_about(team, ollama, tmp_path):
+    shutil.copytree(ROOT / "benchmark/projects/ledger", tmp_path / "mine")
+    ollama.script |= {
+        "request": request("code"),
+        "plan": places("ledger/book.py: Book.transfer"),
+        "ledger/book.py": "No.",
+    }
+    team(*CHANGE, "--max-iterations", 0, "A transfer depends on the balance of its account.")
+    prompt = ollama.prompts("ledger/book.py")[0]
+    assert "class Account:\n\n    name: str" in prompt and "def balance(" in prompt
+
+
 def test_a_long_file_costs_only_its_function_and_each_session_of_examples_starts_afresh(team, ollama, tmp_path):
     mine = shutil.copytree(ROOT / "benchmark/projects/ledger", tmp_path / "mine")
     opening = 'examples = [{ run = "python -m ledger open bank", output = "Opened bank" }]\n'

@@ -354,6 +354,7 @@ def test_nothing_is_assumed_of_a_description_that_says_enough(first):
     [
         ({"arguments": ["in.csv"]}, {"in.csv": "a,1\n"}),
         ({"arguments": ["python sum.py in.csv"]}, {"in.csv": "a,1\n"}),
+        ({"arguments": ["python3 -m sum in.csv"]}, {"in.csv": "a,1\n"}),
         ({"arguments": ["in.csv"], "files": {"in.csv": ["b,2"]}}, {"in.csv": "b,2\n"}),
         ({"arguments": ["in.csv"], "exit_code": 1}, {}),
     ],

@@ -50,7 +50,7 @@ class Editor(Coder):
         imports = [it for it in places if self._targets and any(one.is_import for one in it.part.statements)]
         edited = {it.name for it in self._targets or places}
         # A new file or a document calls nothing yet, so it is shown the code that the request is about.
-        used = outline.used_by(self._targets or places) or outline.closest(room)
+        used = outline.needed_for(self._targets) if self._targets else outline.used_by(places) or outline.closest(room)
         context = outline.fitted([it for it in [*imports, *used] if it.name not in edited], room)
         seen = {it.name for it in [*context, *self._targets]}
         self._unseen = {name for it in places if it.part.is_function and it.name not in seen for name in it.defines}

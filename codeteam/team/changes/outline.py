@@ -20,6 +20,7 @@ SHORT_LINES = 60  # of a file that is edited whole
 _MOST_PARSED = 40  # files
 _LONGEST_FILE = 400_000  # characters. A longer one is generated
 _LEAST_MAPPED = 8  # lines
+_MOST_RELATED = 2
 _STEM = 6  # letters, so that two forms of a word meet in any language
 
 
@@ -28,6 +29,7 @@ class Place:
     path: str
     part: Part
     text: str
+    heading: str = ""  # the line that opens its class
 
     @property
     def name(self) -> str:
@@ -47,7 +49,12 @@ class Place:
 
 def places_in(path: str, source: str) -> list[Place]:
     lines = lines_of(source)
-    return [Place(path, part, part.text(lines)) for part in parts_of(path, source)]
+
+    def heading(part: Part) -> str:
+        classes = (it for it in part.owners[:1] if it.name[:1].isupper())
+        return next((line for it in classes for line in lines[it.start : it.end] if it.name in line), "")
+
+    return [Place(path, part, part.text(lines), heading(part)) for part in parts_of(path, source)]
 
 
 class Outline:
@@ -92,6 +99,15 @@ class Outline:
         used = (it for it in self.places if it.defines & names and it.name not in own)
         return self.ranked(it for it in used if is_test(it.path) == has_tests)
 
+    def needed_for(self, targets: Sequence[Place]) -> list[Place]:
+        """What an edit of these may use: what they use now, the fields of the classes spoken of, and related code."""
+        words, is_of_tests = set(_words(self._about)), any(is_test(it.path) for it in targets)
+        others = self.ranked(it for it in self.places if is_test(it.path) == is_of_tests and it not in targets)
+        fields = (it for it in others if it.heading and not it.part.is_function)
+        fields = (it for it in fields if words.issuperset(_words(it.part.owners[0].name)))
+        related = [it for it in others if it.part.is_function][: _MOST_RELATED * (not is_of_tests)]
+        return [*self.used_by(targets), *fields, *related]
+
     def users_of(self, used: Sequence[Place]) -> list[Place]:
         """In the program's own code."""
         names, own = {name for it in used for name in it.defines}, {it.name for it in used}
@@ -111,7 +127,8 @@ class Outline:
 def by_file(places: Iterable[Place]) -> dict[str, str]:
     texts: dict[str, list[str]] = {}
     for place in places:
-        texts.setdefault(place.path, []).append(place.text)
+        parts = texts.setdefault(place.path, [])
+        parts += [place.heading] * bool(place.heading and place.heading not in parts) + [place.text]
     return {path: "\n\n".join(parts) for path, parts in texts.items()}
 
 
