@@ -84,3 +84,16 @@ def test_a_short_file_is_edited_whole_unless_one_part_is_all_that_is_named(team,
     ollama.script |= {"request": request("code", kind="library"), "plan": plan, "fee.py": fenced(RETYPED)}
     team("--change", "-o", "mine", "--max-iterations", 0, "Tidy the fee.")
     assert ["This is fee.py now" in it for it in ollama.prompts("fee.py")] == [is_whole]
+
+
+def test_an_import_goes_above_a_class_and_the_coder_sees_the_exports(team, ollama, tmp_path):
+    old = "class Fee {\n  of(days) {\n    return 5 * days;\n  }\n}\n\nmodule.exports = { Fee };\n"
+    mine = write_files(tmp_path / "mine", {"fee.js": old})
+    added = "const assert = require('node:assert');\n"
+    reply = fenced(f"{added}\nclass Fee {{\n  of(days) {{\n    assert(days);\n    return 5 * days;\n  }}\n}}\n")
+    ollama.script |= {"request": request("code", kind="library"), "plan": places("fee.js: Fee.of"), "fee.js": reply}
+    result = team("--change", "-o", "mine", "--max-iterations", 0, "Assert the days.")
+    assert (mine / "fee.js").read_text() == added + "\n" + old.replace("return", "assert(days);\n    return"), (
+        result.stderr
+    )
+    assert "module.exports = { Fee };" in ollama.prompts("fee.js")[0]

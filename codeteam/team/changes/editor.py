@@ -47,13 +47,13 @@ class Editor(Coder):
     def prompt(self) -> Prompt:
         path, outline, problems = self.subject, self._around.outline, self.task.problems[:_MOST_PROBLEMS]
         room, places = min(_CONTEXT_TOKENS, self.room // 5), places_in(path, self._source)
-        imports = [it for it in places if self._targets and any(one.is_import for one in it.part.statements)]
+        imports = [it for it in places if self._targets and it.is_import_or_export]
         edited = {it.name for it in self._targets or places}
         # A new file or a document calls nothing yet, so it is shown the code that the request is about.
         used = outline.needed_for(self._targets) if self._targets else outline.used_by(places) or outline.closest(room)
         context = outline.fitted([it for it in [*imports, *used] if it.name not in edited], room)
         seen = {it.name for it in [*context, *self._targets]}
-        self._unseen = {name for it in places if it.part.is_function and it.name not in seen for name in it.defines}
+        self._unseen = {name for it in places if it.name not in seen for name in it.defines}
         self._unseen -= {name for it in self._targets for name in it.defines}  # a method may have a namesake
         text = render(
             "edit",

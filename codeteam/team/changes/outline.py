@@ -41,6 +41,10 @@ class Place:
         is_long = self.part.end - self.part.start >= _LEAST_MAPPED and not self.part.statements[0].is_import
         return self.part.is_function or is_long
 
+    @property
+    def is_import_or_export(self) -> bool:
+        return any(it.is_import or it.name == "module.exports" for it in self.part.statements)
+
     @cached_property
     def defines(self) -> set[str]:
         is_local = self.part.owners and not self.part.is_function

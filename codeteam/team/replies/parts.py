@@ -27,7 +27,7 @@ def with_parts(
     """`target` is the part that was asked for. With `replaces`, it goes even if the reply gives it another name.
 
     With `adds`, it is only the place for new code. `whole` is all of the answer, where it has several parts.
-    `unseen` are the functions that the model was not shown, so that its versions of them can only be guesses.
+    `unseen` names what the model was not shown, so that its versions of those can only be guesses.
     """
     lines, given = lines_of(source), lines_of(dedent(reply))
     parts = parts_of(path, source)
@@ -118,7 +118,8 @@ def _import(code: list[str], parts: list[Part], lines: list[str]) -> list[tuple[
     imports = [it for part in parts for it in part.statements if it.is_import]
     if same := next((it for it in imports if lines[it.start] == code[0]), None):
         return [(same.end - 1, same.end - 1, [line for line in code if line not in lines[same.start : same.end]])]
-    first = next((part.start for part in parts if not part.label.startswith(('"', "'", "#!"))), 0)
+    code_parts = (part for part in parts if not part.label.startswith(('"', "'", "#!")))
+    first = next(((part.owners[0] if part.owners else part).start for part in code_parts), 0)
     place = imports[-1].end if imports else first + lines[first].startswith("#!")
     return [(place, place, code if imports else [*code, ""])]
 
