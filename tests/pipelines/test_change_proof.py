@@ -7,7 +7,7 @@ import pytest
 from codeteam.spec.acceptance import read_acceptance
 from tests.in_process import everything_in, write_files
 from tests.pipelines.changing import edit, places, request
-from tests.scripted_ollama import fenced, siding_with
+from tests.scripted_ollama import Say, fenced, siding_with
 from tests.scripts import DESCRIPTION, MATHS, PROJECT, ROOT, WRONG_MATHS
 
 CHANGE = ("--change", "-o", "mine", "--max-iterations", 2)
@@ -173,9 +173,12 @@ def test_where_a_repair_gains_nothing_the_next_is_of_the_caller(team, ollama, tm
     ollama.script["ledger/cli.py"] = [
         fenced(function),
         fenced(function.replace('"Welcome"', "'Welcome'")),
-        fenced(caller),
+        Say(caller.removeprefix("    sub =")),
     ]
-    result = team(*CHANGE, "Like this.\n\n$ python -m ledger open bank --greet 1\nOpened bank\nWelcome")
+    ollama.models["begun"] = {"template": "$last"}
+    result = team(
+        *CHANGE, "--model", "begun", "Like this.\n\n$ python -m ledger open bank --greet 1\nOpened bank\nWelcome"
+    )
     assert result.code == 0, result.stderr
 
 

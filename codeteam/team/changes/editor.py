@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from codeteam.check import is_test, statements_of, syntax_problem
 from codeteam.plan import Plan, PlannedFile
@@ -21,6 +21,7 @@ from codeteam.team.replies.patches import apply_patch, is_patch
 
 _MOST_PROBLEMS = 3
 _CONTEXT_TOKENS = 900
+_OPENING = re.compile(r"[^=(\n]+(?:=|(?=\())")  # it ends where a space that a server trims does not matter
 _BLOCK = re.compile(r"^(`{3,})[^`\n]*\n.*?^\1 *$", re.M | re.S)
 
 
@@ -69,7 +70,18 @@ class Editor(Coder):
             setback=self.task.setback,
             complaint=self.complaint,
         )
-        return Prompt(text, temperature=self.temperature) if len(self._targets) > 1 else self.for_one_block(text)
+        if len(self._targets) > 1:
+            return Prompt(text, temperature=self.temperature)
+        prompt = self.for_one_block(text)
+        return replace(prompt, prefill=prompt.prefill + self._opening()) if prompt.prefill else prompt
+
+    def _opening(self) -> str:
+        """Asked to repair a few lines of a caller, a small model writes the function that they call instead."""
+        is_callers = (
+            self.task.part and self.task.mode != "draft" and self._targets and not self._targets[0].part.is_function
+        )
+        opening = _OPENING.match(self._targets[0].text) if is_callers and not self.complaints else None
+        return f"\n{opening[0]}" if opening else ""
 
     def watch(self, text: str, prompt: Prompt) -> str:
         return ""
