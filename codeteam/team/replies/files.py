@@ -33,10 +33,9 @@ def read_file(reply: str, path: str, prefill: str = "") -> str:
     """Raises Complaint. With a `prefill`, the model may have continued it or begun again."""
     if not prefill or _begins_again(reply):
         return _read(reply, path)
-    if "\n" in prefill:  # it has begun the code too
-        return _read(prefill + reply, path)
     # A server may trim the line end after the fence, and the first line would then pass for the fence's label.
-    continued = _read(prefill + "\n" * (not re.match(r"\s|\w*\s*\n", reply)) + reply, path)
+    is_trimmed = "\n" not in prefill and not re.match(r"\s|\w*\s*\n", reply)
+    continued = _read(prefill + "\n" * is_trimmed + reply, path)
     if syntax_problem(path, continued):
         try:
             fresh = _read(reply, path)
