@@ -97,3 +97,13 @@ def test_an_import_goes_above_a_class_and_the_coder_sees_the_exports(team, ollam
         result.stderr
     )
     assert "module.exports = { Fee };" in ollama.prompts("fee.js")[0]
+
+
+def test_a_fence_in_the_users_file_does_not_end_the_reply(team, ollama, tmp_path):
+    old = "Install:\n```\nmake\n```\nThen run it.\n"
+    mine = write_files(tmp_path / "mine", {"notes.txt": old, "fee.py": FEE})
+    ollama.models["begun"], new = {"template": "$last"}, old.replace("make", "make all")
+    ollama.script |= {"request": request("code", kind="library"), "plan": places("notes.txt")}
+    ollama.script["notes.txt"] = f"````\n{new}````"
+    result = team("--change", "-o", "mine", "--model", "begun", "Say make all in notes.txt.")
+    assert (mine / "notes.txt").read_text() == new, result.stderr

@@ -11,7 +11,7 @@ from codeteam.stacks.parts import lines_of
 from codeteam.team.assignment import Complaint, Prompt
 from codeteam.team.changes.folder import original_text
 from codeteam.team.changes.form import in_form_of, indented_like
-from codeteam.team.changes.outline import SHORT_LINES, Outline, Place, by_file, places_in
+from codeteam.team.changes.outline import Outline, Place, by_file, is_short, places_in
 from codeteam.team.coder import Coder, Task, Written, with_its_line
 from codeteam.team.prompting import count_tokens, render
 from codeteam.team.replies import without_reasoning
@@ -70,7 +70,7 @@ class Editor(Coder):
             setback=self.task.setback,
             complaint=self.complaint,
         )
-        if len(self._targets) > 1:
+        if len(self._targets) > 1 or "```" in self._source:  # a fence in the file would end the reply early
             return Prompt(text, temperature=self.temperature)
         prompt = self.for_one_block(text)
         return replace(prompt, prefill=prompt.prefill + self._opening()) if prompt.prefill else prompt
@@ -152,7 +152,7 @@ class Editor(Coder):
         said = "\n".join(map(str, self.task.problems))
         lines = [int(it) for it in re.findall(rf"{re.escape(path)}:(\d+)", said)]
         faulty = [it for it in places if any(it.part.start < line <= it.part.end for line in lines)]
-        if self._source.count("\n") <= SHORT_LINES and count_tokens(self._source) <= self.room // 4:
+        if is_short(self._source) and count_tokens(self._source) <= self.room // 4:
             # Given all of a user's tests, a small model alters those that pass.
             return faulty if is_test(path) and path in self.run.original else []
         planned = [it for it in places if it.part.label in self._file.parts]
@@ -170,7 +170,7 @@ class Editor(Coder):
 def parts_to_edit(file: PlannedFile, source: str) -> list[str]:
     """The labels of those that get a call each. A short file with several is edited whole."""
     labels = {it.part.label for it in places_in(file.path, source)}
-    is_whole = len(file.parts) > 1 and source.count("\n") <= SHORT_LINES
+    is_whole = len(file.parts) > 1 and is_short(source)
     return [] if is_whole else [it for it in file.parts if it in labels]
 
 

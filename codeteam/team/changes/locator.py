@@ -14,7 +14,7 @@ from codeteam.spec import find_named
 from codeteam.stacks.files import sources
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
-from codeteam.team.changes.outline import SHORT_LINES, Outline
+from codeteam.team.changes.outline import Outline, is_short
 from codeteam.team.prompting import render
 from codeteam.team.replies import json_object, strings_in, without_reasoning
 from codeteam.team.replies.plans import check_paths, clean_path, read_plan
@@ -48,7 +48,7 @@ class Locator(Assignment[Plan]):
         shown = outline.closest(min(_CODE_TOKENS, self.room // 4), crashes)
         names = [*(f"{path}: {it}" for path, labels in listing.items() for it in labels), *(it.name for it in shown)]
         # A long file is edited by its parts, and a small model that may name just the file does so.
-        whole = [it for it, labels in listing.items() if not labels or outline.texts[it].count("\n") <= SHORT_LINES]
+        whole = [it for it, labels in listing.items() if not labels or is_short(outline.texts[it])]
         places = [*dict.fromkeys(names), *whole]
         edit = {"place": schemas.one_of(places), "verb": schemas.one_of(DEEDS), "what": schemas.text(240)}
         fields = {
@@ -95,7 +95,7 @@ class Locator(Assignment[Plan]):
                 if verb == "remove" and "".join(re.findall(r"\w+", label)[-1:]) not in self.run.spec.text:
                     verb = DEEDS[0]  # a part goes with no coder only if the request names it
                 file.parts[label] = f"{DEEDS[0]}: {file.purpose}" if label in file.parts else f"{verb}: {what}"
-            elif self._outline.texts.get(path, "").count("\n") <= SHORT_LINES:
+            elif is_short(self._outline.texts.get(path, "")):
                 whole.add(path)
         for path in whole:
             files[path].parts.clear()

@@ -16,7 +16,7 @@ from codeteam.team.prompting import count_tokens
 
 T = TypeVar("T")
 
-SHORT_LINES = 60  # of a file that is edited whole
+_SHORT_LINES = 60  # of a file that is edited whole
 _MOST_PARSED = 40  # files
 _LONGEST_FILE = 400_000  # characters. A longer one is generated
 _LEAST_MAPPED = 8  # lines
@@ -49,6 +49,10 @@ class Place:
     def defines(self) -> set[str]:
         is_local = self.part.owners and not self.part.is_function
         return {it.name for it in self.part.statements if it.name.isidentifier() and not (it.is_import or is_local)}
+
+
+def is_short(source: str) -> bool:
+    return source.count("\n") <= _SHORT_LINES
 
 
 def places_in(path: str, source: str) -> list[Place]:

@@ -20,7 +20,7 @@ from codeteam.team.changes import folder, proof, record, regressions
 from codeteam.team.changes.editor import Editor, Surroundings, parts_to_edit
 from codeteam.team.changes.form import in_form_of
 from codeteam.team.changes.locator import Locator, held_to_project
-from codeteam.team.changes.outline import SHORT_LINES, Outline, by_file, places_in
+from codeteam.team.changes.outline import Outline, by_file, is_short, places_in
 from codeteam.team.changes.past import Past
 from codeteam.team.changes.reader import Answerer, RequestReader
 from codeteam.team.changes.regressions import Replacement, identity
@@ -87,8 +87,8 @@ class Change(Team):
         """Of the planned parts. Where repairing those gains nothing, what they need may have to come from it."""
         outline = self._outline(state)
         planned = [it for it in outline.places if it.path == file.path and it.part.label in file.parts]
-        is_short = outline.texts.get(file.path, "").count("\n") <= SHORT_LINES
-        return next((it.part.label for it in outline.users_of(planned) if it.path == file.path and not is_short), "")
+        users = [it.part.label for it in outline.users_of(planned) if it.path == file.path]
+        return users[0] if users and not is_short(outline.texts[file.path]) else ""
 
     # The tester.
 
