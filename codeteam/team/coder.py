@@ -199,6 +199,11 @@ class Coder(Assignment[Written | None]):
             hints.append("It takes its input and prints its output exactly as the examples show, with no other words.")
             if all(it.command.startswith(f"{spec.program} ") and "<" not in it.command for it in spec.examples):
                 hints.append("The examples give it command-line arguments, and type nothing at the keyboard.")
+        elif path == entry and spec.kind == "command":  # or a small model prints the starter's messages
+            hints.append(
+                "It prints what the description says, in that format and language, "
+                "and ends with the exit codes that it gives."
+            )
         return hints
 
 
