@@ -74,6 +74,11 @@ class Dispute(BaseModel, frozen=True):
     exchange: str = ""  # what was sent, and all of the answer
     ruling: Ruling | None = None
 
+    @property
+    def identity(self) -> tuple[str, int, str]:
+        """The same in two checks where the same step got the same answer."""
+        return self.scenario, self.step, self.given
+
 
 class Report(BaseModel):
     checks: list[Check] = []

@@ -118,11 +118,9 @@ class Change(Team):
 
     def _misuses(self, state: State) -> list[str]:
         """What the project as it was answered at the steps that were found wrong. That tells nothing of the edit."""
-        wrong = {(it.scenario, it.step, it.given) for it in state.report.disputes if it.ruling == "overruled"}
+        wrong = {it.identity for it in state.report.disputes if it.ruling == "overruled"}
         old = self._before().disputes if wrong else []
-        return list(dict.fromkeys(it.exchange for it in old if (it.scenario, it.step, it.given) in wrong))[
-            -_MOST_MISUSES:
-        ]
+        return list(dict.fromkeys(it.exchange for it in old if it.identity in wrong))[-_MOST_MISUSES:]
 
     # The architect.
 
@@ -252,10 +250,10 @@ class Change(Team):
                 return state.but(change=progress, tries=[], spec_digest="stale")
             return state.but(change=state.change.but(judged=(*state.change.judged, identity(problem))))
         # Where the answer is the one from before the change, the tester may only have misused the project.
-        unchanged = {(it.scenario, it.step, it.given) for it in self._before().disputes}
+        unchanged = {it.identity for it in self._before().disputes}
         for it in (it for it in state.report.disputes if it.ruling is None):
             exchange = "\n".join([*it.before[-4:], it.exchange or f"{it.sent} -> {it.given}"])
-            if (it.scenario, it.step, it.given) not in unchanged or self.complete(Replacement(run, exchange=exchange)):
+            if it.identity not in unchanged or self.complete(Replacement(run, exchange=exchange)):
                 break
             run.journal.record(Settled(dispute=it.model_copy(update={"ruling": "overruled"})))
             return state.with_ruling(it, "overruled")
