@@ -42,4 +42,5 @@ def stores(step: Action) -> bool:
 
 
 def _makes(step: Action, collection: str) -> bool:
-    return stores(step) and step.request.rpartition("/")[2].casefold().startswith(collection.casefold())
+    is_its = step.request.rpartition("/")[2].casefold().startswith(collection.casefold())
+    return is_its and step.request.startswith("POST ") and stores(step)
