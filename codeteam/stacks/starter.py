@@ -16,6 +16,7 @@ from codeteam.store.workspace import Workspace
 
 FOLDER = Path(__file__).with_name("starters")
 _BY_KIND = ("command", "page", "sam", "watcher")
+_COMMAND_BY_STORAGE = {"file": "command", "sqlite": "command-sqlite"}
 _USUAL_SERVER = {"python": "flask", "javascript": "express", "typescript": "express"}
 
 
@@ -60,6 +61,6 @@ def _name(spec: Spec, path: str) -> str:
         is_served = path.endswith(".html") or {"static", "public"} & set(PurePosixPath(path).parts)
         return "page" if is_served or not spec.routes else spec.framework
     if spec.kind == "command":  # the starter has subcommands and a store, which would only mislead a simpler one
-        return "command" * (spec.storage in ("file", "sqlite") and len(spec.interface) > 1)
+        return _COMMAND_BY_STORAGE.get(spec.storage, "") if len(spec.interface) > 1 else ""
     # The watcher's starter polls, which one that is to use a package may not.
     return {"sam": "sam", "watcher": "" if spec.packages else "watcher", "library": ""}.get(spec.kind, spec.framework)
