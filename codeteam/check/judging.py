@@ -120,8 +120,12 @@ def _problem(
     lines.append(
         f'The description says: "{scenario.quote[:400]}"' if scenario.quote else f"It must hold: {scenario.name}"
     )
+    crash, line = context.crash(clean(exchange.logged)), None
+    if crash and crash.bug and crash.file:
+        lines.insert(1, f"The cause is this error, which a handler hides: {crash.message}")
+        blamed, line = crash.file, crash.line
     suspects = context.suspects(file, blamed)
-    return Problem(check="scenarios", file=blamed, message=clean("\n".join(lines)), suspects=suspects)
+    return Problem(check="scenarios", file=blamed, line=line, message=clean("\n".join(lines)), suspects=suspects)
 
 
 def _blamed(context: Context, exchange: Exchange, file: str | None) -> str | None:

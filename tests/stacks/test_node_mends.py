@@ -184,3 +184,10 @@ def test_a_page_is_made_to_load_its_planned_script(tmp_path, html, script, addre
     files = {html: "<head></head><body></body>", script: "document.title = 'A';"}
     texts = mend(tmp_path, files, Spec(kind="page"), plan_of(*files), scaffold=True)
     assert f'<script src="{address}"></script>' in texts[html] and "package.json" not in texts
+
+
+@pytest.mark.parametrize(("source", "build"), [("app.js", None), ("app.ts", "tsc -p .")])
+def test_a_coders_script_compiles_only_where_there_is_typescript(tmp_path, source, build):
+    spec, plan = Spec(files=("package.json",)), plan_of(source, "package.json")
+    files = {source: "console.log(1);", "package.json": '{"scripts": {"build": "tsc -p ."}}'}
+    assert manifest_of(tmp_path, files, spec, plan)["scripts"].get("build") == build

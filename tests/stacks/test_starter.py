@@ -21,7 +21,7 @@ def test_a_starter_has_no_more_source_files_than_the_plan(planned, shown):
 
 @pytest.mark.parametrize(("language", "shown"), [("python", ["main.py", "store.py"]), ("javascript", [])])
 def test_a_command_with_a_database_is_shown_no_starter_that_keeps_a_file(language, shown):
-    spec = Spec(kind="command", language=language, storage="sqlite", interface=(Operation(), Operation()))
+    spec = Spec(kind="command", language=language, storage="sqlite", interface=(Operation(name="add"),) * 2)
     assert sources(list(starter_texts(spec))) == shown
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 from codeteam.report import Problem
@@ -35,8 +36,9 @@ class Installer:
         """Make node and npm usable in the sandbox."""
         for program in () if self._runtime.private else self._runtime.programs:
             self.scratch.allow(program)
+        preload = shutil.copy(Path(__file__).with_name("caught_errors.cjs"), self.scratch.packages)
         self.scratch.env |= {
-            "NODE_OPTIONS": "--enable-source-maps",
+            "NODE_OPTIONS": f'--enable-source-maps --require "{preload}"',
             "NODE_NO_WARNINGS": "1",
             "NODE_COMPILE_CACHE": str(self.scratch.cache / "node"),
             "NPM_CONFIG_UPDATE_NOTIFIER": "false",

@@ -70,6 +70,8 @@ def scaffold_manifest(package: Package) -> Json:
         "start": is_ours or not all(map(package.source_of, run_files(package.scripts.get("start", "")))),
         "test": is_ours or runner != runner_of(package) or "no test specified" in package.scripts.get("test", ""),
     }
+    if not (package.is_typescript or TSCONFIG in package.expected):  # then the compiler only prints its help
+        unfit |= {name: True for name, it in package.scripts.items() if it.split()[:1] == ["tsc"]}
     theirs = {name: it for name, it in package.scripts.items() if not unfit.get(name, is_ours and name in ours)}
     manifest |= {"type": "module" if esm else "commonjs", "scripts": ours | theirs}
     if not is_ours and "engines" not in spec.text:
