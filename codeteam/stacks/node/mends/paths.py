@@ -19,15 +19,21 @@ def mend_paths(mending: Mending, package: Package) -> None:
             mending.write(path, source, f"Corrected the import path {changes}")
 
 
-def mend_styles(mending: Mending, package: Package) -> None:
-    """Models import the style sheet of a framework's template from habit, whether it is planned or not."""
+def mend_idle_imports(mending: Mending, package: Package) -> None:
+    """Models import a template's style sheet from habit, and with one repaired function, the rest of its own file."""
     for path, module in package.modules.items() if mending.scaffold else ():
-        sheets = (it for it in module.imports if it.is_relative and it.specifier.endswith(".css") and not it.bindings)
-        lost = {it.specifier: it.span for it in sheets if it.span and not package.resolve(path, it)}
-        if lost and not module.broken:
+        idle = {it.specifier: it.span for it in module.imports if it.span and _is_idle(package, path, it)}
+        if idle and not module.broken:
             data = module.source.encode(errors="replace")
-            edits = [(start, end + data.startswith(b"\n", end), "") for start, end in lost.values()]
-            mending.write(path, edited(module.source, edits), f"Dropped the import of {', '.join(lost)}: no such file")
+            edits = [(start, end + data.startswith(b"\n", end), "") for start, end in idle.values()]
+            reason = "no other file has that name"
+            mending.write(path, edited(module.source, edits), f"Dropped the import of {', '.join(idle)}: {reason}")
+
+
+def _is_idle(package: Package, path: str, statement: Import) -> bool:
+    is_sheet = statement.is_relative and statement.specifier.endswith(".css") and not statement.bindings
+    target = package.resolve(path, statement)
+    return (is_sheet and not target) or (target == path and statement.is_relative)
 
 
 def right_specifier(package: Package, module: Module, statement: Import) -> str | None:
