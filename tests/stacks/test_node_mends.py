@@ -191,3 +191,9 @@ def test_a_coders_script_compiles_only_where_there_is_typescript(tmp_path, sourc
     spec, plan = Spec(files=("package.json",)), plan_of(source, "package.json")
     files = {source: "console.log(1);", "package.json": '{"scripts": {"build": "tsc -p ."}}'}
     assert manifest_of(tmp_path, files, spec, plan)["scripts"].get("build") == build
+
+
+def test_a_files_import_of_itself_is_dropped(tmp_path):
+    rest = "export interface Tide {}\nexport const tides: Tide[] = [];\n"
+    texts = mend(tmp_path, {"src/tides.ts": "import { Tide } from './tides';\n" + rest}, Spec(), scaffold=True)
+    assert texts["src/tides.ts"] == rest

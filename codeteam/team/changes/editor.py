@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from codeteam.check import is_test, statements_of, syntax_problem
-from codeteam.plan import Plan, PlannedFile
+from codeteam.plan import Plan
 from codeteam.run import Run
 from codeteam.stacks.parts import lines_of
 from codeteam.team.assignment import Complaint, Prompt
@@ -40,28 +40,19 @@ class Editor(Coder):
         self._around, self._file = around, plan.file(task.path)
         self._source = run.workspace.read(task.path) or ""
         self._deeds = {label: it.partition(":")[0] for label, it in self._file.parts.items()}
-        self._targets, self._unseen = self._find_targets(), set[str]()
+        self._targets = self._find_targets()
         for gone in (it for it in reversed(self._targets) if self._deeds.get(it.part.label) == "remove"):
             self._source, self._targets = _without(self._source, gone), [it for it in self._targets if it is not gone]
             self.tries *= bool(self._targets)
 
     def prompt(self) -> Prompt:
-        path, outline, problems = self.subject, self._around.outline, self.task.problems[:_MOST_PROBLEMS]
-        room, places = min(_CONTEXT_TOKENS, self.room // 5), places_in(path, self._source)
-        imports = [it for it in places if self._targets and it.is_import_or_export]
-        edited = {it.name for it in self._targets or places}
-        # A new file or a document calls nothing yet, so it is shown the code that the request is about.
-        used = outline.needed_for(self._targets) if self._targets else outline.used_by(places) or outline.closest(room)
-        context = outline.fitted([it for it in [*imports, *used] if it.name not in edited], room)
-        seen = {it.name for it in [*context, *self._targets]}
-        self._unseen = {name for it in places if it.name not in seen for name in it.defines}
-        self._unseen -= {name for it in self._targets for name in it.defines}  # a method may have a namesake
+        path, problems = self.subject, self.task.problems[:_MOST_PROBLEMS]
         text = render(
             "edit",
             spec=self.run.spec,
             plan=self._plan,
             edits=self._around.edits,
-            context=by_file(context),
+            context=by_file(self._context()),
             file=self._file,
             source=self._source,
             targets=self._targets,
@@ -74,6 +65,22 @@ class Editor(Coder):
             return Prompt(text, temperature=self.temperature)
         prompt = self.for_one_block(text)
         return replace(prompt, prefill=prompt.prefill + self._opening()) if prompt.prefill else prompt
+
+    def _context(self) -> list[Place]:
+        """What is shown for reference."""
+        outline, places = self._around.outline, places_in(self.subject, self._source)
+        room = min(_CONTEXT_TOKENS, self.room // 5)
+        imports = [it for it in places if self._targets and it.is_import_or_export]
+        edited = {it.name for it in self._targets or places}
+        # A new file or a document calls nothing yet, so it is shown the code that the request is about.
+        used = outline.needed_for(self._targets) if self._targets else outline.used_by(places) or outline.closest(room)
+        return outline.fitted([it for it in [*imports, *used] if it.name not in edited], room)
+
+    def _unseen(self) -> set[str]:
+        """The names that the file defines in parts that are not shown."""
+        seen = {it.name for it in [*self._context(), *self._targets]}
+        hidden = {name for it in places_in(self.subject, self._source) if it.name not in seen for name in it.defines}
+        return hidden - {name for it in self._targets for name in it.defines}  # a method may have a namesake
 
     def _opening(self) -> str:
         """Asked to repair a few lines of a caller, a small model writes the function that they call instead."""
@@ -110,7 +117,7 @@ class Editor(Coder):
                 replaces=deed == "rename",
                 adds=deed == "add beside",
                 whole=text,
-                unseen=self._unseen,
+                unseen=self._unseen(),
             )
         return self.judge(path, source)
 
@@ -165,13 +172,6 @@ class Editor(Coder):
     def _likest(self, code: str) -> Place:
         lines = {it.strip() for it in code.split("\n")}
         return max(self._targets, key=lambda it: len(lines & {line.strip() for line in it.text.split("\n")}))
-
-
-def parts_to_edit(file: PlannedFile, source: str) -> list[str]:
-    """The labels of those that get a call each. A short file with several is edited whole."""
-    labels = {it.part.label for it in places_in(file.path, source)}
-    is_whole = len(file.parts) > 1 and is_short(source)
-    return [] if is_whole else [it for it in file.parts if it in labels]
 
 
 def _functions(path: str, source: str) -> set[str]:

@@ -17,13 +17,14 @@ from codeteam.spec.acceptance import FILE, read_acceptance
 from codeteam.store.events import Mended, Settled, Specified
 from codeteam.team.assignment import Assignment, Complaint, prompt_room
 from codeteam.team.changes import folder, proof, record, regressions
-from codeteam.team.changes.editor import Editor, Surroundings, parts_to_edit
+from codeteam.team.changes.editor import Editor, Surroundings
 from codeteam.team.changes.form import in_form_of
 from codeteam.team.changes.locator import Locator, held_to_project
-from codeteam.team.changes.outline import Outline, by_file, is_short, places_in
+from codeteam.team.changes.outline import Outline, by_file, places_in
 from codeteam.team.changes.past import Past
 from codeteam.team.changes.reader import Answerer, RequestReader
 from codeteam.team.changes.regressions import Replacement, identity
+from codeteam.team.changes.turns import likeliest_user, parts_left
 from codeteam.team.coder import Coder, Task
 from codeteam.team.prompting import render
 from codeteam.team.repair import next_repair
@@ -80,15 +81,8 @@ class Change(Team):
         if task and task.mode != "repair" and state.change.plans < _MOST_PLANS:
             return Step(kind="plan")
         if task and sum(it.path == task.path for it in state.tries) % 2:
-            task = task.model_copy(update={"part": self._likeliest_user(state, plan.file(task.path))})
+            task = task.model_copy(update={"part": likeliest_user(plan.file(task.path), self._outline(state))})
         return Step(kind="write", tasks=(state.with_setback(task),)) if task else Step(kind="end")
-
-    def _likeliest_user(self, state: State, file: PlannedFile) -> str:
-        """Of the planned parts. Where repairing those gains nothing, what they need may have to come from it."""
-        outline = self._outline(state)
-        planned = [it for it in outline.places if it.path == file.path and it.part.label in file.parts]
-        users = [it.part.label for it in outline.users_of(planned) if it.path == file.path]
-        return users[0] if users and not is_short(outline.texts[file.path]) else ""
 
     # The tester.
 
@@ -183,8 +177,8 @@ class Change(Team):
         return state.but(change=progress.but(pending=pending, parts_done=()))
 
     def _parts_left(self, state: State, path: str) -> list[str]:
-        labels = parts_to_edit((state.plan or Plan()).file(path), self.run.workspace.read(path) or "")
-        return [it for it in labels if it not in state.change.parts_done]
+        file = (state.plan or Plan()).file(path)
+        return parts_left(file, self.run.workspace.read(path) or "", state.change.parts_done)
 
     def _may_edit(self, path: str) -> bool:
         """The user's tests judge the change, so they are edited only where the request calls for that."""

@@ -55,6 +55,13 @@ def update_hive(hive_id):
     return jsonify(found(store.change_hive(hive_id, name, weight)))
 
 
+@app.post("/hives/<int:hive_id>/seal")
+def seal_hive(hive_id):
+    if found(store.find_hive(hive_id))["sealed"]:
+        abort(409, "the hive is already sealed")
+    return jsonify(store.set_sealed(hive_id, True))
+
+
 @app.delete("/hives/<int:hive_id>")
 def delete_hive(hive_id):
     found(store.remove_hive(hive_id))

@@ -3,12 +3,18 @@ from contextlib import closing
 
 DATABASE = "hives.db"
 SCHEMA = """
-CREATE TABLE IF NOT EXISTS hives (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, weight REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS hives (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    weight REAL NOT NULL,
+    sealed BOOLEAN NOT NULL DEFAULT 0
+);
 """
+sqlite3.register_converter("BOOLEAN", lambda value: value == b"1")
 
 
 def query(sql, values=()):
-    with closing(sqlite3.connect(DATABASE, timeout=30)) as db:
+    with closing(sqlite3.connect(DATABASE, timeout=30, detect_types=sqlite3.PARSE_DECLTYPES)) as db:
         db.row_factory = sqlite3.Row
         db.executescript(SCHEMA)
         rows = [dict(row) for row in db.execute(sql, values)]
@@ -35,6 +41,10 @@ def find_hive(hive_id):
 
 def change_hive(hive_id, name, weight):
     return query_one("UPDATE hives SET name = ?, weight = ? WHERE id = ? RETURNING *", [name, weight, hive_id])
+
+
+def set_sealed(hive_id, sealed):
+    return query_one("UPDATE hives SET sealed = ? WHERE id = ? RETURNING *", [sealed, hive_id])
 
 
 def remove_hive(hive_id):
