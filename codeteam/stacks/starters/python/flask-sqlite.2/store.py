@@ -10,10 +10,10 @@ CREATE TABLE IF NOT EXISTS hives (
     sealed BOOLEAN NOT NULL DEFAULT 0
 );
 """
-sqlite3.register_converter("BOOLEAN", lambda value: value == b"1")
 
 
 def query(sql, values=()):
+    sqlite3.register_converter("BOOLEAN", lambda digit: bool(int(digit)))
     with closing(sqlite3.connect(DATABASE, timeout=30, detect_types=sqlite3.PARSE_DECLTYPES)) as db:
         db.row_factory = sqlite3.Row
         db.executescript(SCHEMA)
