@@ -130,13 +130,9 @@ class Coder(Assignment[Written | None]):
         # Left to itself, a small model fills a manifest with packages and flags that it half remembers.
         is_new_manifest = self.task.mode == "draft" and not language_of(self.subject)
         usual = self.run.checker.usual_manifest(self.run.workspace, self._plan, self.subject) if is_new_manifest else ""
-        # After a starter or other files, a small model has forgotten the rules that it read before them.
-        is_new_code = self._shown is None and self.subject in sources(self._plan.paths)
-        reminders = self.run.spec.behaviours if is_new_code and (starter or others) else []
         while True:
             text = render(
                 "file",
-                reminders=reminders,
                 usual=usual,
                 spec=self.run.spec,
                 listing=listing if len(listing) > 1 else [],
@@ -156,9 +152,6 @@ class Coder(Assignment[Written | None]):
             fits_reply = count_tokens(text + (self._shown or "")) <= self.run.window(self.role)
             if count_tokens(text) + 200 <= self.room and fits_reply:
                 return text
-            if reminders:
-                reminders = []
-                continue
             if starter:
                 left_out, starter = "the starter", {}
             elif others:
