@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
@@ -22,6 +23,7 @@ from codeteam.team.replies.patches import apply_patch, is_patch
 MOST_PROBLEMS = 4
 _WHOLE_TOKENS = 1500  # of other files; past that, only their interfaces are shown
 _FEWEST_TESTS = 3
+_CHANCE_LINES = 3  # that any two files may share
 _OWN_DATA = "Each test makes its own data, uses the ids that it gets back, and must hold whatever else is stored."
 _NO_STATUSES = "Unless this file has routes, it returns plain data: checks and status codes are left to the routes."
 _TEST = re.compile(r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\()", re.M)
@@ -59,10 +61,15 @@ class Coder(Assignment[Written | None]):
 
     @property
     def temperature(self) -> float:
-        return 0.7 if self.complaints or self.task.setback or self.task.mode == "fresh" else 0.2
+        return 0.7 if self.complaints or self.task.setback or self.task.mode in ("fresh", "rethink") else 0.2
 
     def prompt(self) -> Prompt:
-        return self.for_one_block(self._fitted_text())
+        prompt = self.for_one_block(self._fitted_text())
+        return replace(prompt, prefill="The cause:") if prompt.prefill and self._explains_first() else prompt
+
+    def _explains_first(self) -> bool:
+        """A small model that must begin a repair with the code copies the file as it is."""
+        return self._shown is not None and bool(language_of(self.subject)) and not self.complaints
 
     def for_one_block(self, text: str) -> Prompt:
         """The answer is begun for the model, and ends with its code, so no time goes on chatter."""
@@ -84,8 +91,16 @@ class Coder(Assignment[Written | None]):
         return is_patch(text.replace("```", "", 1), self.subject, self._shown or "")
 
     def file_in(self, text: str, prompt: Prompt) -> Written:
+        """It may be another suspect, which the reply names in its first comment, or else has more lines of."""
         opening = re.search(r"(?:\A\s*|```\w*\n)(?:#|//|<!--|/\*) *(\S+)", text)
-        path = opening[1] if opening and opening[1] in self.task.alternatives else self.subject
+        suspects, given = [self.subject, *self.task.alternatives], set(map(str.strip, text.split("\n")))
+
+        def shared_lines(path: str) -> int:
+            return len(given.intersection(map(str.strip, (self.run.workspace.read(path) or "").split("\n"))))
+
+        likest = max(suspects, key=shared_lines)
+        likest = likest if shared_lines(likest) > 2 * shared_lines(self.subject) + _CHANCE_LINES else self.subject
+        path = opening[1] if opening and opening[1] in suspects else likest
         return Written(path, read_file(text, path, prompt.prefill))
 
     def wanted_parts(self) -> list[str] | None:
@@ -145,6 +160,7 @@ class Coder(Assignment[Written | None]):
                 alternatives=[it for it in self.task.alternatives if others.get(it) == self.run.workspace.read(it)],
                 hints=self._hints(),
                 setback=self.task.setback,
+                explains_first=self._explains_first(),
                 parts=self.wanted_parts(),
                 complaint=self.complaint,
             )

@@ -205,12 +205,14 @@ class Team:
 
     def settle(self, state: State) -> State:
         """Up to the first that goes against the code, since later ones may only be its consequences."""
+        upheld = {(it.sent, it.expected, it.given) for it in state.report.disputes if it.ruling == "upheld"}
         for dispute in (it for it in state.report.disputes if it.ruling is None):
             ruling = settle(self.run, dispute, self._opinion)
             self.run.journal.record(Settled(dispute=dispute.model_copy(update={"ruling": ruling})))
             self.state = state = state.with_ruling(dispute, ruling)
             if ruling == "upheld":
-                return state.but(tries=[])
+                is_known = (dispute.sent, dispute.expected, dispute.given) in upheld  # and repairs have failed on it
+                return state if is_known else state.but(tries=[])
         return state
 
     def review(self, state: State, sentences: Sequence[str]) -> State:
