@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 from codeteam.check.answers import is_seen
 from codeteam.check.context import Context
@@ -10,7 +11,7 @@ from codeteam.check.evidence import Observation
 from codeteam.check.runner import Exchange
 from codeteam.report import Dispute, Outcome, Problem
 from codeteam.scenario import Proposal, Scenario
-from codeteam.spec import Route
+from codeteam.spec import Route, Spec
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ def judge(
         if exchange.is_excused:
             return replace(played, excuse=context.scratch.clean(summary_of(exchange)))
         history = [*before, *exchanges[:place]]
+        if proposal and _asks_for_nothing_stored(context.project.spec, exchange, history):
+            return replace(played, excuse=f"No step made that record: {context.scratch.clean(summary_of(exchange))}")
         problem = _problem(context, scenario, exchange, history, fault, file)
         problem = problem.model_copy(update={"step": (scenario.name, place)})
         if not proposal:
@@ -87,6 +90,18 @@ def judge(
                 scenario, Problem(check="dispute", severity="unverified", message=message), exchanges, dispute
             )
     return played
+
+
+def _asks_for_nothing_stored(spec: Spec, exchange: Exchange, history: Sequence[Exchange]) -> bool:
+    """A 404 for a record that neither the description nor an earlier step has named is the tester's slip."""
+    route = next((it for it in spec.routes if it.serves(exchange.action.request)), None)
+    is_kept = any(it.does == "create" for it in spec.interface)
+    if not (route and is_kept and exchange.response and exchange.response.status == 404):
+        return False
+    words = unquote(exchange.action.request.partition("?")[0]).split("/")
+    named = [word for word, part in zip(words, route.shape.split("/"), strict=False) if part == "{}"]
+    earlier = " ".join(f"{it.sent} {it.text}" for it in history if it.response and it.response.status < 400)
+    return any(not is_seen(it, earlier) and (it.isdigit() or not is_seen(it, spec.text)) for it in named)
 
 
 def _has_wavered(context: Context) -> bool:

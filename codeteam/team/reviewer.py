@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from codeteam.check import interface
 from codeteam.report import Dispute, Problem
@@ -16,6 +17,29 @@ from codeteam.team.replies.verdicts import read_verdict
 _CHOICES = ["A", "B", "either", "neither"]
 
 
+class Forecast(Assignment[str]):
+    """The answer, worked out before either is seen. Shown two, a small model argues for whichever it reads first."""
+
+    role = "reviewer"
+    tries = 1
+    may_think = True
+
+    def __init__(self, run: Run, dispute: Dispute) -> None:
+        super().__init__(run, f"the right answer in {dispute.scenario}")
+        self._dispute = dispute
+
+    def prompt(self) -> Prompt:
+        text = render("forecast", spec=self.run.spec, dispute=self._dispute)
+        schema = schemas.record({"reason": schemas.text(500), "answer": schemas.text(300)})
+        return Prompt(text, schema=schema, temperature=0, max_tokens=400)
+
+    def read(self, text: str, prompt: Prompt) -> str:
+        return str((json_object(without_reasoning(text)) or {}).get("answer") or "")
+
+    def fallback(self) -> str:
+        return ""
+
+
 class Arbiter(Assignment[Ruling]):
     """It is not told which answer is the tester's, and never sees the code."""
 
@@ -23,14 +47,16 @@ class Arbiter(Assignment[Ruling]):
     tries = 2
     may_think = True
 
-    def __init__(self, run: Run, dispute: Dispute, testers_letter: str) -> None:
+    def __init__(self, run: Run, dispute: Dispute, testers_letter: str, forecast: str) -> None:
         super().__init__(run, f"a dispute over {dispute.scenario}")
         self._dispute = dispute
         self._letter = testers_letter
+        self._forecast = forecast
 
     def prompt(self) -> Prompt:
         answers = [self._dispute.expected, self._dispute.given][:: 1 if self._letter == "A" else -1]
-        text = render("dispute", spec=self.run.spec, dispute=self._dispute, answers=answers, complaint=self.complaint)
+        values = {"answers": answers, "forecast": self._forecast, "complaint": self.complaint}
+        text = render("dispute", spec=self.run.spec, dispute=self._dispute, **values)
         schema = schemas.record({"reason": schemas.text(600), "right": schemas.one_of(_CHOICES)})
         return Prompt(text, schema=schema, temperature=0, max_tokens=400)
 
@@ -44,12 +70,14 @@ class Arbiter(Assignment[Ruling]):
         return "undecided"
 
 
-def settle(run: Run, dispute: Dispute, complete: Callable[[Arbiter], Ruling]) -> Ruling:
+def settle(run: Run, dispute: Dispute, complete: Callable[[Assignment[Any]], Any]) -> Ruling:
     """Code is repaired only if the reviewer finds against it with the two answers in either order."""
     first, second = "AB" if zlib.crc32(dispute.sent.encode(errors="replace")) % 2 else "BA"
-    if (ruling := complete(Arbiter(run, dispute, first))) != "upheld":
+    forecast = complete(Forecast(run, dispute))
+    ruling: Ruling = complete(Arbiter(run, dispute, first, forecast))
+    if ruling != "upheld":
         return ruling
-    return "upheld" if complete(Arbiter(run, dispute, second)) == "upheld" else "undecided"
+    return "upheld" if complete(Arbiter(run, dispute, second, forecast)) == "upheld" else "undecided"
 
 
 class Reviewer(Assignment[list[Problem]]):
