@@ -32,6 +32,7 @@ SUBJECTS = {
     "Read the description below": "spec",
     "Give this program's interface": "interface",
     "Write tests from this description": "scenarios",
+    "What must the program answer to it": "forecast",
     "Which answer does the description call for": "dispute",
     "Review the code": "review",
     "Read this request, and answer": "request",

@@ -58,3 +58,14 @@ def test_a_route_must_exist_only_if_the_description_gives_it(tmp_path, sentence,
 def test_a_lost_dispute_fails_a_server_only_beyond_doubt(tmp_path, method, rulings, status):
     step = {"request": f"{method} /tides", "status": 201}
     assert checked(tmp_path, f"{method} /tides answers 201.", step, rulings=rulings).status == status
+
+
+@pytest.mark.parametrize(("sentence", "disputes"), [("It gives a tide.", 0), ("It gives the tide of Vigo.", 1)])
+def test_no_dispute_is_raised_over_a_record_that_nothing_has_named(tmp_path, sentence, disputes):
+    interface = [{"name": "POST /tides", "does": "create"}, {"name": "GET /tides/{port}"}]
+    spec = spec_of(f"A server in server.py. {sentence}", kind="api", set_up=[1], interface=interface)
+    scenario = Scenario(name="sentence 2", quote=sentence, checks=[{"request": "GET /tides/Vigo", "status": 200}])
+    report = check(
+        tmp_path, {"server.py": SERVER}, spec.model_copy(update={"proposals": (Proposal(scenario=scenario),)})
+    )
+    assert (report.status, len(report.disputes)) == ("unverified", disputes)

@@ -134,3 +134,17 @@ def test_a_finding_goes_to_the_coder_once_and_then_stays_in_the_summary(fees, ol
     assert "It charges eight" in ollama.prompts("fee.py")[1] and (tmp_path / "out/fee.py").read_text() == RIGHT
     assert (result.json["status"], ollama.asked["fee.py"], ollama.asked["review"]) == ("unverified", 2, 2)
     assert ("It charges eight" in result.stderr.partition("unverified:")[2]) != holds_then
+
+
+def test_the_reviewer_works_the_answer_out_before_it_sees_the_two(fees, ollama):
+    ollama.script["forecast"] = {"answer": "seven times thirteen"}
+    fees(RIGHT, fee(13, 90), fee(5, 35), reviewer=siding_with("91"))()
+    (forecast,), (dispute,) = ollama.prompts("forecast"), ollama.prompts("dispute")
+    assert "fee.py 13" in forecast and "90" not in forecast and "91" not in forecast
+    assert "seven times thirteen" in dispute
+
+
+def test_a_fault_that_two_scenarios_show_gets_one_round_of_repairs(fees, ollama):
+    run = fees([f"{RIGHT}# version {number}\n" for number in range(20)], reviewer=siding_with("90"))
+    ollama.script["scenarios"] = {"02": fee(13, 90), "03": fee(13, 90)}
+    assert rulings(run()) == ["upheld", "upheld"] and ollama.asked["fee.py"] <= 4

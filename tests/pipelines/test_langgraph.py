@@ -167,3 +167,17 @@ def test_a_reviewer_that_cannot_be_loaded_ends_no_run(untried, team, ollama):
     ollama.script["review"] = Say("model requires more system memory", status=500)
     result = team(UNTRIED)
     assert result.json["status"] == "unverified" and "Ollama could not run" in result.stderr
+
+
+def test_a_repair_begins_with_its_cause_and_may_give_another_file_unnamed(team, ollama, tmp_path):
+    ollama.models["other"] = {"template": "{{ $last }}"}
+    sums = "".join(f"def times_{it}(number):\n    return {it} * number\n\n\n" for it in range(3, 8))
+    sums += "def double(number):\n    return 3 * number\n"
+    main = "import sys\n\nfrom sums import double\n\nprint(double(int(sys.argv[1])))\n"
+    ollama.project({"sums.py": sums, "main.py": main})
+    right = sums.replace("double(number):\n    return 3", "double(number):\n    return 2")
+    ollama.script["sums.py"].append(" It is not here.")
+    ollama.script["main.py"].append(f" It triples.\n\n```python\n{right}```\nMore talk.")
+    result = team("It doubles a number.\n\n$ python main.py 4\n8", "--model", "other", "-o", "out")
+    assert result.code == 0 and (tmp_path / "out/sums.py").read_text() == right, result.stderr
+    assert result.journal.last(Called).messages[-1] == {"role": "assistant", "content": "The cause:"}

@@ -180,3 +180,20 @@ def test_damaged_sources_never_break_the_reader_or_the_mends(mend):
         interface(MAIN, source)
         mended = mend(API | {MAIN: source})[MAIN]
         assert syntax_problem(MAIN, source) or not syntax_problem(MAIN, mended)
+
+
+def test_main_gives_way_to_the_names_of_another_file(mend):
+    store = (
+        "package main\n\ntype Tide struct{ Height int }\n\nfunc init() {}\n\nfunc getTide() Tide { return Tide{} }\n"
+    )
+    main = (
+        'package main\n\nimport "net/http"\n\ntype Tide struct{ Height  int }\n\nfunc init() {}\n\n'
+        "func getTide(w http.ResponseWriter, r *http.Request) { w.WriteHeader(getTide().Height) }\n\n"
+        'func main() { http.HandleFunc("/", getTide) }\n'
+    )
+    files = {"go.mod": MOD, "store.go": store, "main.go": main}
+    assert mend(files) == files
+    mended = mend(files, scaffold=True)
+    assert mended["store.go"] == store and "type Tide" not in mended["main.go"]
+    kept = ["func init()", "func handleGetTide(", "(getTide().Height)", '"/", handleGetTide)']
+    assert all(it in mended["main.go"] for it in kept)

@@ -15,6 +15,7 @@ from codeteam.stacks.failures import obstacle, unverified
 from codeteam.stacks.files import uses_by_name
 from codeteam.stacks.go import diagnostics, mends, syntax
 from codeteam.stacks.go.modules import Module, find_modules, is_source, new_manifest
+from codeteam.stacks.go.namesakes import namesake_edits
 from codeteam.stacks.go.toolchain import Toolchain, gofmt
 from codeteam.stacks.parts import Statement, statements_under
 from codeteam.stacks.project import Mending, Project
@@ -139,10 +140,12 @@ class Go(Stack):
                     mending.write(path, gofmt(self.scratch.tool("go"), text), "formatted it with gofmt")
 
     def _mend_once(self, mending: Mending, module: Module) -> None:
-        """The first of these steps that has anything to do: the files' headers, go.mod, the compiler's errors."""
+        """The first of these steps that has anything to do: the files' headers, names, go.mod, the compiler."""
         tools, project = self._tools, mending.project
         paths = [path for path, file in module.files.items() if mending.may_touch(path) and not file.root.has_error]
         edits = {path: mends.header_edits(module, tools, path) for path in paths}
+        if mending.scaffold and not any(edits.values()):
+            edits = {path: namesake_edits(module, path) for path in paths}
         if not any(edits.values()):
             self.scratch.mirror.sync(mending.workspace, project.paths, project.links)
             mended_manifest = partial(module.mended_manifest, is_new=mending.scaffold)
