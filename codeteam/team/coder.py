@@ -37,6 +37,7 @@ class Task(BaseModel, frozen=True):
     mode: Mode = "draft"
     problems: tuple[Problem, ...] = ()
     alternatives: tuple[str, ...] = ()  # files that may be at fault instead
+    is_again: bool = False  # an earlier repair of this file gained nothing
     setback: str = ""  # what the repair before it broke
     part: str = ""  # the label of the only one to edit, in a change
 
@@ -61,7 +62,7 @@ class Coder(Assignment[Written | None]):
 
     @property
     def temperature(self) -> float:
-        return 0.7 if self.complaints or self.task.setback or self.task.mode in ("fresh", "rethink") else 0.2
+        return 0.7 if self.complaints or self.task.is_again or self.task.mode == "fresh" else 0.2
 
     def prompt(self) -> Prompt:
         prompt = self.for_one_block(self._fitted_text())

@@ -55,8 +55,9 @@ class State(BaseModel):
 
     def with_setback(self, task: Task) -> Task:
         """Shown only the same file and faults, a model would make the same edit again."""
-        is_again = self.tries and self.tries[-1].path == task.path and task.mode != "fresh"
-        return task.model_copy(update={"setback": self.setback}) if is_again else task
+        is_next = self.tries and self.tries[-1].path == task.path and task.mode != "fresh"
+        is_again = any(it.path == task.path for it in self.tries)
+        return task.model_copy(update={"is_again": is_again, "setback": self.setback if is_next else ""})
 
     def with_ruling(self, dispute: Dispute, ruling: Ruling, step: Action | None = None) -> "State":
         """`step` takes the place of the one in dispute."""

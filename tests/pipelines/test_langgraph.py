@@ -176,8 +176,8 @@ def test_a_repair_begins_with_its_cause_and_may_give_another_file_unnamed(team, 
     main = "import sys\n\nfrom sums import double\n\nprint(double(int(sys.argv[1])))\n"
     ollama.project({"sums.py": sums, "main.py": main})
     right = sums.replace("double(number):\n    return 3", "double(number):\n    return 2")
-    ollama.script["sums.py"].append(" It is not here.")
+    ollama.script["sums.py"].append(f" It is not here.\n\n```python\n{sums}```")
     ollama.script["main.py"].append(f" It triples.\n\n```python\n{right}```\nMore talk.")
-    result = team("It doubles a number.\n\n$ python main.py 4\n8", "--model", "other", "-o", "out")
+    result = team("main.py and sums.py double it.\n\n$ python main.py 4\n8", "--model", "other", "-o", "out")
     assert result.code == 0 and (tmp_path / "out/sums.py").read_text() == right, result.stderr
     assert result.journal.last(Called).messages[-1] == {"role": "assistant", "content": "The cause:"}
