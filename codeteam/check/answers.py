@@ -21,7 +21,7 @@ def mismatch(action: Action, text: str, outcome: Outcome | None = None, response
         return fault
     if response and (fault := _wrong_head(action, response)):
         return fault
-    if action.output is not None and _lines(text) != _lines(action.output):
+    if action.output is not None and not is_same_output(text, action.output):
         return f"Expected {action.output!r}, got {clip(text)!r}"
     value = parsed(text)
     # A server may escape accents and slashes.
@@ -137,6 +137,10 @@ def fits(actual: object, expected: object) -> bool:
 
 def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def is_same_output(text: str, wanted: str) -> bool:
+    return _lines(text) == _lines(wanted)
 
 
 def _lines(text: str) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from codeteam.check.answers import as_json, fits, is_seen, objects_in, parsed
+from codeteam.check.answers import as_json, fits, is_same_output, is_seen, objects_in, parsed
 from codeteam.check.runner import Exchange, brief
 from codeteam.report import Dispute
 from codeteam.scenario import Action, Ruling, Scenario
@@ -77,7 +77,7 @@ def _two_answers(exchange: Exchange) -> tuple[str, str, dict[str, Any]]:
         part = _part_like(wanted_json, value)
         key = {"holds": [part]} if action.holds and isinstance(part, dict) else {"json": part}
         return as_json(wanted_json), as_json(part), same | key
-    if action.output is not None:
+    if action.output is not None and not is_same_output(text, action.output):
         wanted, given = (repr(it) if it else "no output" for it in (action.output, text))
         return wanted, given, same | {"output": text}
     if exchange.view and exchange.view.obstacle:
