@@ -84,7 +84,7 @@ def _two_answers(exchange: Exchange) -> tuple[str, str, dict[str, Any]]:
         return "that can be done", exchange.view.obstacle, {}
     shown = exchange.logged if action.logs else (exchange.news if exchange.was_there else "") or text
     if response and action.answer_headers:
-        shown = " ".join(f"{name}: {response.headers.get(name.lower())}" for name in action.answer_headers)
+        shown = " ".join(f"{name}: {response.headers.get(name.lower(), '(absent)')}" for name in action.answer_headers)
     parts = [*action.see, *action.contains, *action.in_order, *action.answer_headers.values(), *action.logs]
     parts = parts or list(action.keep.values())
     said = [f"shows {', then '.join(map(repr, parts))}"] * bool(parts)

@@ -5,12 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from codeteam.check import interface
+from codeteam.check.answers import fits, parsed
 from codeteam.report import Dispute, Problem
 from codeteam.run import Run
 from codeteam.scenario import Ruling
 from codeteam.team import schemas
 from codeteam.team.assignment import Assignment, Complaint, Prompt
-from codeteam.team.prompting import count_tokens, render
+from codeteam.team.prompting import as_json, count_tokens, render
 from codeteam.team.replies import json_object, without_reasoning
 from codeteam.team.replies.verdicts import read_verdict
 
@@ -34,7 +35,8 @@ class Forecast(Assignment[str]):
         return Prompt(text, schema=schema, temperature=0, max_tokens=400)
 
     def read(self, text: str, prompt: Prompt) -> str:
-        return str((json_object(without_reasoning(text)) or {}).get("answer") or "")
+        answer = (json_object(without_reasoning(text)) or {}).get("answer", "")
+        return answer if isinstance(answer, str) else as_json(answer)
 
     def fallback(self) -> str:
         return ""
@@ -71,13 +73,23 @@ class Arbiter(Assignment[Ruling]):
 
 
 def settle(run: Run, dispute: Dispute, complete: Callable[[Assignment[Any]], Any]) -> Ruling:
-    """Code is repaired only if the reviewer finds against it with the two answers in either order."""
+    """Code is repaired only if the reviewer finds against it unprompted, or with the two answers in either order."""
     first, second = "AB" if zlib.crc32(dispute.sent.encode(errors="replace")) % 2 else "BA"
     forecast = complete(Forecast(run, dispute))
+    if agreed := _ruling_by(forecast, dispute):
+        return agreed
     ruling: Ruling = complete(Arbiter(run, dispute, first, forecast))
     if ruling != "upheld":
         return ruling
     return "upheld" if complete(Arbiter(run, dispute, second, forecast)) == "upheld" else "undecided"
+
+
+def _ruling_by(forecast: str, dispute: Dispute) -> Ruling | None:
+    """JSON needs no model to compare it, and a small one argues itself out of its own right answer."""
+    worked_out, expected, given = map(parsed, (forecast, dispute.expected, dispute.given))
+    if expected is None or given is None or fits(worked_out, expected) == fits(worked_out, given):
+        return None
+    return "upheld" if fits(worked_out, expected) else "overruled"
 
 
 class Reviewer(Assignment[list[Problem]]):
