@@ -37,16 +37,16 @@ def mismatch(action: Action, text: str, outcome: Outcome | None = None, response
     if unmatched := [pattern for pattern in action.matches if not _is_found(pattern, text)]:
         return f"Expected a line like {unmatched[0]!r} in {clip(text)!r}"
     if action.json_ is not None and not fits(value, action.json_):
-        return f"Expected JSON with {as_json(action.json_)}, got {clip(text)!r}"
+        return f"Expected the answer to have {as_json(action.json_)}, got {clip(text)!r}"
     if lacking := [it for it in action.holds if not any(fits(inner, it) for inner in objects_in(value))]:
-        return f"Expected JSON with {as_json(lacking[0])}, got {clip(text)!r}"
+        return f"Expected the answer to have {as_json(lacking[0])}, got {clip(text)!r}"
     if unwanted := [it for it in action.absent if any(fits(inner, it) for inner in objects_in(value))]:
         return f"Expected no {as_json(unwanted[0])}, got {clip(text)!r}"
     listed = [inner for inner in objects_in(value) if any(fits(inner, row) for row in action.rows)]
     if not fits(listed, action.rows):
         return f"Expected {as_json(action.rows)} in that order, got {clip(text)!r}"
     if unset := [key for key in [*action.keys, *action.keep.values()] if key and find_value(value, key) is None]:
-        return f"Expected JSON with the field {unset[0]!r}, got {clip(text)!r}"
+        return f"Expected the answer to have the field {unset[0]!r}, got {clip(text)!r}"
     return None
 
 

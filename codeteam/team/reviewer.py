@@ -31,7 +31,8 @@ class Forecast(Assignment[str]):
 
     def prompt(self) -> Prompt:
         text = render("forecast", spec=self.run.spec, dispute=self._dispute)
-        schema = schemas.record({"reason": schemas.text(500), "answer": schemas.text(300)})
+        answer = schemas.either(schemas.text(300), schemas.OBJECT, {"type": "array"})
+        schema = schemas.record({"reason": schemas.text(500), "answer": answer})
         return Prompt(text, schema=schema, temperature=0, max_tokens=400)
 
     def read(self, text: str, prompt: Prompt) -> str:
