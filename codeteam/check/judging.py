@@ -84,6 +84,11 @@ def judge(
         elif ruling == "upheld":
             problem = problem.model_copy(update={"severity": "unverified", "is_repairable": True})
             played = Played(scenario, problem, exchanges, dispute)
+        elif has_crashed and exchange.outcome and context.project.plan.files and context.project.spec.kind == "command":
+            # Whoever is right about the input, a new command should not answer with a stack trace.
+            crash = context.failure("dispute", exchange.sent, "crashed", exchange.outcome.stderr, file)
+            crash = crash.model_copy(update={"severity": "unverified", "is_repairable": bool(crash.file)})
+            return Played(scenario, crash, exchanges, dispute)
         else:
             message = f"{dispute.sent} gives: {dispute.given}. The tester expects: {dispute.expected}."
             return Played(

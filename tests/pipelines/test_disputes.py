@@ -153,3 +153,9 @@ def test_a_fault_that_two_scenarios_show_gets_one_round_of_repairs(fees, ollama)
 def test_a_dispute_is_over_the_part_of_a_step_that_differs(fees, ollama):
     fees(RIGHT, [fee(13, 91)[0] | {"contains": ["euros"]}], reviewer=siding_with("91"))()
     assert "shows 'euros'" in ollama.prompts("dispute")[0]
+
+
+def test_a_stack_trace_is_repaired_whatever_the_reviewer_would_say(fees, ollama):
+    result = fees([RIGHT.replace("7 * days", "[7][days]"), RIGHT], fee(5, 35), reviewer=siding_with("IndexError"))()
+    repair = ollama.prompts("fee.py")[1]
+    assert result.code == 0 and not ollama.asked["dispute"] and "IndexError" in repair and "35" not in repair
