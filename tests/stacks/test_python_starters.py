@@ -74,7 +74,10 @@ def test_an_api_starter(checker, tmp_path, name):
             created = list(clients.map(lambda _: client.post("/hives", json=HIVE).json(), range(80)))
         assert client.get("/hives").json() == sorted(created, key=lambda it: it["id"])
         assert client.put("/hives/80", json=HIVE | {"weight": 2}).status_code == 200
-        assert client.get("/hives/80").json() == HIVE | {"id": 80, "weight": 2}
+        assert client.get("/hives/80").json() == created[0] | {"id": 80, "weight": 2}
+        if "sealed" in created[0]:
+            assert client.post("/hives/80/seal").json()["sealed"] is True
+            assert client.post("/hives/80/seal").status_code == 409
         assert client.delete("/hives/80").status_code == 204
         for method in ("GET", "PUT", "DELETE"):
             absent = client.request(method, "/hives/80", json=HIVE)
