@@ -11,8 +11,10 @@ from codeteam.stacks.go.syntax import text
 
 def namesake_edits(module: Module, path: str) -> list[Edit]:
     """In the file with main(), a copy of another file's declaration goes, and a handler gives up a shared name."""
+    if path not in module.programs:
+        return []
     peers = [module.files[it] for it in module.packages[module.import_path(path)] if it != path and it in module.files]
-    peers = [it for it in peers if path in module.programs and not it.has_build_tag]
+    peers = [it for it in peers if not it.has_build_tag]
     copies = {_words(node) for it in peers for node in it.root.named_children if _declares_a_name(node)}
     taken, file = {name for it in peers for name in it.declared}, module.files[path]
     edits: list[Edit] = []

@@ -102,6 +102,7 @@ class Editor(Coder):
         blocks = [it[0] for it in _BLOCK.finditer(without_reasoning(text))]
         blocks = blocks if blocks and len(self._targets) > 1 else [text]
         codes = [self._indented(read_file(it, path, prompt.prefill)) for it in blocks]
+        unseen = self._unseen()
         for place, code in enumerate(codes):
             meant = self._targets[place] if len(codes) == len(self._targets) else self._likest(code)
             if not (target := next((it for it in places_in(path, source) if it.text == meant.text), None)):
@@ -117,7 +118,7 @@ class Editor(Coder):
                 replaces=deed == "rename",
                 adds=deed == "add beside",
                 whole=text,
-                unseen=self._unseen(),
+                unseen=unseen,
             )
         return self.judge(path, source)
 
