@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
+from codeteam.stacks.trees import text
+
 LONGEST_PART = 35  # lines. A longer function is taken apart
 _BODIES = ("statement_block", "class_body", "block")
 
@@ -99,10 +101,10 @@ def _statement(node: Node) -> Statement:
         nodes += inner.named_children if inner.type not in _BODIES else []
     body = next((it for it in nodes if it.type in _BODIES), None)
     is_control = node.type.endswith("_statement") and node.type not in ("expression_statement", "export_statement")
-    head = (node.text or b"").decode(errors="replace").partition("\n")[0]
+    head = text(node).partition("\n")[0]
     named = next(filter(None, (it.child_by_field_name("name") for it in nodes[:4])), None)
     if named and node.type != "expression_statement":
-        name = (named.text or b"").decode(errors="replace")
+        name = text(named)
     else:
         name = head.partition(" =")[0].partition(",")[0].replace('"', "'") if body or " = " in head else ""
     return Statement(

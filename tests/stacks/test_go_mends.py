@@ -189,11 +189,12 @@ def test_main_gives_way_to_the_names_of_another_file(mend):
     main = (
         'package main\n\nimport "net/http"\n\ntype Tide struct{ Height  int }\n\nfunc init() {}\n\n'
         "func getTide(w http.ResponseWriter, r *http.Request) { w.WriteHeader(getTide().Height) }\n\n"
+        "func route(out http.ResponseWriter, in *http.Request) { getTide(out, in) }\n\n"
         'func main() { http.HandleFunc("/", getTide) }\n'
     )
     files = {"go.mod": MOD, "store.go": store, "main.go": main}
     assert mend(files) == files
     mended = mend(files, scaffold=True)
     assert mended["store.go"] == store and "type Tide" not in mended["main.go"]
-    kept = ["func init()", "func handleGetTide(", "(getTide().Height)", '"/", handleGetTide)']
+    kept = ["func init()", "func handleGetTide(", "(getTide().Height)", '"/", handleGetTide)', "handleGetTide(out"]
     assert all(it in mended["main.go"] for it in kept)

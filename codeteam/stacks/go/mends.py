@@ -4,8 +4,8 @@ import posixpath
 import re
 
 from codeteam.stacks.go.modules import Module, is_remote, usual_name
-from codeteam.stacks.go.syntax import text
 from codeteam.stacks.go.toolchain import Toolchain
+from codeteam.stacks.trees import text
 
 Edit = tuple[int, int, str, str]  # start byte, end byte, new text, and what that does
 

@@ -1,12 +1,10 @@
 """The files of a package share their names, which a coder that writes one file at a time forgets."""
 
-import re
-
 from tree_sitter import Node
 
 from codeteam.stacks.go.mends import Edit
 from codeteam.stacks.go.modules import Module
-from codeteam.stacks.go.syntax import text
+from codeteam.stacks.trees import field, text, walk
 
 
 def namesake_edits(module: Module, path: str) -> list[Edit]:
@@ -19,9 +17,9 @@ def namesake_edits(module: Module, path: str) -> list[Edit]:
     taken, file = {name for it in peers for name in it.declared}, module.files[path]
     edits: list[Edit] = []
     for node in file.root.named_children:
-        name = text(node.child_by_field_name("name"))
+        name = field(node, "name")
         new = f"handle{name[:1].upper()}{name[1:]}"
-        is_handler = node.type == "function_declaration" and "ResponseWriter" in _parameters(node)
+        is_handler = node.type == "function_declaration" and "ResponseWriter" in field(node, "parameters")
         if _words(node) in copies:
             edits.append((*node.byte_range, "", "removed what another file declares"))
         elif is_handler and name in taken and new not in taken | file.declared:
@@ -30,7 +28,7 @@ def namesake_edits(module: Module, path: str) -> list[Edit]:
 
 
 def _declares_a_name(node: Node) -> bool:
-    is_repeatable = node.type == "import_declaration" or text(node.child_by_field_name("name")) == "init"
+    is_repeatable = node.type == "import_declaration" or field(node, "name") == "init"
     return node.type.endswith("_declaration") and not is_repeatable
 
 
@@ -38,18 +36,12 @@ def _words(node: Node) -> str:
     return " ".join(text(node).split())
 
 
-def _parameters(function: Node) -> str:
-    return text(function.child_by_field_name("parameters"))
-
-
 def _as_handler(root: Node, name: str) -> list[Node]:
-    """Each use but the calls, which mean the other function unless they pass the request on."""
-    nodes = [root]
-    for node in nodes:
-        nodes += node.named_children
-    uses = [it for it in nodes if it.type == "identifier" and text(it) == name]
-    return [it for it in uses if not _is_called(it) or re.match(r"\(w, r\w*\)", text(it.next_named_sibling))]
+    """Each use but the calls, which mean the other function unless they begin by passing the writer on."""
+    writers = {field(it, "name") for it in walk(root) if field(it, "type") == "http.ResponseWriter"}
 
+    def is_other_call(use: Node) -> bool:
+        arguments = use.parent and use.parent.child_by_field_name("arguments")
+        return bool(arguments and text(arguments.child(1)) not in writers)
 
-def _is_called(name: Node) -> bool:
-    return name.parent is not None and name.parent.type == "call_expression"
+    return [it for it in walk(root) if it.type == "identifier" and text(it) == name and not is_other_call(it)]

@@ -7,12 +7,9 @@ import tree_sitter_go
 from tree_sitter import Language, Node, Parser
 
 from codeteam.report import Problem
+from codeteam.stacks.trees import field, text
 
 _FUNCTIONS = ("function_declaration", "method_declaration")
-
-
-def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
 
 
 def specs(declaration: Node) -> list[Node]:
@@ -31,7 +28,7 @@ class GoFile:
         self.package = text(self.clause.named_children[-1]) if self.clause else ""
         self.has_build_tag = bool(re.search(r"^//\s*(go:build|\+build) ", source, re.M))
         entries = [spec for node in top for spec in specs(node)]
-        self.imports = {text(it.child_by_field_name("path"))[1:-1]: it for it in entries if it.type == "import_spec"}
+        self.imports = {field(it, "path")[1:-1]: it for it in entries if it.type == "import_spec"}
         named = [it for it in (*top, *entries) if it.type not in ("method_declaration", "import_spec")]
         self.declared = {text(name) for it in named for name in it.children_by_field_name("name")}
         self.receivers = set(re.findall(r"^func \((?:\w+ +)?\*?(\w+)", source, re.M))
@@ -63,8 +60,8 @@ def interface(source: str) -> str:
     """Unexported names are in it too, since the files of one package share them."""
     parts = []
     for node in parse(source).root.named_children:
-        if node.type in _FUNCTIONS and text(node.child_by_field_name("name")) not in ("main", "init"):
-            parts.append(text(node).removesuffix(text(node.child_by_field_name("body"))).strip())
+        if node.type in _FUNCTIONS and field(node, "name") not in ("main", "init"):
+            parts.append(text(node).removesuffix(field(node, "body")).strip())
         elif node.type in ("package_clause", "type_declaration", "const_declaration"):
             parts.append(text(node))
         elif node.type == "var_declaration":

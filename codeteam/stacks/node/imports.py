@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from codeteam.stacks.node.syntax import ancestors, field, line, parts, text, walk
+from codeteam.stacks.node.syntax import line, parts
+from codeteam.stacks.trees import ancestors, field, text, walk
 
 DEFAULT, WHOLE = "default", "*"
 BUILTIN_MODULES = frozenset(

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from functools import cached_property
 from pathlib import Path
 
 from codeteam.report import Problem
@@ -32,13 +33,16 @@ class Installer:
         self._runtime = Runtime(scratch)
         self._unbuilt: dict[Addon, str] = {}
 
+    @cached_property
+    def _preload(self) -> Path:
+        return Path(shutil.copy(Path(__file__).with_name("caught_errors.cjs"), self.scratch.packages))
+
     def prepare(self) -> None:
         """Make node and npm usable in the sandbox."""
         for program in () if self._runtime.private else self._runtime.programs:
             self.scratch.allow(program)
-        preload = shutil.copy(Path(__file__).with_name("caught_errors.cjs"), self.scratch.packages)
         self.scratch.env |= {
-            "NODE_OPTIONS": f'--enable-source-maps --require "{preload}"',
+            "NODE_OPTIONS": f'--enable-source-maps --require "{self._preload}"',
             "NODE_NO_WARNINGS": "1",
             "NODE_COMPILE_CACHE": str(self.scratch.cache / "node"),
             "NPM_CONFIG_UPDATE_NOTIFIER": "false",

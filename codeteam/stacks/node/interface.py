@@ -5,7 +5,8 @@ import re
 from tree_sitter import Node
 
 from codeteam.stacks.node.modules import analyse
-from codeteam.stacks.node.syntax import Edit, bound_names, edited, field, parse, parts, text, walk
+from codeteam.stacks.node.syntax import Edit, bound_names, edited, parse, parts
+from codeteam.stacks.trees import field, text, walk
 
 _LONGEST_VALUE = 160
 _ROUTE = re.compile(r"""([\w$]+)\.(get|post|put|patch|delete|use)\(\s*['"`](/[^'"`]*)""")

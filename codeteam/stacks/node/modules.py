@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from codeteam.stacks import trees
 from codeteam.stacks.node import syntax
 from codeteam.stacks.node.imports import DEFAULT, Import, find_imports
-from codeteam.stacks.node.syntax import ancestors, bound_names, parts, text, walk
+from codeteam.stacks.node.syntax import bound_names, parts
+from codeteam.stacks.trees import ancestors, text, walk
 
 FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function", "class")
 _ROUTER = re.compile(r"(?:new )?(?:(?:express|require\(.express.\))\.)?Router\(|express\(\)")
@@ -86,13 +88,13 @@ def analyse(path: str, source: str) -> Module:
             module.uses[text(node)] += 1
             module.free.setdefault(text(node), syntax.line(node))
         elif node.type == "member_expression":
-            owner, member = node.child_by_field_name("object"), syntax.field(node, "property")
+            owner, member = node.child_by_field_name("object"), trees.field(node, "property")
             if owner and owner.type == "identifier":
                 module.members[text(owner)].append(member)
             module.listens |= member == "listen"
         elif node.type in ("call_expression", "new_expression"):
             callee = parts(node)[0]
-            mounts = callee.type == "member_expression" and syntax.field(callee, "property") == "use"
+            mounts = callee.type == "member_expression" and trees.field(callee, "property") == "use"
             functions = parts(node.child_by_field_name("arguments")) if mounts else [callee]
             module.called.update(filter(None, map(local_name, functions)))
         elif node.type == "assignment_expression":
@@ -146,7 +148,7 @@ def _declare(module: Module, node: Node, start: int) -> list[str]:
             kind = "router" if _ROUTER.match(text(value)) else kind
             if not re.fullmatch(r"require\([^()]*\)", text(value)):
                 found |= dict.fromkeys(map(text, bound_names(declarator.child_by_field_name("name"))), kind)
-    elif name := syntax.field(node, "name"):
+    elif name := trees.field(node, "name"):
         found[name] = "type" if node.type.startswith(("interface", "type_alias")) else "function"
     module.declared |= {name: Declaration(kind, start) for name, kind in found.items()}
     return list(found)
@@ -165,11 +167,11 @@ def _read_export(module: Module, statement: Node, names: list[str]) -> None:
             module.exports[text(parts(part)[0]) if parts(part) else DEFAULT] = ""
         elif part.type == "export_clause":
             for item in parts(part):
-                module.exports[syntax.field(item, "alias") or syntax.field(item, "name")] = syntax.field(item, "name")
+                module.exports[trees.field(item, "alias") or trees.field(item, "name")] = trees.field(item, "name")
 
 
 def _read_commonjs_export(module: Module, assignment: Node) -> bool:
-    target, value = syntax.field(assignment, "left"), parts(assignment)[-1]
+    target, value = trees.field(assignment, "left"), parts(assignment)[-1]
     if named := _EXPORT_TARGET.fullmatch(target):
         module.exports[named[1]] = local_name(value)
         module.exports_more |= named[1] in (DEFAULT, "__esModule")
@@ -178,7 +180,7 @@ def _read_commonjs_export(module: Module, assignment: Node) -> bool:
     elif value.type == "object" and (entries := object_entries(value)) is not None:
         module.exports |= {name: local_name(entry) for name, entry in entries.items()}
     else:
-        module.exports[DEFAULT] = local_name(value) or syntax.field(value, "name")
+        module.exports[DEFAULT] = local_name(value) or trees.field(value, "name")
         name = re.escape(module.exports[DEFAULT])
         has_members = re.search(rf"\bstatic\b|\b{name}\.[\w$]+ *=[^=]|Object\.assign\({name}\b", module.source)
         is_plain = module.kind_of(DEFAULT) in ("function", "router") or value.type in FUNCTION_VALUES

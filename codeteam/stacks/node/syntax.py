@@ -1,7 +1,7 @@
 """Parses JavaScript and TypeScript, and edits source text by position."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 import tree_sitter_javascript
@@ -9,6 +9,7 @@ import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
 from codeteam.report import Problem
+from codeteam.stacks.trees import text
 
 TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
@@ -42,33 +43,12 @@ def parse(path: str, source: str) -> Node:
     return Parser(_language(path[path.rfind(".") :])).parse(source.encode(errors="replace")).root_node
 
 
-def text(node: Node | None) -> str:
-    return node.text.decode(errors="replace") if node and node.text else ""
-
-
-def field(node: Node, name: str) -> str:
-    return text(node.child_by_field_name(name))
-
-
 def line(node: Node) -> int:
     return node.start_point[0] + 1
 
 
 def parts(node: Node | None) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"] if node else []
-
-
-def walk(root: Node) -> Iterator[Node]:
-    """In source order, and without recursion: generated code can nest deeply."""
-    pending = [root]
-    while pending:
-        yield (node := pending.pop())
-        pending += reversed(node.named_children)
-
-
-def ancestors(node: Node) -> Iterator[Node]:
-    while node.parent:
-        yield (node := node.parent)
 
 
 def bound_names(pattern: Node | None) -> list[Node]:

@@ -3,8 +3,9 @@
 from tree_sitter import Node
 
 from codeteam.stacks.node.package import Package
-from codeteam.stacks.node.syntax import ancestors, bound_names, edited, field, parse, parts, text, walk
+from codeteam.stacks.node.syntax import bound_names, edited, parse, parts
 from codeteam.stacks.project import Mending
+from codeteam.stacks.trees import ancestors, field, text, walk
 
 _TARGETS = {"assignment_expression": "left", "augmented_assignment_expression": "left", "update_expression": "argument"}
 

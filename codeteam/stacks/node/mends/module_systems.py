@@ -8,8 +8,9 @@ from codeteam.stacks.node.imports import DEFAULT, WHOLE, Binding, render
 from codeteam.stacks.node.mends.exports import with_export
 from codeteam.stacks.node.modules import Module, analyse, local_name, object_entries
 from codeteam.stacks.node.package import Package, is_configuration
-from codeteam.stacks.node.syntax import Edit, edited, field, parse, parts, prepended, text, walk
+from codeteam.stacks.node.syntax import Edit, edited, parse, parts, prepended
 from codeteam.stacks.project import Mending
+from codeteam.stacks.trees import field, text, walk
 
 _IN_ESM = {
     "__dirname": "import.meta.dirname",
