@@ -1,8 +1,8 @@
 """Starters: short, tested programs on an unrelated subject, whose habits the coder is to copy.
 
 Each is a folder, starters/LANGUAGE/NAME. Adding a folder is all the registration there is. NAME-STORAGE is for data
-that is kept there. NAME.2 is the same program in two source files, and so on: a small model that must split a starter
-itself loses its habits on the way.
+that is kept there. NAME.2 is the same program in two layers, each of which imports the one below, and so on: a small
+model that must split a starter itself loses its habits on the way.
 """
 
 from pathlib import Path, PurePosixPath
@@ -33,7 +33,7 @@ def usual_framework(language: str, forbids_packages: bool) -> str:
     return "http" if forbids_packages else _USUAL_SERVER.get(language, "http")
 
 
-def starter_texts(spec: Spec, path: str = "", source_files: int = 1) -> dict[str, str]:
+def starter_texts(spec: Spec, path: str = "", layers: int = 1) -> dict[str, str]:
     """All the files of the starter that suits the project, or this part of it. Often there is none."""
     name = _name(spec, path)
     language = "javascript" if name in ("page", "react") else spec.language
@@ -41,19 +41,34 @@ def starter_texts(spec: Spec, path: str = "", source_files: int = 1) -> dict[str
     folder = next((it for variant in variants if (it := FOLDER / str(language) / variant).is_dir()), None)
     if not (folder and name):
         return {}
-    splits = [it for it in sorted(folder.parent.glob(f"{folder.name}.*")) if int(it.suffix[1:]) <= source_files]
-    return {path: text for it in [folder, *splits[-1:]] for path, text in Workspace(it).texts().items()}
+    splits = [it for it in sorted(folder.parent.glob(f"{folder.name}.*")) if int(it.suffix[1:]) <= layers]
+    return texts_of(splits[-1] if splits else folder)
+
+
+def texts_of(starter: Path) -> dict[str, str]:
+    """A split starter holds only its sources, and shares the tests and the rest with the whole one."""
+    whole = Workspace(starter.with_suffix("")).texts()
+    shared = {path: whole[path] for path in whole if not sources([path])}
+    return shared | Workspace(starter).texts()
 
 
 def starter_for(spec: Spec, plan: Plan, path: str) -> dict[str, str]:
     """The files to show to whoever writes this one, with the entry last, as it is written."""
-    texts = starter_texts(spec, path, len(sources(plan.paths)) if spec.kind == "api" else 1)
+    texts = starter_texts(spec, path, _layers(plan) if spec.kind == "api" else 1)
     texts = dict(sorted(texts.items(), key=lambda it: it[0] == find_entry(spec, sources(list(texts)))))
     if is_test(path):
         return {file: text for file, text in texts.items() if is_test(file)}
     if language_of(path) or path.endswith(".html"):
         return {it: text for it, text in texts.items() if (language_of(it) or it.endswith(".html")) and not is_test(it)}
     return {file: text for file, text in texts.items() if file == PurePosixPath(path).name}
+
+
+def _layers(plan: Plan) -> int:
+    """The longest chain of imports. Two files are two layers, even where the plan does not say which imports which."""
+    depths: dict[str, int] = {}
+    for path in sources(plan.paths):
+        depths[path] = 1 + max((depths.get(it, 0) for it in plan.file(path).depends_on), default=0)
+    return max([min(len(depths), 2), *depths.values()])
 
 
 def _name(spec: Spec, path: str) -> str:

@@ -25,7 +25,6 @@ _WHOLE_TOKENS = 1500  # of other files; past that, only their interfaces are sho
 _FEWEST_TESTS = 3
 _CHANCE_LINES = 3  # that any two files may share
 _OWN_DATA = "Each test makes its own data, uses the ids that it gets back, and must hold whatever else is stored."
-_NO_STATUSES = "Unless this file has routes, it returns plain data: checks and status codes are left to the routes."
 _TEST = re.compile(r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\()", re.M)
 
 # `repair` and `rethink` show the file and its faults, the second to the architect's model. `fresh` starts again.
@@ -202,7 +201,6 @@ class Coder(Assignment[Written | None]):
         if path in sources(plan.paths) and path != user and spec.kind != "page":
             hints.append(f"Write all of this file's part, and only what {user}, which is written later, will call.")
             hints += ["It needs no main function."] * (spec.kind in ("command", "watcher"))
-            hints += [_NO_STATUSES] * (spec.kind == "api")
         if path == entry and (parts := sources(plan.file(path).depends_on)):
             hints.append(f"Call what is already written in {', '.join(parts)}, and do not write that again.")
         if path in sources(plan.paths) and spec.forbids_packages:

@@ -1,19 +1,16 @@
 """The starters in JavaScript and TypeScript, which a model copies."""
 
 import json
-from pathlib import Path
 
 import pytest
 
-import codeteam.stacks
 from codeteam.scenario import Example
 from codeteam.spec import Spec
-from codeteam.store.workspace import Workspace
+from codeteam.stacks.starter import FOLDER, texts_of
 from tests.check.helpers import assert_verified, checker_for, workspace_with
 
 pytestmark = pytest.mark.xdist_group("node starters")
 
-STARTERS = Path(codeteam.stacks.__file__).parent / "starters"
 # It runs in the sandbox, beside the server.
 CLIENTS = """
 const server = require('child_process').spawn('node', [process.argv[1]], { env: { ...process.env, PORT: 38117 } });
@@ -43,10 +40,9 @@ def checker():
 
 
 def verify(checker, folder, starter, kind, **fields):
-    whole = starter.partition(".")[0]  # which has the tests of its split forms too
-    language, name = whole.split("/")
+    language, name = starter.partition(".")[0].split("/")
     checker.spec = Spec(language=language, kind=kind, framework=name.partition("-")[0], wants_tests=True, **fields)
-    workspace = workspace_with(folder, Workspace(STARTERS / starter).texts(), base=STARTERS / whole)
+    workspace = workspace_with(folder, texts_of(FOLDER / starter))
     sources = workspace.texts()
     checker.mend(workspace, scaffold=True)
     assert sources.items() <= workspace.texts().items()
@@ -67,6 +63,7 @@ def verify(checker, folder, starter, kind, **fields):
         pytest.param("javascript/express-sqlite", marks=pytest.mark.exhaustive),
         "typescript/express-sqlite",
         "typescript/express",
+        "typescript/express.4",
     ],
 )
 def test_an_api(checker, tmp_path, starter):

@@ -1,22 +1,32 @@
+from pathlib import Path
+
 import pytest
 
+from codeteam.plan import Plan, PlannedFile
 from codeteam.spec import Operation, Spec
+from codeteam.spec.languages import language_of
 from codeteam.stacks.files import sources
 from codeteam.stacks.starter import frameworks, starter_for, starter_texts
-from tests.check.helpers import plan_of
 
 
 @pytest.mark.parametrize(
-    ("planned", "shown"),
+    ("imports", "shown"),
     [
-        (["index.js", "index.test.js", "package.json"], ["server.js"]),
-        (["data.js", "index.js"], ["store.js", "server.js"]),
-        (["a.js", "b.js", "c.js", "index.js"], ["routes/buoys.js", "store.js", "server.js"]),
+        ({"index.js": [], "index.test.js": ["index.js"]}, ["server.js"]),
+        ({"one.js": [], "other.js": []}, ["store.js", "server.js"]),
+        ({"a.js": [], "b.js": [], "index.js": ["a.js", "b.js"]}, ["store.js", "server.js"]),
+        ({"a.js": [], "b.js": ["a.js"], "index.js": ["b.js"]}, ["buoys.js", "store.js", "server.js"]),
+        ({**{f"{it}.ts": [] for it in "abcde"}, "index.ts": ["a.ts"]}, ["buoys.ts", "server.ts"]),
+        (
+            {"a.ts": [], "b.ts": ["a.ts"], "c.ts": ["b.ts"], "index.ts": ["c.ts"]},
+            ["buoys.ts", "errors.ts", "buoy.ts", "buoys.ts", "server.ts"],
+        ),
     ],
 )
-def test_a_starter_has_no_more_source_files_than_the_plan(planned, shown):
-    spec = Spec(kind="api", language="javascript", framework="express")
-    assert list(starter_for(spec, plan_of(*planned), "index.js")) == shown
+def test_a_starter_has_no_more_layers_than_the_plan(imports, shown):
+    plan = Plan(files=[PlannedFile(path=path, depends_on=others) for path, others in imports.items()])
+    spec = Spec(kind="api", language=language_of(plan.paths[0]), framework="express")
+    assert [Path(it).name for it in starter_for(spec, plan, plan.paths[0])] == shown
 
 
 @pytest.mark.parametrize(("language", "shown"), [("python", ["main.py", "store.py"]), ("javascript", [])])
