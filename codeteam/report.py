@@ -79,6 +79,11 @@ class Dispute(BaseModel, frozen=True):
         """The same in two checks where the same step got the same answer."""
         return self.scenario, self.step, self.given
 
+    @property
+    def question(self) -> tuple[str, ...]:
+        """What the reviewer is to decide. A tester that repeats a step puts the same one in several scenarios."""
+        return *self.before, self.sent, self.expected, self.given
+
 
 class Report(BaseModel):
     checks: list[Check] = []

@@ -205,14 +205,14 @@ class Team:
 
     def settle(self, state: State) -> State:
         """Up to the first that goes against the code, since later ones may only be its consequences."""
-        upheld = {(it.sent, it.expected, it.given) for it in state.report.disputes if it.ruling == "upheld"}
+        rulings = {it.question: it.ruling for it in state.report.disputes if it.ruling not in (None, "user")}
         for dispute in (it for it in state.report.disputes if it.ruling is None):
-            ruling = settle(self.run, dispute, self._opinion)
+            earlier = rulings.get(dispute.question)
+            ruling = rulings[dispute.question] = earlier or settle(self.run, dispute, self._opinion)
             self.run.journal.record(Settled(dispute=dispute.model_copy(update={"ruling": ruling})))
             self.state = state = state.with_ruling(dispute, ruling)
             if ruling == "upheld":
-                is_known = (dispute.sent, dispute.expected, dispute.given) in upheld  # and repairs have failed on it
-                return state if is_known else state.but(tries=[])
+                return state if earlier else state.but(tries=[])  # repairs have failed on an earlier one
         return state
 
     def review(self, state: State, sentences: Sequence[str]) -> State:

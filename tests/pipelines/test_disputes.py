@@ -148,6 +148,7 @@ def test_a_fault_that_two_scenarios_show_gets_one_round_of_repairs(fees, ollama)
     run = fees([f"{RIGHT}# version {number}\n" for number in range(20)], reviewer=siding_with("90"))
     ollama.script["scenarios"] = {"02": fee(13, 90), "03": fee(13, 90)}
     assert rulings(run()) == ["upheld", "upheld"] and ollama.asked["fee.py"] <= 4
+    assert ollama.asked["forecast"] == 1
 
 
 def test_a_dispute_is_over_the_part_of_a_step_that_differs(fees, ollama):
