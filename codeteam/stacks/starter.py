@@ -59,8 +59,21 @@ def starter_for(spec: Spec, plan: Plan, path: str) -> dict[str, str]:
     if is_test(path):
         return {file: text for file, text in texts.items() if is_test(file)}
     if language_of(path) or path.endswith(".html"):
-        return {it: text for it, text in texts.items() if (language_of(it) or it.endswith(".html")) and not is_test(it)}
+        code = [it for it in texts if (language_of(it) or it.endswith(".html")) and not is_test(it)]
+        return {it: texts[it] for it in _without_other_layers(code, plan, path)}
     return {file: text for file, text in texts.items() if file == PurePosixPath(path).name}
+
+
+def _without_other_layers(starter: list[str], plan: Plan, path: str) -> list[str]:
+    """Where folders of the same name pair the files off. Shown every layer, a small model writes them all in one."""
+    if _folder(path) not in map(_folder, starter):
+        return starter
+    others = set(map(_folder, sources(plan.paths))) - {_folder(path)}
+    return [it for it in starter if _folder(it) not in others]
+
+
+def _folder(path: str) -> str:
+    return PurePosixPath(path).parent.name
 
 
 def _layers(plan: Plan) -> int:

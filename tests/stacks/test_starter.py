@@ -29,6 +29,20 @@ def test_a_starter_has_no_more_layers_than_the_plan(imports, shown):
     assert [Path(it).name for it in starter_for(spec, plan, plan.paths[0])] == shown
 
 
+@pytest.mark.parametrize(
+    ("path", "shown"),
+    [
+        ("src/models/tide.ts", ["src/middleware/errors.ts", "src/models/buoy.ts"]),
+        ("src/routes/tides.ts", ["src/middleware/errors.ts", "src/routes/buoys.ts"]),
+        ("src/app.ts", ["src/middleware/errors.ts", "src/server.ts"]),
+    ],
+)
+def test_a_file_is_not_shown_the_layers_that_other_folders_hold(path, shown):
+    paths = ["src/models/tide.ts", "src/controllers/tides.ts", "src/routes/tides.ts", "src/app.ts"]
+    plan = Plan(files=[PlannedFile(path=it, depends_on=paths[:place]) for place, it in enumerate(paths)])
+    assert list(starter_for(Spec(kind="api", language="typescript", framework="express"), plan, path)) == shown
+
+
 @pytest.mark.parametrize(("language", "shown"), [("python", ["main.py", "store.py"]), ("javascript", [])])
 def test_a_command_with_a_database_is_shown_no_starter_that_keeps_a_file(language, shown):
     spec = Spec(kind="command", language=language, storage="sqlite", interface=(Operation(name="add"),) * 2)
