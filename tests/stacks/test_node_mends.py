@@ -197,3 +197,13 @@ def test_a_files_import_of_itself_is_dropped(tmp_path):
     rest = "export interface Tide {}\nexport const tides: Tide[] = [];\n"
     texts = mend(tmp_path, {"src/tides.ts": "import { Tide } from './tides';\n" + rest}, Spec(), scaffold=True)
     assert texts["src/tides.ts"] == rest
+
+
+@pytest.mark.parametrize("folder", ["./sums", "./sums/index.js"])
+@pytest.mark.parametrize(("second", "is_mended"), [("sub", True), ("times", False)])
+def test_names_from_a_folder_come_from_the_files_in_it(tmp_path, folder, second, is_mended):
+    files = {"main.js": f"const {{ add, {second} }} = require('{folder}');\nadd({second}(1));\n"}
+    files |= {f"sums/{it}.js": f"function {it}() {{}}\nmodule.exports = {{ {it} }};\n" for it in ("add", "sub")}
+    apart = "const { add } = require('./sums/add');\nconst { sub } = require('./sums/sub');\nadd(sub(1));\n"
+    texts = mend(tmp_path, files, plan=plan_of(*files), scaffold=True)
+    assert texts["main.js"] == (apart if is_mended else files["main.js"])

@@ -24,7 +24,7 @@ from codeteam.stacks.node.mends.exports import mend_exports
 from codeteam.stacks.node.mends.missing_imports import mend_missing_imports
 from codeteam.stacks.node.mends.module_systems import mend_module_systems
 from codeteam.stacks.node.mends.package_json import mend_manifests, scaffold_manifest
-from codeteam.stacks.node.mends.paths import mend_idle_imports, mend_paths
+from codeteam.stacks.node.mends.paths import mend_folder_imports, mend_idle_imports, mend_paths
 from codeteam.stacks.node.mends.react import boilerplate
 from codeteam.stacks.node.names import undefined_names
 from codeteam.stacks.node.package import MANIFEST, TSCONFIG, Package, declared_in, is_source, packages_of
@@ -115,6 +115,7 @@ class NodeStack(Stack):
         mends = (
             manifests,
             mend_paths,
+            mend_folder_imports,
             mend_idle_imports,
             mend_module_systems,
             mend_missing_imports,

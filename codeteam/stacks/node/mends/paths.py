@@ -2,7 +2,7 @@
 
 import posixpath
 
-from codeteam.stacks.node.imports import DEFAULT, WHOLE, Import
+from codeteam.stacks.node.imports import DEFAULT, WHOLE, Binding, Import, render
 from codeteam.stacks.node.modules import Module
 from codeteam.stacks.node.package import Package, stem
 from codeteam.stacks.node.syntax import SUFFIXES, TYPESCRIPT, edited
@@ -17,6 +17,30 @@ def mend_paths(mending: Mending, package: Package) -> None:
             source = edited(module.source, [(*item.specifier_span, right) for item, right in wrong.items()])
             changes = ", ".join(f"{item.specifier} to {right}" for item, right in wrong.items())
             mending.write(path, source, f"Corrected the import path {changes}")
+
+
+def mend_folder_imports(mending: Mending, package: Package) -> None:
+    """A model imports the names of several files from their folder, as if that had an index file."""
+    for path, module in package.modules.items() if package.project.plan.files else ():
+        edits = [(*it.span, apart) for it in module.imports if it.span and (apart := _apart(package, module, it))]
+        if edits and not module.broken:
+            mending.write(path, edited(module.source, edits), "Imported each name from the file that exports it")
+
+
+def _apart(package: Package, module: Module, statement: Import) -> str:
+    """One statement for each file, where every name is the export of just one file in the folder."""
+    if not statement.is_relative or package.resolve(module.path, statement):
+        return ""
+    named = stem(statement.specifier).removesuffix("/index")
+    folder = posixpath.normpath(posixpath.join(posixpath.dirname(module.path), named))
+    inside = [it for path, it in package.modules.items() if posixpath.dirname(path) == folder and it is not module]
+    taken: dict[str, list[Binding]] = {}
+    for binding in statement.bindings:
+        owners = [it.path for it in inside if binding.name in it.exports.keys() - {DEFAULT}]
+        if len(owners) != 1:
+            return ""
+        taken.setdefault(package.specifier(module, owners[0]), []).append(binding)
+    return "\n".join(render(statement.kind, specifier, bindings) for specifier, bindings in taken.items())
 
 
 def mend_idle_imports(mending: Mending, package: Package) -> None:
