@@ -5,6 +5,7 @@ that is kept there. NAME.2 is the same program in two layers, each of which impo
 model that must split a starter itself loses its habits on the way.
 """
 
+import re
 from pathlib import Path, PurePosixPath
 
 from codeteam.plan import Plan
@@ -62,6 +63,12 @@ def starter_for(spec: Spec, plan: Plan, path: str) -> dict[str, str]:
         code = [it for it in texts if (language_of(it) or it.endswith(".html")) and not is_test(it)]
         return {it: texts[it] for it in _without_other_layers(code, plan, path)}
     return {file: text for file, text in texts.items() if file == PurePosixPath(path).name}
+
+
+def subject_patterns(spec: Spec) -> list[re.Pattern[str]]:
+    """For the records that the starter's routes serve, as a word or a part of a name."""
+    subjects = set(re.findall(r"""['"]/(\w+)s['"]""", "".join(starter_texts(spec).values())))
+    return [re.compile(rf"(?<![A-Za-z]){it}|{it.title()}") for it in subjects]
 
 
 def _without_other_layers(starter: list[str], plan: Plan, path: str) -> list[str]:

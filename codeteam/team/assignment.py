@@ -52,7 +52,7 @@ class Request:
 @dataclass(frozen=True)
 class Reply:
     text: str
-    # "stop", "length", "repetition", "elision", "overflow" (the prompt was refused), or "" for a stream that broke off.
+    # "stop", a key of _UNFINISHED, or "" for a stream that broke off.
     done_reason: str
 
 
@@ -62,6 +62,7 @@ _UNFINISHED = {
     "length": "it was cut off at the length limit; be brief",
     "repetition": "it kept repeating itself",
     "elision": "part of it is left out, behind a comment; write all of it",
+    "borrowing": "it uses names from the program on another subject, which is no part of this project",
     "overflow": "the request did not fit the model's window",
 }
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
@@ -13,7 +14,7 @@ from codeteam.report import Problem
 from codeteam.run import Run
 from codeteam.spec.languages import language_of
 from codeteam.stacks.files import find_entry, sources
-from codeteam.stacks.starter import starter_for
+from codeteam.stacks.starter import starter_for, subject_patterns
 from codeteam.store.workspace import Workspace
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.prompting import count_tokens, fence_name, render
@@ -80,7 +81,19 @@ class Coder(Assignment[Written | None]):
     def watch(self, text: str, prompt: Prompt) -> str:
         """Where a file is shown, the reply may be a patch, in which such comments do no harm."""
         blocks = (prompt.prefill + text).split("```")
-        return "elision" if self._shown is None and len(blocks) == 2 and find_elision(blocks[1]) else ""
+        if self._shown is not None or len(blocks) != 2:
+            return ""
+        # Only once, since the project may be about the same thing in other words.
+        if not self.complaints and any(it.search(blocks[1]) for it in self._starters_names):
+            return "borrowing"
+        return "elision" if find_elision(blocks[1]) else ""
+
+    @cached_property
+    def _starters_names(self) -> list[re.Pattern[str]]:
+        """Those that the project does not use itself."""
+        spec = self.run.spec
+        own = "\n".join([spec.text, *map(str, spec.routes), *self._others().values()])
+        return [it for it in subject_patterns(spec) if not it.search(own)]
 
     def read(self, text: str, prompt: Prompt) -> Written:
         if self._shown is not None and self.is_patch(text):

@@ -95,6 +95,18 @@ def test_a_faulty_reply_never_reaches_the_disk(team, ollama, fault):
     assert (result.code, ollama.asked["maths.py"]) == (0, 2), result.stderr
 
 
+@pytest.mark.parametrize(
+    ("description", "name", "calls"),
+    [("Serve tides.", "addHive", 2), ("Serve tides.", "archive", 1), ("Serve hives.", "hives", 1)],
+)
+def test_a_draft_that_takes_the_starters_subject_is_stopped_once(team, ollama, description, name, calls):
+    ollama.script["spec"] = reading(kind="api", language="python", framework="http", files=["main.py"])
+    ollama.script["main.py"] = fenced(f"{name} = 1\nraise SystemExit({name})\n")
+    result = team(f"{description} Write main.py.", "--max-iterations", 0)
+    assert ollama.asked["main.py"] == calls and "main.py" in result.json["files"]
+    assert ("no part of this project" in ollama.prompts("main.py")[-1]) == (calls == 2)
+
+
 def test_repair_is_shown_the_fault_and_then_samples_afresh(team, ollama):
     ollama.project({"maths.py": [*(f"{WRONG_MATHS}# {take}\n" for take in range(3)), MATHS], "main.py": MAIN})
     assert team(DESCRIPTION).code == 0
