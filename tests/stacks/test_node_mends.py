@@ -207,3 +207,22 @@ def test_names_from_a_folder_come_from_the_files_in_it(tmp_path, folder, second,
     apart = "const { add } = require('./sums/add');\nconst { sub } = require('./sums/sub');\nadd(sub(1));\n"
     texts = mend(tmp_path, files, plan=plan_of(*files), scaffold=True)
     assert texts["main.js"] == (apart if is_mended else files["main.js"])
+
+
+@pytest.mark.parametrize(
+    ("mount", "path", "mended"),
+    [
+        ("'/tides', ", "/tides/:name", "'/', "),
+        ("'/api/tides', ", "/:id", "'/tides', "),
+        ("", "/:id", "'/tides', "),
+        ("", "/tides/:id", ""),
+        ("'/tides/', ", "/:id", "'/tides/', "),
+        ("'/admin', ", "/logs/all", "'/admin', "),
+    ],
+)
+def test_a_router_is_mounted_where_its_routes_were_asked_for(tmp_path, mount, path, mended):
+    server = "const router = require('./routes/tides');\nconst app = make();\napp.use({}router);\napp.listen(1);\n"
+    router = f"const router = make();\nrouter.get('{path}', show);\nmodule.exports = router;\n"
+    files, spec = {"server.js": server.format(mount), "routes/tides.js": router}, Spec.parse("GET /tides/{id}")
+    assert mend(tmp_path, files, spec)["server.js"] == files["server.js"]
+    assert mend(tmp_path, files, spec, scaffold=True)["server.js"] == server.format(mended)

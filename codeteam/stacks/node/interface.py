@@ -9,7 +9,7 @@ from codeteam.stacks.node.syntax import Edit, bound_names, edited, parse, parts
 from codeteam.stacks.trees import field, text, walk
 
 _LONGEST_VALUE = 160
-_ROUTE = re.compile(r"""([\w$]+)\.(get|post|put|patch|delete|use)\(\s*['"`](/[^'"`]*)""")
+ROUTE = re.compile(r"""([\w$]+)\.(get|post|put|patch|delete|use)\(\s*['"`](/[^'"`]*)""")
 
 
 def interface(path: str, source: str) -> str:
@@ -22,7 +22,7 @@ def interface(path: str, source: str) -> str:
         is_export = statement.type == "export_statement" or re.match(r"(?:module\.)?exports\b", text(statement))
         if is_export or names & exported or (is_type and module.exports):
             lines.append(_outline(statement))
-        elif (route := _ROUTE.match(text(statement))) and route[1] in exported:
+        elif (route := ROUTE.match(text(statement))) and route[1] in exported:
             # Whoever mounts a router must know which part of the path it has already.
             lines.append(f"// {route[1]} handles {route[2].upper().replace('USE', 'everything under')} {route[3]}")
     return "\n".join(lines)

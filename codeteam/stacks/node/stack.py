@@ -23,6 +23,7 @@ from codeteam.stacks.node.mends.constants import mend_constants
 from codeteam.stacks.node.mends.exports import mend_exports
 from codeteam.stacks.node.mends.missing_imports import mend_missing_imports
 from codeteam.stacks.node.mends.module_systems import mend_module_systems
+from codeteam.stacks.node.mends.mounts import mend_mounts
 from codeteam.stacks.node.mends.package_json import mend_manifests, scaffold_manifest
 from codeteam.stacks.node.mends.paths import mend_folder_imports, mend_idle_imports, mend_paths
 from codeteam.stacks.node.mends.react import boilerplate
@@ -121,6 +122,7 @@ class NodeStack(Stack):
             mend_missing_imports,
             mend_exports,
             mend_constants,
+            mend_mounts,
         )
         # Each mend can give the others something to do: a new import may need an export, or a suffix.
         for _ in range(4):
