@@ -61,7 +61,7 @@ def starter_for(spec: Spec, plan: Plan, path: str) -> dict[str, str]:
         return {file: text for file, text in texts.items() if is_test(file)}
     if language_of(path) or path.endswith(".html"):
         code = [it for it in texts if (language_of(it) or it.endswith(".html")) and not is_test(it)]
-        return {it: texts[it] for it in _without_other_layers(code, plan, path)}
+        return {it: texts[it] for it in _without_other_layers(spec, code, plan, path)}
     return {file: text for file, text in texts.items() if file == PurePosixPath(path).name}
 
 
@@ -71,16 +71,18 @@ def subject_patterns(spec: Spec) -> list[re.Pattern[str]]:
     return [re.compile(rf"(?<![A-Za-z]){it}|{it.title()}") for it in subjects]
 
 
-def _without_other_layers(starter: list[str], plan: Plan, path: str) -> list[str]:
-    """Where folders of the same name pair the files off. Shown every layer, a small model writes them all in one."""
-    if _folder(path) not in map(_folder, starter):
-        return starter
-    others = set(map(_folder, sources(plan.paths))) - {_folder(path)}
-    return [it for it in starter if _folder(it) not in others]
+def _without_other_layers(spec: Spec, starter: list[str], plan: Plan, path: str) -> list[str]:
+    """Where the plan's folders pair the files off. Shown every layer, a small model writes them all in one file."""
+    shown, planned = _places(spec, starter), _places(spec, sources(plan.paths))
+    others = set(planned.values()) - {planned.get(path)}
+    is_paired = spec.kind == "api" and len(others) > 1 and planned.get(path) in shown.values()
+    return [it for it in starter if shown[it] not in others] if is_paired else starter
 
 
-def _folder(path: str) -> str:
-    return PurePosixPath(path).parent.name
+def _places(spec: Spec, paths: list[str]) -> dict[str, str]:
+    """The name of each file's folder. The entry is a place of its own."""
+    entry = find_entry(spec, paths)
+    return {path: "/" if path == entry else PurePosixPath(path).parent.name for path in paths}
 
 
 def _layers(plan: Plan) -> int:

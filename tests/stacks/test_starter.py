@@ -43,6 +43,13 @@ def test_a_file_is_not_shown_the_layers_that_other_folders_hold(path, shown):
     assert list(starter_for(Spec(kind="api", language="typescript", framework="express"), plan, path)) == shown
 
 
+def test_a_store_beside_the_entry_is_shown_only_the_store():
+    paths = ["data.js", "routes/tides.js", "server.js"]
+    plan = Plan(files=[PlannedFile(path=it, depends_on=paths[:place]) for place, it in enumerate(paths)])
+    spec = Spec(kind="api", language="javascript", framework="express")
+    assert [list(starter_for(spec, plan, it)) for it in paths] == [["store.js"], ["routes/buoys.js"], ["server.js"]]
+
+
 @pytest.mark.parametrize(("language", "shown"), [("python", ["main.py", "store.py"]), ("javascript", [])])
 def test_a_command_with_a_database_is_shown_no_starter_that_keeps_a_file(language, shown):
     spec = Spec(kind="command", language=language, storage="sqlite", interface=(Operation(name="add"),) * 2)
