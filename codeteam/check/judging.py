@@ -74,8 +74,8 @@ def judge(
         ruling = proposal.rulings.get(place)
         dispute = dispute_over(scenario, place, exchange, history, context.scratch.clean, ruling)
         # It fails the project only if the reviewer bears the tester out, and that answer is stated or is a crash.
-        has_crashed = exchange.outcome and exchange.action.exit_code == 0 and context.crash(exchange.outcome.stderr)
-        is_stated = (is_stated_in(scenario.quote, exchange) or has_crashed) and not _has_wavered(context)
+        trace = _stack_trace(context, exchange, file)
+        is_stated = (is_stated_in(scenario.quote, exchange) or trace) and not _has_wavered(context)
         if ruling == "user" or (ruling == "upheld" and is_stated):
             return Played(scenario, problem.model_copy(update={"is_repairable": ruling != "user"}), exchanges, dispute)
         if played.problem:  # which was upheld, so only a stated answer could add to it
@@ -84,11 +84,9 @@ def judge(
         elif ruling == "upheld":
             problem = problem.model_copy(update={"severity": "unverified", "is_repairable": True})
             played = Played(scenario, problem, exchanges, dispute)
-        elif has_crashed and exchange.outcome and context.project.plan.files and context.project.spec.kind == "command":
+        elif trace and context.project.plan.files and context.project.spec.kind == "command":
             # Whoever is right about the input, a new command should not answer with a stack trace.
-            crash = context.failure("dispute", exchange.sent, "crashed", exchange.outcome.stderr, file)
-            crash = crash.model_copy(update={"severity": "unverified", "is_repairable": bool(crash.file)})
-            return Played(scenario, crash, exchanges, dispute)
+            return Played(scenario, trace, exchanges, dispute)
         else:
             message = f"{dispute.sent} gives: {dispute.given}. The tester expects: {dispute.expected}."
             return Played(
@@ -129,6 +127,14 @@ def _crash(context: Context, exchange: Exchange, file: str | None) -> Problem | 
         how, output = f"answered {response.status or response.error}", f"{output}\n{response.body[:300]}"
     problem = context.failure("scenarios", exchange.sent, how, output, _blamed(context, exchange, file))
     return problem.model_copy(update={"suspects": context.suspects(file, problem.file, problem.suspects)})
+
+
+def _stack_trace(context: Context, exchange: Exchange, file: str | None) -> Problem | None:
+    """Of a command that the tester expected to succeed. Unlike a crash, it may be a refusal of wrong input."""
+    if not (exchange.outcome and exchange.action.exit_code == 0 and context.crash(exchange.outcome.stderr)):
+        return None
+    problem = context.failure("dispute", exchange.sent, "crashed", exchange.outcome.stderr, file)
+    return problem.model_copy(update={"severity": "unverified", "is_repairable": bool(problem.file)})
 
 
 def _problem(
