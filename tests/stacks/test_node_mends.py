@@ -226,3 +226,11 @@ def test_a_router_is_mounted_where_its_routes_were_asked_for(tmp_path, mount, pa
     files, spec = {"server.js": server.format(mount), "routes/tides.js": router}, Spec.parse("GET /tides/{id}")
     assert mend(tmp_path, files, spec)["server.js"] == files["server.js"]
     assert mend(tmp_path, files, spec, scaffold=True)["server.js"] == server.format(mended)
+
+
+@pytest.mark.parametrize("second", ["app.use(guard);", "app.use('/old/tides', router);"])
+def test_middleware_and_a_second_mount_stay_where_they_are(tmp_path, second):
+    server = f"const {{ router, guard }} = require('./tides');\napp.use('/tides', router);\n{second}\napp.listen(1);\n"
+    tides = "const router = make();\nrouter.get('/', show);\nfunction guard() {}\nmodule.exports = { router, guard };\n"
+    files = {"server.js": server, "tides.js": tides}
+    assert mend(tmp_path, files, Spec.parse("GET /tides"), scaffold=True)["server.js"] == server
