@@ -13,7 +13,7 @@ from codeteam.errors import SetupError, TimeUp
 from codeteam.plan import Plan
 from codeteam.report import Problem, Report
 from codeteam.run import Run
-from codeteam.scenario import Proposal
+from codeteam.scenario import Proposal, Ruling
 from codeteam.spec import Spec
 from codeteam.spec.acceptance import read_acceptance
 from codeteam.stacks.files import sources
@@ -205,7 +205,8 @@ class Team:
 
     def settle(self, state: State) -> State:
         """Up to the first that goes against the code, since later ones may only be its consequences."""
-        rulings = {it.question: it.ruling for it in state.report.disputes if it.ruling not in (None, "user")}
+        rulings: dict[tuple[str, ...], Ruling]
+        rulings = {it.question: it.ruling for it in state.report.disputes if it.ruling and it.ruling != "user"}
         for dispute in (it for it in state.report.disputes if it.ruling is None):
             earlier = rulings.get(dispute.question)
             ruling = rulings[dispute.question] = earlier or settle(self.run, dispute, self._opinion)
