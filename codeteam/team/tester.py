@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any, get_args
 
+from codeteam.check.commands import is_build
 from codeteam.errors import SetupError
 from codeteam.run import Run
 from codeteam.spec import Reading, Spec
@@ -132,6 +133,7 @@ class SpecReader(Assignment[Reading]):
         packages = [re.match(r"(@?[\w./-]*)[@=<>~^ ]*(\d[\w.]*)?", it) for it in strings_in(fields.get("packages"))]
         secrets = [it.partition("=") for it in strings_in(fields.get("secrets"))]
         start, port = str(fields.get("start") or "").strip("`$ "), fields.get("port")
+        start = "" if is_build(start) else start  # which starts nothing, so no server could pass
         return {
             "human_language": " ".join(strings_in(fields.get("human_language")))[:20],
             "summary": " ".join(str(fields.get("summary") or "").split()),
