@@ -108,6 +108,12 @@ def test_what_the_description_does_not_hold_is_dropped():
     assert len(Spec.parse(TEXT).with_reading(reading).behaviours) == 3  # since it passed them over
 
 
+@pytest.mark.parametrize(("said", "start"), [("npm run build", ""), ("npm run build && npm start",) * 2])
+def test_a_command_that_only_builds_is_no_start(said, start):
+    spec = Spec.parse("Serve tides. Use npm run build and npm start.")
+    assert read(SpecReader(None, spec), {"kind": "api", "start": said}).start == start
+
+
 def test_a_sentence_with_a_route_is_no_mere_set_up():
     said = {"kind": "api", "sentences": {"01 Flask in": "set-up", "02 POST /a": "set-up", "03 GET": "chat"}}
     reading = read(SpecReader(None, Spec.parse(TEXT)), said)
