@@ -210,6 +210,31 @@ def test_names_from_a_folder_come_from_the_files_in_it(tmp_path, folder, second,
 
 
 @pytest.mark.parametrize(
+    "opening",
+    [
+        "import { add } from './sums.js';\nexport const add = (a, b) => add(a, b);\n",
+        "import { zero, add } from './sums.js';\nfunction add(a, b) { return add(a, b) + zero; }\n",
+        "import { add, zero } from './sums.js';\nconst add = (a, b) => a + b + zero;\n",
+        "import { add } from './empty.js';\nconst add = (a, b) => a + b;\n",
+        "import { zero } from './sums.js';\nconst zero = () => zero;\nconst add = (a, b) => a + b + zero();\n",
+        "const { add } = require('./sums.js');\nconst add = (a, b) => add(a, b);\n",
+        "const add = require('./sums.js').add;\n",
+    ],
+)
+def test_a_name_may_be_both_imported_and_declared(tmp_path, opening):
+    files = ESM | {"main.js": opening + SHOW, "sums.js": f"export const zero = 0;\nexport {ADD}", "empty.js": "\n"}
+    texts = mend(tmp_path, files, scaffold=True)
+    node = Toolbox(lambda question: True).require("node")
+    result = subprocess.run([node, "main.js"], cwd=tmp_path, capture_output=True, text=True)
+    assert result.stdout == "3\n", texts["main.js"] + result.stderr
+
+
+def test_a_value_may_have_the_name_of_an_imported_type(tmp_path):
+    files = {"a.ts": "export interface Tide {}\n", "b.ts": "import { Tide } from './a';\nconst Tide: Tide = {};\n"}
+    assert mend(tmp_path, files, scaffold=True)["b.ts"] == files["b.ts"]
+
+
+@pytest.mark.parametrize(
     ("mount", "path", "mended"),
     [
         ("'/tides', ", "/tides/:name", "'/', "),

@@ -24,6 +24,7 @@ from codeteam.stacks.node.mends.exports import mend_exports
 from codeteam.stacks.node.mends.missing_imports import mend_missing_imports
 from codeteam.stacks.node.mends.module_systems import mend_module_systems
 from codeteam.stacks.node.mends.mounts import mend_mounts
+from codeteam.stacks.node.mends.namesakes import mend_namesakes
 from codeteam.stacks.node.mends.package_json import mend_manifests, scaffold_manifest
 from codeteam.stacks.node.mends.paths import mend_folder_imports, mend_idle_imports, mend_paths
 from codeteam.stacks.node.mends.react import boilerplate
@@ -118,6 +119,7 @@ class NodeStack(Stack):
             mend_paths,
             mend_folder_imports,
             mend_idle_imports,
+            mend_namesakes,
             mend_module_systems,
             mend_missing_imports,
             mend_exports,
