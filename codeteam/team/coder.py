@@ -13,10 +13,11 @@ from codeteam.plan import Plan
 from codeteam.report import Problem
 from codeteam.run import Run
 from codeteam.spec.languages import language_of
-from codeteam.stacks.files import find_entry, sources
+from codeteam.stacks.files import sources
 from codeteam.stacks.starter import starter_for, subject_patterns
 from codeteam.store.workspace import Workspace
 from codeteam.team.assignment import Assignment, Complaint, Prompt
+from codeteam.team.hints import draft_hints, repair_hints
 from codeteam.team.prompting import count_tokens, fence_name, render
 from codeteam.team.replies.files import find_elision, read_file
 from codeteam.team.replies.patches import apply_patch, is_patch
@@ -25,7 +26,6 @@ MOST_PROBLEMS = 4
 _WHOLE_TOKENS = 1500  # of other files; past that, only their interfaces are shown
 _FEWEST_TESTS = 3
 _CHANCE_LINES = 3  # that any two files may share
-_OWN_DATA = "Each test makes its own data, uses the ids that it gets back, and must hold whatever else is stored."
 _TEST = re.compile(r"^\s*(?:(?:async )?def test|func Test|(?:it|test)\()", re.M)
 
 # `repair` and `rethink` show the file and its faults, the second to the architect's model. `fresh` starts again.
@@ -59,6 +59,7 @@ class Coder(Assignment[Written | None]):
         self._plan = plan
         self._shown = run.workspace.read(task.path) if task.mode in ("repair", "rethink") else None
         self._unparsed: Written | None = None
+        self._complaints_unshown = 0  # those from before there was a version to show
 
     @property
     def temperature(self) -> float:
@@ -70,7 +71,8 @@ class Coder(Assignment[Written | None]):
 
     def _explains_first(self) -> bool:
         """A small model that must begin a repair with the code copies the file as it is."""
-        return self._shown is not None and bool(language_of(self.subject)) and not self.complaints
+        is_first_sight = len(self.complaints) == self._complaints_unshown
+        return self._shown is not None and bool(language_of(self.subject)) and is_first_sight
 
     def for_one_block(self, text: str) -> Prompt:
         """The answer is begun for the model, and ends with its code, so no time goes on chatter."""
@@ -98,7 +100,15 @@ class Coder(Assignment[Written | None]):
     def read(self, text: str, prompt: Prompt) -> Written:
         if self._shown is not None and self.is_patch(text):
             return self.judge(self.subject, apply_patch(text, self._shown))
-        return self.judge(*self.file_in(text, prompt))
+        written = self.file_in(text, prompt)
+        # Told only the bad line of a draft that it cannot see, a small model copies that line into the next.
+        is_new_code = self._shown is None and written.path == self.subject and language_of(self.subject)
+        try:
+            return self.judge(*written)
+        except Complaint:
+            if is_new_code and self._unparsed == written:
+                self._shown, self._complaints_unshown = written.content, len(self.complaints) + 1
+            raise
 
     def is_patch(self, text: str) -> bool:
         return is_patch(text.replace("```", "", 1), self.subject, self._shown or "")
@@ -159,6 +169,8 @@ class Coder(Assignment[Written | None]):
         is_new_manifest = self.task.mode == "draft" and not language_of(self.subject)
         usual = self.run.checker.usual_manifest(self.run.workspace, self._plan, self.subject) if is_new_manifest else ""
         while True:
+            is_new = self._shown is None
+            hints = draft_hints(self.run.spec, self._plan, self.subject) if is_new else repair_hints(self.subject)
             text = render(
                 "file",
                 usual=usual,
@@ -171,7 +183,7 @@ class Coder(Assignment[Written | None]):
                 current=self._shown,
                 problems=[with_its_line(it, self.subject, self._shown) for it in self.task.problems[:MOST_PROBLEMS]],
                 alternatives=[it for it in self.task.alternatives if others.get(it) == self.run.workspace.read(it)],
-                hints=self._hints(),
+                hints=hints,
                 setback=self.task.setback,
                 explains_first=self._explains_first(),
                 parts=self.wanted_parts(),
@@ -201,40 +213,6 @@ class Coder(Assignment[Written | None]):
         room = _WHOLE_TOKENS * (1 + bool(self.task.alternatives)) * (is_code or self.subject.endswith("css"))
         others = whole_or_interface(self.run.workspace, paths, near, room)
         return dict(sorted(others.items(), key=lambda it: [*self._plan.paths, it[0]].index(it[0])))
-
-    def _hints(self) -> list[str]:
-        spec, plan, path = self.run.spec, self._plan, self.subject
-        if self._shown is not None:
-            return ["Fix the cause, for any input, and keep the rest as it is.", *[_OWN_DATA] * is_test(path)]
-        entry, purpose = find_entry(spec, plan.paths), plan.file(path).purpose
-        hints = [f"{path}: {purpose}"] if purpose and len(plan.files) > 1 else []
-        if is_test(path):
-            return [*hints, "Write three to five short tests of the real program, with no mocks.", _OWN_DATA]
-        user = entry or next((it for it in sources(plan.paths) if path in plan.file(it).depends_on), path)
-        if path in sources(plan.paths) and path != user and spec.kind != "page":
-            hints.append(f"Write all of this file's part, and only what {user}, which is written later, will call.")
-            hints += ["It needs no main function."] * (spec.kind in ("command", "watcher"))
-        if path == entry and (parts := sources(plan.file(path).depends_on)):
-            hints.append(f"Call what is already written in {', '.join(parts)}, and do not write that again.")
-        if path in sources(plan.paths) and spec.forbids_packages:
-            hints.append("Use only the standard library, and any package that the description names.")
-        if path == entry and spec.kind == "watcher" and not spec.packages:
-            hints.append("It polls: a plain loop looks for what is new, and then sleeps.")
-        is_unstored = spec.wants_server and spec.storage in ("", "memory") and not spec.services
-        if path in sources(plan.paths) and is_unstored and any(it.does == "create" for it in spec.interface):
-            hints.append("Unless the description says otherwise, there is no database: keep records in memory.")
-        if path == entry and spec.wants_server and spec.port:
-            hints.append(f"It listens on the port in PORT, or else on {spec.port}.")
-        if path == entry and spec.kind == "command" and any(it.output for it in spec.examples):
-            hints.append("It takes its input and prints its output exactly as the examples show, with no other words.")
-            if all(it.command.startswith(f"{spec.program} ") and "<" not in it.command for it in spec.examples):
-                hints.append("The examples give it command-line arguments, and type nothing at the keyboard.")
-        elif path == entry and spec.kind == "command":  # or a small model prints the starter's messages
-            hints.append(
-                "It prints what the description says, in that format and language, "
-                "and ends with the exit codes that it gives."
-            )
-        return hints
 
 
 class UsualManifest(Coder):

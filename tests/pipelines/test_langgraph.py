@@ -95,6 +95,15 @@ def test_a_faulty_reply_never_reaches_the_disk(team, ollama, fault):
     assert (result.code, ollama.asked["maths.py"]) == (0, 2), result.stderr
 
 
+def test_a_draft_with_a_syntax_error_is_shown_to_be_repaired(team, ollama):
+    broken = "FACTOR = 2\n\n\ndef double(n:\n"
+    ollama.project(PROJECT | {"maths.py": [broken, broken, MATHS]})
+    assert team(DESCRIPTION, "--max-iterations", 0).code == 0
+    first, second, third = ollama.prompts("maths.py")
+    assert broken not in first and broken in second and broken in third
+    assert "syntax error" in second and "why the code does that" in second
+
+
 @pytest.mark.parametrize(
     ("description", "name", "calls"),
     [("Serve tides.", "addHive", 2), ("Serve tides.", "archive", 1), ("Serve hives.", "hives", 1)],
