@@ -64,6 +64,11 @@ def test_a_package_marker_may_be_empty():
     assert read_listings("a/__init__.py\n```\n```\nb.py\n```\n```\n") == {"a/__init__.py": "\n"}
 
 
+def test_a_block_may_be_opened_twice():
+    reply = "1. a/__init__.py\n````\n````\n\n2. package.json\n````\n````\n{\n}\n````\n\nThat is all.\n"
+    assert read_listings(reply) == {"a/__init__.py": "\n", "package.json": "{\n}\n"}
+
+
 def test_each_block_gets_its_path_and_none_hides_another():
     block = "<<<<<<< SEARCH\na\n=======\nb\n>>>>>>> REPLACE\n"
     nested = block.replace("b\n", "=======\n../c.py\n<<<<<<< SEARCH\n")

@@ -62,6 +62,27 @@ def test_the_editor_drafts_and_repairs_through_the_test_command(team, ollama, tm
     assert {it["options"]["num_ctx"] for it in ollama.requests} == {16384}
 
 
+@pytest.mark.parametrize("start", ["\n", "python\n", "", "maths.py\n````\n", "Here it is.\n\n1. maths.py\n````\n"])
+def test_a_draft_is_begun_for_the_editor_and_ends_with_its_last_file(team, ollama, tmp_path, start):
+    ollama.models["qwen2.5-coder:7b"] = {"template": "$last"}
+    ollama.script["plan"] = manifest("maths.py", "main.py")
+    ollama.script["editor"] = Say(f"{start}{MATHS}````\n\nmain.py\n````\n{MAIN}````\n\nNow I will", hang=True)
+    result = team(DESCRIPTION, "-o", "out", "--time-limit", 60, script="aider")
+    assert result.code == 0 and (tmp_path / "out/maths.py").read_text() == MATHS, result.stderr
+    [request] = [it for it in ollama.requests if ollama.subject_of(it) == "editor"]
+    assert request["messages"][-1]["content"] == "maths.py\n````"
+    assert "Write all of this file's part" in ollama.prompts("editor")[0]
+
+
+def test_a_manifest_waits_for_the_code_and_the_usual_one_is_shown(team, ollama):
+    ollama.project({"main.js": "console.log(8);\n", "package.json": '{"name": "eight"}\n'})
+    ollama.script["spec"] = reading(language="javascript", files=["main.js", "package.json"])
+    result = team("A Node.js program, main.js, with a package.json.\n\n$ node main.js\n8\n", script="aider")
+    code, package = ollama.prompts("editor")
+    assert result.code == 0 and "Files to write: main.js\n" in code + "\n", result.stderr
+    assert "This package.json suits the code" in package and "suits the code" not in code
+
+
 def test_a_small_reply_limit_means_groups_and_edits_in_place(team, ollama, tmp_path, monkeypatch):
     monkeypatch.setenv("CODETEAM_MAX_OUTPUT_TOKENS", "200")
     long = "".join(f"NUMBER_{n} = {n}\n" for n in range(50)) + "\n\n"

@@ -29,6 +29,7 @@ def read_listings(reply: str, wanted: Sequence[str] = ()) -> dict[str, str]:
     while position < len(lines) - 1:
         if _FENCE.fullmatch(lines[position]):
             path = _path_of(lines, position, wanted)
+            position += _is_doubled(lines, position)
             if (end := _closing_line(lines, position, path or "")) is None:
                 break
             content = "\n".join(lines[position + 1 : end]).strip("\n")
@@ -68,6 +69,12 @@ def read_blocks(reply: str, usual_path: str) -> list[tuple[str, str]]:
             blocks.append((path, f"<<<<<<< SEARCH\n{block[1]}=======\n{block[2]}>>>>>>> REPLACE\n"))
         start = block.end()
     return blocks
+
+
+def _is_doubled(lines: list[str], fence: int) -> bool:
+    """Whether the block is opened twice, as against empty: its code follows at once, and no other file's name."""
+    second, after = [*lines[fence + 1 : fence + 3], ""][:2]
+    return second == lines[fence] and bool(after.strip()) and not mend_path(after) and second in lines[fence + 3 :]
 
 
 def _path_of(lines: list[str], fence: int, wanted: Sequence[str]) -> str | None:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from codeteam.plan import Plan
 from codeteam.run import Run
-from codeteam.stacks.files import find_entry, sources
+from codeteam.spec.languages import language_of
+from codeteam.stacks.files import sources
 from codeteam.stacks.starter import starter_for
 from codeteam.team.assignment import prompt_room
 from codeteam.team.coder import MOST_PROBLEMS, Task, whole_or_interface, with_its_line
+from codeteam.team.hints import draft_hints, repair_hints
 from codeteam.team.prompting import count_tokens, render
 
 _NEW_FILE_TOKENS = 1000  # a guess. What a reply then leaves out is asked for again
@@ -23,6 +25,7 @@ class Order:
     paths: Sequence[str]  # in the chat
     edit_format: str
     is_retry: bool
+    manifests: dict[str, str]  # the usual ones, for those that are to be drafted
 
     @property
     def direction_tokens(self) -> int:
@@ -44,6 +47,7 @@ class Order:
             files=[self.plan.file(it.path) for it in tasks],
             problems=[with_its_line(it, task.path, source) for it in task.problems[:MOST_PROBLEMS]],
             alternatives=[it for it in task.alternatives if it in self.paths],
+            hints=repair_hints(task.path),
         )
 
     def spec(self) -> str:
@@ -57,9 +61,10 @@ class Order:
                 "aider_spec",
                 spec=run.spec,
                 listing=[it for it in self.plan.files if it.action != "delete"],
-                entry=None if run.original else find_entry(run.spec, self.plan.paths),
                 starter=starter,
                 others=others,
+                manifests=self.manifests,
+                hints={path: draft_hints(run.spec, self.plan, path) for path in new},
                 paths=self.paths,
             )
             if count_tokens(text) <= room or not (starter or others):
@@ -81,6 +86,9 @@ def order_for(run: Run, plan: Plan, tasks: Sequence[Task], *, is_retry: bool) ->
         return count_tokens(run.workspace.read(path) or "") or _NEW_FILE_TOKENS
 
     first, *others = dict.fromkeys([*(it.path for it in tasks), *tasks[0].alternatives])
+    drafts = [it.path for it in tasks if it.mode == "draft" and not (run.original or language_of(it.path))]
+    usual = {path: text for path in drafts if (text := run.checker.usual_manifest(run.workspace, plan, path))}
+    others = [it for it in others if (it in usual) == (first in usual)]  # a manifest follows from the finished code
     paths, room = [first], min(run.settings.max_output_tokens, run.window("coder") // 4) - size(first)
     for path in others:
         if (room := room - size(path)) >= 0:
@@ -88,7 +96,8 @@ def order_for(run: Run, plan: Plan, tasks: Sequence[Task], *, is_retry: bool) ->
     # Written out whole, a long file of the user's is slow, and may come back altered elsewhere.
     longest_whole = run.settings.max_output_tokens * (1 if first in run.original and not is_retry else 3) // 4
     edit_format = "editor-diff" if run.workspace.exists(first) and size(first) > longest_whole else "editor-whole"
-    return Order(run, plan, [it for it in tasks if it.path in paths], paths, edit_format, is_retry)
+    manifests = {path: usual[path] for path in paths if path in usual}
+    return Order(run, plan, [it for it in tasks if it.path in paths], paths, edit_format, is_retry, manifests)
 
 
 def _room(run: Run) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from codeteam.backends.aider.listings import Fence, read_blocks, read_listings, write_listings
 from codeteam.backends.aider.orders import Order
@@ -12,7 +13,7 @@ from codeteam.team.calls import Conversation, ask
 from codeteam.team.coder import Task
 from codeteam.team.prompting import count_tokens
 from codeteam.team.replies import without_reasoning
-from codeteam.team.replies.files import read_file
+from codeteam.team.replies.files import read_file, with_prefill
 
 # Aider chooses a fence that none of its files holds, and shows the spec in it.
 _SHOWN_FENCE = re.compile(r"/SPEC\.md\n(`{3,}|<\w+>)\n")
@@ -70,7 +71,24 @@ class Edits(_Turn):
     role = "coder"
 
     def prompt(self) -> Prompt:
-        return Prompt(self._text, temperature=self._temperature)
+        """A draft is begun for the model, which would otherwise write each file once to explain it, and then again."""
+        is_begun = self.may_prefill and self._are_new and self._fence[0].startswith("`")
+        prefill = f"{self._tasks[0].path}\n{self._fence[0]}" if is_begun else ""
+        return Prompt(self._text, prefill, temperature=self._temperature)
+
+    def watch(self, text: str, prompt: Prompt) -> str:
+        """Ends the reply with its last file, since Aider reads none of the talk that follows."""
+        opening, closing = map(re.escape, self._fence)
+        wanted = [it.path for it in self._tasks] if self._are_new else self._order.paths
+        listings = (rf"^{re.escape(path)}\n{opening}\w*\n.+?\n{closing}\n" for path in wanted)
+        is_done = all(re.search(it, with_prefill(text, prompt.prefill), re.M | re.S) for it in listings)
+        return "stop" if is_done and self._order.edit_format == "editor-whole" else ""
+
+    def accept(self, reply: Reply) -> str | Complaint:
+        is_named = self._tasks[0].path in read_listings(reply.text, self._order.paths)
+        begins_again = is_named or reply.text.startswith("```")
+        text = reply.text if begins_again else with_prefill(reply.text, self._prompt.prefill)
+        return super().accept(replace(reply, text=text))
 
     def read(self, text: str, prompt: Prompt) -> str:
         text, path = self._in_backticks(text), self._tasks[0].path
@@ -92,6 +110,10 @@ class Edits(_Turn):
         if not any(listings):
             raise Complaint("it holds no edit that Aider can take")
         return "\n".join(listings)
+
+    @property
+    def _are_new(self) -> bool:
+        return self._tasks[0].mode == "draft" and not self.run.original
 
     @property
     def _fence(self) -> Fence:

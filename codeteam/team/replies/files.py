@@ -33,9 +33,7 @@ def read_file(reply: str, path: str, prefill: str = "") -> str:
     """Raises Complaint. With a `prefill`, the model may have continued it or begun again."""
     if not prefill or _begins_again(reply):
         return _read(reply, path)
-    # A server may trim the line end after the fence, and the first line would then pass for the fence's label.
-    is_trimmed = "\n" not in prefill and not re.match(r"\s|\w*\s*\n", reply)
-    continued = _read(prefill + "\n" * is_trimmed + reply, path)
+    continued = _read(with_prefill(reply, prefill), path)
     if syntax_problem(path, continued):
         try:
             fresh = _read(reply, path)
@@ -43,6 +41,12 @@ def read_file(reply: str, path: str, prefill: str = "") -> str:
             return continued
         return continued if syntax_problem(path, fresh) else fresh
     return continued
+
+
+def with_prefill(reply: str, prefill: str) -> str:
+    """A server may trim the line end after a fence, and the first line would then pass for the fence's label."""
+    is_trimmed = prefill.rpartition("\n")[2].startswith("```") and not re.match(r"\s|\w*\s*\n", reply)
+    return f"{prefill}\n{reply}" if is_trimmed else prefill + reply
 
 
 def find_elision(content: str, original: str = "") -> str | None:
