@@ -6,22 +6,21 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import httpx
 import psutil
 import pytest
 
-import codeteam.stacks
 from codeteam.scenario import Example
 from codeteam.spec import Spec
+from codeteam.stacks import starter
 from codeteam.stacks.go.toolchain import Toolchain
 from codeteam.stacks.scratch import Scratch
 from codeteam.tools import Toolbox
 from tests.check.helpers import assert_verified, checker_for, workspace_with
 
 pytestmark = pytest.mark.xdist_group("go")
-STARTERS = Path(codeteam.stacks.__file__).parent / "starters/go"
+STARTERS = starter.FOLDER / "go"
 
 
 @pytest.mark.parametrize(

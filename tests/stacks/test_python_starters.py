@@ -4,22 +4,21 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from pathlib import Path
 
 import httpx
 import psutil
 import pytest
 from tenacity import retry, stop_after_delay, wait_fixed
 
-from codeteam import stacks
 from codeteam.scenario import Action, Scenario
 from codeteam.spec import Example, Spec
 from codeteam.spec.acceptance import Acceptance
+from codeteam.stacks import starter
 from tests.check.helpers import assert_verified, checker_for, workspace_with
 
 pytestmark = pytest.mark.xdist_group("python")
 
-STARTERS = Path(stacks.__file__).parent / "starters/python"
+STARTERS = starter.FOLDER / "python"
 HIVE = {"name": "North", "weight": 31.5}
 COMMANDS = (Example("python main.py add North 10", "Added North"), Example("python main.py list", "North: 10 frames"))
 BAD_BODIES = ["{", "[]", "{}", '{"name": "", "weight": 1}']
@@ -33,9 +32,7 @@ def checker():
 
 
 def verified(checker, folder, name, **asked):
-    whole = name.partition(".")[0]  # which has the tests of its split form too
-    folders = [STARTERS / whole, STARTERS / name]
-    files = {str(it.relative_to(root)): it.read_text() for root in folders for it in root.rglob("*.py")}
+    whole, files = name.partition(".")[0], starter.texts_of(STARTERS / name)
     checker.spec = Spec(language="python", framework=whole.removesuffix("-sqlite"), wants_tests=True, **asked)
     workspace = workspace_with(folder, files)
     checker.mend(workspace, scaffold=True)

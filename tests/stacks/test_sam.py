@@ -1,13 +1,12 @@
 """SAM projects, really linted, bundled and called. They share a Checker, and so one install."""
 
 import json
-from pathlib import Path
 from textwrap import indent
 
 import pytest
 
-import codeteam.stacks
 from codeteam.spec import Spec
+from codeteam.stacks import starter
 from tests.check.helpers import assert_blames, assert_verified, checker_for, workspace_with
 
 pytestmark = pytest.mark.xdist_group("sam")
@@ -64,7 +63,7 @@ def scaffolded(checker, folder, path="template.yaml", old="", new=""):
 
 
 def test_the_starter_needs_only_its_manifests(checker, tmp_path):
-    workspace = workspace_with(tmp_path, {}, Path(codeteam.stacks.__file__).parent / "starters/typescript/sam")
+    workspace = workspace_with(tmp_path, {}, starter.FOLDER / "typescript/sam")
     mended = {mend.file for mend in checker.mend(workspace, scaffold=True)}
     assert mended == {"package.json", "tsconfig.json", ".gitignore"}
     assert "esbuild" in json.loads(workspace.read("package.json"))["dependencies"]
