@@ -69,6 +69,27 @@ def test_a_block_may_be_opened_twice():
     assert read_listings(reply) == {"a/__init__.py": "\n", "package.json": "{\n}\n"}
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "```typescript\n{path}\n````\n{code}````\n",
+        "```\n{path}\n````\n{code}````\n```\n",
+        "```\n{path}\n````\n```typescript\n{code}````\n",
+        "```\n{path}\n````\n````typescript\n{code}````\n",
+        "{path}\n````\n```typescript\n{code}```\n````\n",
+    ],
+)
+def test_a_fence_too_many_is_no_part_of_the_file(form):
+    files = {"src/a.ts": "export const a = 1;\n", "src/b.ts": "export const b = 2;\n"}
+    reply = "\n".join(form.format(path=path, code=code) for path, code in files.items())
+    assert read_listings(f"Here it is:\n\n{reply}", list(files)) == files
+
+
+def test_a_block_that_only_names_a_file_or_begins_a_document_is_left_alone():
+    files = {"ignored.txt": "out.log\n", "README.md": "```sh\nnpm i\n```\n"}
+    assert read_listings(write_listings(files, ("````", "````"))) == files
+
+
 def test_each_block_gets_its_path_and_none_hides_another():
     block = "<<<<<<< SEARCH\na\n=======\nb\n>>>>>>> REPLACE\n"
     nested = block.replace("b\n", "=======\n../c.py\n<<<<<<< SEARCH\n")

@@ -28,14 +28,17 @@ def read_listings(reply: str, wanted: Sequence[str] = ()) -> dict[str, str]:
     position = 0
     while position < len(lines) - 1:
         if _FENCE.fullmatch(lines[position]):
+            outer = position
+            position += 2 * _wraps_a_listing(lines, position)
             path = _path_of(lines, position, wanted)
-            position += _is_doubled(lines, position)
+            position += _is_doubled(lines, position, path or "")
             if (end := _closing_line(lines, position, path or "")) is None:
                 break
             content = "\n".join(lines[position + 1 : end]).strip("\n")
             if path and (content or path.endswith("__init__.py")):
                 files[path] = max(content + "\n", files.get(path, ""), key=len)  # a shorter one only quotes or runs it
-            position = end
+            is_closed_twice = position > outer and lines[end + 1 : end + 2] == [_ticks(lines[outer])]
+            position = end + is_closed_twice
         position += 1
     return files
 
@@ -71,10 +74,23 @@ def read_blocks(reply: str, usual_path: str) -> list[tuple[str, str]]:
     return blocks
 
 
-def _is_doubled(lines: list[str], fence: int) -> bool:
+def _wraps_a_listing(lines: list[str], fence: int) -> bool:
+    """A model that is shown a listing in a block gives its own in one: a fence, a path, and a longer fence."""
+    path, inner = [*lines[fence + 1 : fence + 3], ""][:2]
+    return mend_path(path) == path and _ticks(inner) > _ticks(lines[fence])
+
+
+def _is_doubled(lines: list[str], fence: int, path: str) -> bool:
     """Whether the block is opened twice, as against empty: its code follows at once, and no other file's name."""
     second, after = [*lines[fence + 1 : fence + 3], ""][:2]
-    return second == lines[fence] and bool(after.strip()) and not mend_path(after) and second in lines[fence + 3 :]
+    is_own = path.endswith(".md") and second != lines[fence]
+    has_code = bool(after.strip()) and not mend_path(after) and any(map(_ticks, lines[fence + 3 :]))
+    return bool(_ticks(second)) and has_code and not is_own
+
+
+def _ticks(line: str) -> str:
+    """Those that make the line a fence."""
+    return fence[1] if (fence := _FENCE.fullmatch(line)) else ""
 
 
 def _path_of(lines: list[str], fence: int, wanted: Sequence[str]) -> str | None:
@@ -97,8 +113,7 @@ def _line_above(lines: list[str], fence: int) -> str:
 
 
 def _closing_line(lines: list[str], start: int, path: str) -> int | None:
-    ticks = re.split(r"[^`]", lines[start])[0]
-    fences = [at for at in range(start + 1, len(lines)) if _FENCE.fullmatch(lines[at]) and lines[at].startswith(ticks)]
+    fences = [at for at in range(start + 1, len(lines)) if _ticks(lines[at]) >= _ticks(lines[start])]
     while fences:
         at, *later = fences
         # In a document, a bare fence ends the file only if another file follows, or inner ones cannot pair up.
