@@ -84,7 +84,10 @@ class Context:
         return not pattern or any(re.search(pattern, text) for text in self.sources_of(program).values())
 
     def suspects(self, program: str | None, blamed: str | None, first: Iterable[str] = ()) -> list[str]:
-        others = dict.fromkeys([*first, *self.sources_of(program)])
+        """What the blamed file uses comes first, since a file of routes leaves the work to its controller."""
+        sources, used = self.sources_of(program), sorted(self.graph.get(blamed or "", ()))
+        near = [path for path in [*used, program or "", *self.reached(used)] if path in sources]
+        others = dict.fromkeys([*first, *near, *sources])
         return [path for path in others if path != blamed and not is_test(path)][:MOST_SUSPECTS]
 
     def holder_of(self, route: Route, program: str | None) -> str | None:

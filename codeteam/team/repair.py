@@ -30,8 +30,8 @@ def next_repair(plan: Plan, report: Report, tries: Sequence[Task], scaffolded: S
     # How many rounds each file waits for its turn.
     waits: dict[str, float] = {}
     for problem in faults:
-        for path in problem.suspects:
-            waits.setdefault(path, 0.5 if is_test(path) else 2.5 if problem.line else 1.5)
+        for place, path in enumerate(problem.suspects):  # the likeliest come first
+            waits.setdefault(path, (0.5 if is_test(path) else 2.5 if problem.line else 1.5) + place / 100)
         if problem.file:
             is_second = _is_failed_assertion(problem) and not is_test(problem.file)
             waits[problem.file] = 3.5 if problem.file in scaffolded else 0.75 if is_second else 0

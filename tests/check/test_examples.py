@@ -159,3 +159,13 @@ def test_the_deadline_ends_a_check(tmp_path):
     workspace = workspace_with(tmp_path, {"main.py": "while True: len('')"})
     with checker_for(SUM, deadline=time.monotonic() + 0.5) as checker, pytest.raises(TimeUp):
         checker.check(workspace)
+
+
+def test_what_the_blamed_file_uses_is_suspected_before_its_neighbours(tmp_path):
+    files = {f"{it}.py": f"{it.upper()} = 1\n" for it in "abcd"} | {
+        "main.py": "import a, b, c, d, words\nwords.show(a.A + b.B + c.C + d.D)\n",
+        "words.py": "from sums import twice\ndef show(n):\n    print('Result:', twice(n))\n",
+        "sums.py": "def twice(n):\n    return n\n",
+    }
+    report = check(tmp_path, files, "$ python main.py\nTotal: 8\n")
+    assert assert_blames(report, "words.py", "Result: 4").suspects[:2] == ["sums.py", "main.py"]

@@ -46,6 +46,11 @@ def test_a_file_that_is_no_neighbour_is_offered_only_from_the_second_try():
     assert (first.alternatives, repair_for(wrong, tries=[first]).alternatives) == (("main.py",), ("main.py", "dogs.py"))
 
 
+def test_suspects_get_their_turns_in_order():
+    wrong = Problem(check="scenarios", file="main.py", message="GET /dogs: got []", suspects=["dogs.py", "cats.py"])
+    assert repair_for(wrong, tries=[repair_for(wrong)] * 2).path == "dogs.py"
+
+
 def test_a_repair_that_stops_the_check_earlier_is_no_gain():
     crashing = Report(problems=[Problem(check="server", message="TypeError")], progress=5, was_run=True)
     no_node = Problem(check="install", severity="unverified", message="No Node 14")
