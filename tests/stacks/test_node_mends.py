@@ -229,6 +229,12 @@ def test_a_name_may_be_both_imported_and_declared(tmp_path, opening):
     assert result.stdout == "3\n", texts["main.js"] + result.stderr
 
 
+def test_another_files_own_helper_is_not_imported(tmp_path):
+    posts = "function valid(it) { return it.title; }\nexports.add = (it) => valid(it);\n"
+    files = {"posts.js": posts, "users.js": "exports.add = (it) => valid(it);\n"}
+    assert files.items() <= mend(tmp_path, files, scaffold=True).items()
+
+
 def test_a_value_may_have_the_name_of_an_imported_type(tmp_path):
     files = {"a.ts": "export interface Tide {}\n", "b.ts": "import { Tide } from './a';\nconst Tide: Tide = {};\n"}
     assert mend(tmp_path, files, scaffold=True)["b.ts"] == files["b.ts"]

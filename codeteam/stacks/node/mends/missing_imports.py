@@ -71,8 +71,14 @@ def _sibling(package: Package, module: Module, name: str) -> Module | None:
 
     declaring = [] if name in _GLOBALS else list(filter(can_give, package.modules.values()))
     owners = [other for other in declaring if name in other.exports.values()]
-    owners = owners or [it for it in declaring if not it.is_program and it.kind_of(name) in ("function", "type")]
+    owners = owners or [it for it in declaring if _lacks_export(it, name)]
     return owners[0] if len(owners) == 1 else None
+
+
+def _lacks_export(module: Module, name: str) -> bool:
+    """A function that its own file calls is that file's helper, and another file may need one of its own."""
+    kind = module.kind_of(name)
+    return not module.is_program and (kind == "type" or (kind == "function" and module.uses[name] == 1))
 
 
 def _with_import(module: Module, kind: str, specifier: str, binding: Binding) -> str:

@@ -3,16 +3,11 @@ import { Buoy, buoys } from '../models/buoy';
 
 let nextId = 1;
 
-function problemWith({ name, depth }: Partial<Buoy>): string | null {
-  if (typeof name !== 'string' || !name.trim()) return 'name is required';
-  if (typeof depth !== 'number' || !Number.isFinite(depth) || depth < 0) return 'depth must be a number, 0 or more';
-  return null;
-}
-
 export function createBuoy(req: Request, res: Response) {
-  const error = problemWith(req.body);
-  if (error) return res.status(400).json({ error });
-  const buoy: Buoy = { id: nextId++, name: req.body.name, depth: req.body.depth };
+  const { name, depth } = req.body;
+  if (typeof name !== 'string' || !name.trim()) return res.status(400).json({ error: 'name is required' });
+  if (!Number.isFinite(depth) || depth < 0) return res.status(400).json({ error: 'depth must be a number, 0 or more' });
+  const buoy: Buoy = { id: nextId++, name, depth };
   buoys.push(buoy);
   res.status(201).json(buoy);
 }
@@ -31,8 +26,8 @@ export function updateBuoy(req: Request, res: Response) {
   const buoy = buoys.find((it) => it.id === Number(req.params.id));
   if (!buoy) return res.status(404).json({ error: 'Buoy not found' });
   const { name, depth } = { ...buoy, ...req.body };
-  const error = problemWith({ name, depth });
-  if (error) return res.status(400).json({ error });
+  if (typeof name !== 'string' || !name.trim()) return res.status(400).json({ error: 'name is required' });
+  if (!Number.isFinite(depth) || depth < 0) return res.status(400).json({ error: 'depth must be a number, 0 or more' });
   res.json(Object.assign(buoy, { name, depth }));
 }
 
