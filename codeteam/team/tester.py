@@ -54,6 +54,14 @@ def _with_a_stack(spec: Spec, reading: Reading) -> Reading:
     return reading.model_copy(update={"language": language, "framework": framework})
 
 
+def _left_out(spec: Spec) -> list[str]:
+    """Names in the description that look like the files that were listed, and are no package's."""
+    listed = [PurePosixPath(it) for it in spec.files]
+    tools = {"node", spec.framework, *(it.removesuffix(".js") for it in spec.packages)}
+    alike = (it for it in map(PurePosixPath, spec.mentioned_files) if it.suffix in {file.suffix for file in listed})
+    return [it.name for it in alike if it.stem not in tools and all(it.name != file.name for file in listed)]
+
+
 class SpecReader(Assignment[Reading]):
     role = "tester"
     tries = 2
@@ -86,6 +94,8 @@ class SpecReader(Assignment[Reading]):
         # Set-up passes untried, so a small model that calls everything set-up is asked once more.
         if len(spec.sentences) > _FEW_SENTENCES and not (spec.behaviours or spec.examples):
             self.doubt(reading, 'no sentence is a "behaviour", which any that gives an input, an answer or a rule is')
+        if reading.files and (left_out := ", ".join(_left_out(spec))):  # the plan would go without it
+            self.doubt(reading, f'"files" leaves out {left_out}; list each that is a file of this project')
         return reading
 
     def fallback(self) -> Reading:

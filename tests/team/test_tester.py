@@ -400,3 +400,14 @@ def test_the_lists_that_a_cut_reply_finished_are_kept():
 def test_a_program_that_is_shown_answering_its_arguments_is_no_server(text, may_serve):
     schema = SpecReader(SimpleNamespace(), Spec.parse(text)).prompt().schema
     assert ("api" in schema["properties"]["kind"]["enum"]) == may_serve == ("watches" in schema["properties"])
+
+
+def test_a_named_file_that_the_reading_leaves_out_is_asked_about_once():
+    spec = Spec.parse("In node.js, with chart.js: lib/tides.js works them out, and main.js shows them, as old.py did.")
+    reader = SpecReader(SimpleNamespace(), spec)
+    fields = {"kind": "command", "files": ["lib/tides.js"], "packages": ["chart.js"]}
+    with pytest.raises(Complaint, match=r"leaves out main\.js;") as complaint:
+        read(reader, fields)
+    assert len(read(reader, fields | {"files": ["lib/tides.js", "main.js"]}).files) == 2
+    reader.complaints.append(str(complaint.value))
+    assert read(reader, fields).files == ("lib/tides.js",)
