@@ -65,6 +65,18 @@ def test_a_type_error_names_its_line(checker, tmp_path):
     assert problem.line == 13
 
 
+def test_a_package_with_no_known_types_is_the_fault_of_its_import(tmp_path):
+    files = {
+        "package.json": '{"dependencies": {"is-number": "7.0.0"}, "devDependencies": {"typescript": "^5.6.3"}}',
+        "tsconfig.json": '{"compilerOptions": {"strict": true, "esModuleInterop": true, "outDir": "dist"}}',
+        "main.ts": "import isNumber from 'is-number';\nconsole.log(isNumber(1));\n",
+    }
+    with checker_for() as own:
+        report = own.check(workspace_with(tmp_path, files))
+    problem = assert_blames(report, "main.ts", "has no types", "@types/is-number")
+    assert (problem.line, problem.suspects) == (1, ["package.json"])
+
+
 def test_a_crash_is_traced_to_the_typescript_source(checker, tmp_path):
     path = "src/models/post.ts"
     problem = assert_blames(

@@ -5,6 +5,7 @@ import re
 from codeteam.report import Problem
 from codeteam.stacks.failures import excerpt
 from codeteam.stacks.node.package import Package, is_configuration
+from codeteam.stacks.node.versions import VERSIONS
 from codeteam.stacks.scratch import Scratch
 from codeteam.stacks.stack import StageResult
 
@@ -86,16 +87,19 @@ def _compiler_errors(package: Package, output: str) -> list[Problem]:
 def _problem(package: Package, path: str, line: str, code: str, explanation: str) -> Problem:
     first, *more = (part.strip() for part in explanation.splitlines())
     message = " ".join(part if len(part) < 240 else f"{part[:240]}..." for part in (first, *more[-1:]))
-    if types := re.search(r"npm i --save-dev (@types/[\w.-]+)", explanation):
+    types = re.search(r"npm i --save-dev (@types/[\w.-]+)", explanation)
+    if types and types[1] in VERSIONS:
         return Problem(
             check="build", file=package.manifest_path, message=f"{types[1]} is missing from devDependencies."
         )
     if not (module := package.modules.get(path)):
         file = package.manifest_path if "node_modules/" in path else package.tsconfig_path
         return Problem(check="build", file=file, message=f"TS{code}: {message}")
+    if types:  # tsc names one whether or not it exists, and the import itself may be the mistake
+        message = f"This package has no types. Do without it, or else declare {types[1]}, if there is such a package."
     message += next((f" {hint}" for pattern, hint in _HINTS.items() if re.search(pattern, first)), "")
     message += f"\n    {module.quote(int(line))}"
     words = set(re.findall(r"[\w$]+", f"{message} {explanation}"))
     related = (package.resolve(path, item) for item in module.imports if words & {b.local for b in item.bindings})
-    suspects = list(dict.fromkeys(filter(None, related)))
+    suspects = list(dict.fromkeys(filter(None, related))) + [package.manifest_path] * bool(types)
     return Problem(check="build", file=path, line=int(line), message=message, suspects=suspects)
