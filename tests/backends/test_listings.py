@@ -83,6 +83,7 @@ def test_a_fence_too_many_is_no_part_of_the_file(form):
     files = {"src/a.ts": "export const a = 1;\n", "src/b.ts": "export const b = 2;\n"}
     reply = "\n".join(form.format(path=path, code=code) for path, code in files.items())
     assert read_listings(f"Here it is:\n\n{reply}", list(files)) == files
+    assert all(read_listings(reply[:end], list(files)).items() <= files.items() for end in range(len(reply)))
 
 
 def test_a_block_that_only_names_a_file_or_begins_a_document_is_left_alone():

@@ -77,7 +77,7 @@ def read_blocks(reply: str, usual_path: str) -> list[tuple[str, str]]:
 def _wraps_a_listing(lines: list[str], fence: int) -> bool:
     """A model that is shown a listing in a block gives its own in one: a fence, a path, and a longer fence."""
     path, inner = [*lines[fence + 1 : fence + 3], ""][:2]
-    return mend_path(path) == path and _ticks(inner) > _ticks(lines[fence])
+    return mend_path(path) == path and _ticks(inner) > _ticks(lines[fence]) and bool(lines[fence + 3 :])
 
 
 def _is_doubled(lines: list[str], fence: int, path: str) -> bool:
