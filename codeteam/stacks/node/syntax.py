@@ -75,6 +75,11 @@ def edited(source: str, edits: Iterable[Edit]) -> str:
     return b"".join([*pieces, data[position:]]).decode()
 
 
+def removal(source: str, start: int, end: int) -> Edit:
+    """Of a statement, with the line end after it."""
+    return start, end + source.encode(errors="replace").startswith(b"\n", end), ""
+
+
 def appended(source: str, statement: str) -> str:
     newline = "\r\n" if "\r\n" in source else "\n"
     return f"{source.rstrip()}{newline * 2}{statement}{newline}"

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from codeteam.stacks.node.imports import WHOLE, Binding, Import, render
 from codeteam.stacks.node.modules import Module, analyse
 from codeteam.stacks.node.package import Package
-from codeteam.stacks.node.syntax import Edit, edited, parse, parts
+from codeteam.stacks.node.syntax import Edit, edited, parse, parts, removal
 from codeteam.stacks.project import Mending
 from codeteam.stacks.trees import text, walk
 
@@ -36,10 +36,9 @@ def _edits(package: Package, module: Module, statement: Import) -> list[Edit]:
             edits += [(it.start_byte, it.end_byte, alias) for it in uses]
     if tuple(bindings) == statement.bindings:
         return []
-    start, end = statement.span
     if bindings:
-        return [*edits, (start, end, render(statement.kind, statement.specifier, bindings))]
-    return [(start, end + module.source.encode(errors="replace").startswith(b"\n", end), "")]
+        return [*edits, (*statement.span, render(statement.kind, statement.specifier, bindings))]
+    return [removal(module.source, *statement.span)]
 
 
 def _uses_of_itself(module: Module, name: str) -> list[Node]:

@@ -5,7 +5,7 @@ import posixpath
 from codeteam.stacks.node.imports import DEFAULT, WHOLE, Binding, Import, render
 from codeteam.stacks.node.modules import Module
 from codeteam.stacks.node.package import Package, stem
-from codeteam.stacks.node.syntax import SUFFIXES, TYPESCRIPT, edited
+from codeteam.stacks.node.syntax import SUFFIXES, TYPESCRIPT, edited, removal
 from codeteam.stacks.node.versions import VERSIONS
 from codeteam.stacks.project import Mending, is_test
 
@@ -48,8 +48,7 @@ def mend_idle_imports(mending: Mending, package: Package) -> None:
     for path, module in package.modules.items() if mending.scaffold else ():
         idle = {it.specifier: it.span for it in module.imports if it.span and _is_idle(package, path, it)}
         if idle and not module.broken:
-            data = module.source.encode(errors="replace")
-            edits = [(start, end + data.startswith(b"\n", end), "") for start, end in idle.values()]
+            edits = [removal(module.source, *span) for span in idle.values()]
             reason = "no other file has that name"
             mending.write(path, edited(module.source, edits), f"Dropped the import of {', '.join(idle)}: {reason}")
 
