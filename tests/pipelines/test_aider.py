@@ -75,7 +75,7 @@ def test_a_draft_is_begun_for_the_editor_and_ends_with_its_last_file(team, ollam
 
 
 def test_a_manifest_waits_for_the_code_and_the_usual_one_is_shown(team, ollama):
-    ollama.project({"main.js": "console.log(8);\n", "package.json": '{"name": "eight"}\n'})
+    ollama.project({"main.js": "console.log(8);\n", "package.json": '{"name": "eight"} // a comment\n'})
     ollama.script["spec"] = reading(language="javascript", files=["main.js", "package.json"])
     result = team("A Node.js program, main.js, with a package.json.\n\n$ node main.js\n8\n", script="aider")
     code, package = ollama.prompts("editor")

@@ -13,7 +13,7 @@ from codeteam.team.calls import Conversation, ask
 from codeteam.team.coder import Task
 from codeteam.team.prompting import count_tokens
 from codeteam.team.replies import without_reasoning
-from codeteam.team.replies.files import read_file, with_prefill
+from codeteam.team.replies.files import as_strict_json, read_file, with_prefill
 
 # Aider chooses a fence that none of its files holds, and shows the spec in it.
 _SHOWN_FENCE = re.compile(r"/SPEC\.md\n(`{3,}|<\w+>)\n")
@@ -101,7 +101,8 @@ class Edits(_Turn):
         text = self._in_backticks(text)
         if self._order.edit_format == "editor-diff":
             return self._for_aider(read_blocks(text, self._tasks[0].path))
-        return self._for_aider(list(read_listings(text, self._order.paths).items()))
+        files = read_listings(text, self._order.paths)
+        return self._for_aider([(path, as_strict_json(content, path)) for path, content in files.items()])
 
     def _for_aider(self, edits: list[tuple[str, str]]) -> str:
         if strays := dict.fromkeys(path for path, _ in edits if path not in self._order.paths):

@@ -1,8 +1,12 @@
 """The content of one file, from a reply that may hold chatter, usage notes and other files."""
 
+import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+
+import json5
 
 from codeteam.check import syntax_problem
 from codeteam.spec.languages import language_of
@@ -54,6 +58,15 @@ def find_elision(content: str, original: str = "") -> str | None:
     return next((match[0].strip() for match in _ELISION.finditer(content) if match[0].strip() not in original), None)
 
 
+def as_strict_json(content: str, path: str) -> str:
+    """Without comments and last commas, where they are errors. Told of one, a small model only moves it."""
+    if path.endswith(".json") and syntax_problem(path, content):
+        with suppress(ValueError, RecursionError):
+            value = json5.loads(content, allow_duplicate_keys=False)
+            return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    return content
+
+
 def _begins_again(reply: str) -> bool:
     first_fence = next((fence for line in reply.split("\n") if (fence := _FENCE.fullmatch(line))), None)
     opens_block = bool(first_fence and (first_fence[3].strip() or reply.lstrip().startswith(first_fence[2])))
@@ -66,7 +79,7 @@ def _read(reply: str, path: str) -> str:
     if path.endswith("__init__.py") and blocks and not any(block.content.strip() for block in blocks):
         return "\n"
     content = _choose([block for block in blocks if block.content.strip()], path)
-    return without_entities(content, path).lstrip("\n").rstrip() + "\n"
+    return as_strict_json(without_entities(content, path).lstrip("\n").rstrip() + "\n", path)
 
 
 def _with_fences_alone(text: str) -> str:

@@ -171,3 +171,17 @@ def test_a_document_that_ends_in_a_code_block_keeps_its_fence():
 @pytest.mark.parametrize("start", ["", "\n"])
 def test_the_first_line_is_kept_where_a_server_trims_a_continued_answer(start, content):
     assert read_file(f"{start}{content}```", "a.js", "```javascript") == content
+
+
+LENIENT_JSON = '{\n  "homepage": "http://año.test", // added\n  "private": true,\n}\n'
+
+
+def test_a_comment_in_json_is_dropped_only_where_it_is_an_error():
+    reply = f"```json\n{LENIENT_JSON}```"
+    assert read_file(reply, "package.json") == '{\n  "homepage": "http://año.test",\n  "private": true\n}\n'
+    assert read_file(reply, "tsconfig.json") == LENIENT_JSON
+
+
+@pytest.mark.parametrize("broken", ['{"a": 1 "b": 2}\n', '{"a": NaN,}\n', '{"a": 1, "a": 2,}\n'])
+def test_json_whose_meaning_is_in_doubt_is_left_for_the_model(broken):
+    assert read_file(f"```json\n{broken}```", "package.json") == broken
