@@ -14,7 +14,7 @@ from codeteam.report import Problem
 from codeteam.run import Run
 from codeteam.spec.languages import language_of
 from codeteam.stacks.files import sources
-from codeteam.stacks.starter import starter_for, subject_patterns
+from codeteam.stacks.shown_starter import starter_for, subject_patterns
 from codeteam.store.workspace import Workspace
 from codeteam.team.assignment import Assignment, Complaint, Prompt
 from codeteam.team.hints import draft_hints, repair_hints
@@ -170,7 +170,7 @@ class Coder(Assignment[Written | None]):
         usual = self.run.checker.usual_manifest(self.run.workspace, self._plan, self.subject) if is_new_manifest else ""
         while True:
             is_new = self._shown is None
-            hints = draft_hints(self.run.spec, self._plan, self.subject) if is_new else repair_hints(self.subject)
+            hints = draft_hints(self.run, self._plan, self.subject) if is_new else repair_hints(self.subject)
             text = render(
                 "file",
                 usual=usual,

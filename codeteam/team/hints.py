@@ -1,8 +1,10 @@
 """What the writer of a file is told besides the description: its part in the plan, and what is easy to miss."""
 
-from codeteam.check import is_test
+import re
+
+from codeteam.check import interface, is_test, statements_of
 from codeteam.plan import Plan
-from codeteam.spec import Spec
+from codeteam.run import Run
 from codeteam.stacks.files import find_entry, sources
 
 _OWN_DATA = "Each test makes its own data, uses the ids that it gets back, and must hold whatever else is stored."
@@ -12,7 +14,8 @@ def repair_hints(path: str) -> list[str]:
     return ["Fix the cause, for any input, and keep the rest as it is.", *[_OWN_DATA] * is_test(path)]
 
 
-def draft_hints(spec: Spec, plan: Plan, path: str) -> list[str]:
+def draft_hints(run: Run, plan: Plan, path: str) -> list[str]:
+    spec = run.spec
     entry, purpose = find_entry(spec, plan.paths), plan.file(path).purpose
     hints = [f"{path}: {purpose}"] if purpose and len(plan.files) > 1 else []
     if is_test(path):
@@ -21,6 +24,9 @@ def draft_hints(spec: Spec, plan: Plan, path: str) -> list[str]:
     if path in sources(plan.paths) and path != user and spec.kind != "page":
         hints.append(f"Write all of this file's part, and only what {user}, which is written later, will call.")
         hints += ["It needs no main function."] * (spec.kind in ("command", "watcher"))
+        # Written afresh, a file drops what others import from it, and is then taken back.
+        if names := _names_in_use(run, plan, path):
+            hints.append(f"Other files use these names from it, so it must still offer each: {', '.join(names)}.")
     if path == entry and (parts := sources(plan.file(path).depends_on)):
         hints.append(f"Call what is already written in {', '.join(parts)}, and do not write that again.")
     if path in sources(plan.paths) and spec.forbids_packages:
@@ -42,3 +48,10 @@ def draft_hints(spec: Spec, plan: Plan, path: str) -> list[str]:
             "and ends with the exit codes that it gives."
         )
     return hints
+
+
+def _names_in_use(run: Run, plan: Plan, path: str) -> list[str]:
+    source = run.workspace.read(path) or ""
+    others = "\n".join(run.workspace.read(it) or "" for it in sources(plan.paths) if it != path)
+    shared = set(re.findall(r"\w+", interface(path, source))) & set(re.findall(r"\w+", others))
+    return [it.name for it in statements_of(path, source) if it.name in shared and not it.is_import]

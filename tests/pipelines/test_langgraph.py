@@ -119,9 +119,10 @@ def test_a_draft_that_takes_the_starters_subject_is_stopped_once(team, ollama, d
 def test_repair_is_shown_the_fault_and_then_samples_afresh(team, ollama):
     ollama.project({"maths.py": [*(f"{WRONG_MATHS}# {take}\n" for take in range(3)), MATHS], "main.py": MAIN})
     assert team(DESCRIPTION).code == 0
-    _, first, second, fresh = ollama.prompts("maths.py")
+    draft, first, second, fresh = ollama.prompts("maths.py")
+    assert "must still offer" not in draft
     assert all("3 * n" in prompt and "printed `12`" in prompt for prompt in (first, second))
-    assert "3 * n" not in fresh
+    assert "3 * n" not in fresh and "must still offer each: double." in fresh
     assert len({request["options"]["seed"] for request in ollama.requests}) == len(ollama.requests)
 
 

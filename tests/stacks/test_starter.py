@@ -6,7 +6,8 @@ from codeteam.plan import Plan, PlannedFile
 from codeteam.spec import Operation, Spec
 from codeteam.spec.languages import language_of
 from codeteam.stacks.files import sources
-from codeteam.stacks.starter import frameworks, starter_for, starter_texts
+from codeteam.stacks.shown_starter import starter_for
+from codeteam.stacks.starter import frameworks, starter_texts
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from codeteam.plan import Plan
 from codeteam.run import Run
 from codeteam.spec.languages import language_of
 from codeteam.stacks.files import sources
-from codeteam.stacks.starter import starter_for
+from codeteam.stacks.shown_starter import starter_for
 from codeteam.team.assignment import prompt_room
 from codeteam.team.coder import MOST_PROBLEMS, Task, whole_or_interface, with_its_line
 from codeteam.team.hints import draft_hints, repair_hints
@@ -64,7 +64,7 @@ class Order:
                 starter=starter,
                 others=others,
                 manifests=self.manifests,
-                hints={path: draft_hints(run.spec, self.plan, path) for path in new},
+                hints={path: draft_hints(run, self.plan, path) for path in new},
                 paths=self.paths,
             )
             if count_tokens(text) <= room or not (starter or others):
