@@ -12,9 +12,12 @@ from codeteam.spec.derived import REFUSALS, varied
 
 
 class SetUp:
-    """The steps of one scenario, which starts with no data. The tester wrote `earlier` just before it."""
+    """The steps of one scenario, which starts with no data. The tester wrote `earlier` just before it.
 
-    def __init__(self, spec: Spec, earlier: Sequence[Scenario], *, goes_on: bool = False) -> None:
+    `story` is what those stored, where the tester's lists go on from each other.
+    """
+
+    def __init__(self, spec: Spec, earlier: Sequence[Scenario], story: Sequence[Action] = ()) -> None:
         self._spec = spec
         self._earlier = earlier
         self._examples = {
@@ -24,11 +27,19 @@ class SetUp:
             if isinstance(it.example, dict) and not it.needs_token
         }
         self._names: dict[str, str] = {}  # under which an id is kept, by the path that the tester gave its record
-        before = earlier[-1].checks if goes_on and earlier else []
-        self.steps: list[Action] = [_as_set_up(it) for it in before if _changes_data(it)]
+        self._story = story
+        self._retold = len(story)  # how many of its steps the scenario begins with
+        self.steps = list(story)
+
+    @property
+    def story(self) -> list[Action]:
+        """For the next scenario."""
+        own = map(_as_set_up, filter(_changes_data, self.steps[self._retold :]))
+        return [*self.steps[: self._retold], *self._story[self._retold :], *own]
 
     def add(self, step: Action) -> bool:
         """After the steps that it needs. It is left out if it uses a value that no step keeps."""
+        self._go_back_for(step)
         is_first, step = not self.steps, with_ids(step, self.steps)
         self._borrow_for(step)
         if is_first and self._spec.keeps_data and step.run and step.exit_code == 0:
@@ -43,6 +54,15 @@ class SetUp:
             self.steps.append(step.expecting())
         self.steps.append(step)
         return True
+
+    def _go_back_for(self, step: Action) -> None:
+        """An empty list that nothing has emptied belongs before the story's first addition to it."""
+        retold, own = self.steps[: self._retold], self.steps[self._retold :]
+        requests, adding = [it.request for it in retold], step.request.replace("GET ", "POST ", 1)
+        only_adds = all(it.startswith("POST ") for it in requests) and not any(map(_changes_data, own))
+        if step.json_ == [] and only_adds and adding in requests:
+            self._retold = requests.index(adding)
+            self.steps = [*retold[: self._retold], *own]
 
     def _borrow_for(self, step: Action) -> None:
         """What an earlier scenario stored, up to the step that keeps a missing value or sends a word of the path."""

@@ -73,6 +73,7 @@ class ScenarioWriter(Assignment[list[Scenario]]):
         if not any(isinstance(lists.get(number), list) for number in self._sentences):
             raise Complaint("it has no list of steps under the keys that were given")
         scenarios: list[Scenario] = []
+        story: list[Action] = []
         goes_on = is_one_story(map(lists.get, self._sentences))
         for number, sentence in self._sentences.items():
             entries = lists[number] if isinstance(lists.get(number), list) else []
@@ -80,7 +81,9 @@ class ScenarioWriter(Assignment[list[Scenario]]):
                 continue
             with suppress(ValidationError):  # such as one with no usable step
                 name = f"sentence {number}" + f", take {(take := self._earlier.count(sentence) + 1)}" * (take > 1)
-                steps = _steps(self._spec, entries, SetUp(self._spec, scenarios, goes_on=goes_on), text)
+                set_up = SetUp(self._spec, scenarios, story)
+                steps = _steps(self._spec, entries, set_up, text)
+                story = set_up.story if goes_on else []
                 steps = _started(steps, scenarios) if self._spec.kind == "watcher" else _opened(steps)
                 steps = after_shown_commands(self._spec, steps) if self._may_keep_data else steps
                 scenarios.append(Scenario(name=name, quote=sentence, checks=with_shown_files(self._spec, steps)))

@@ -201,6 +201,30 @@ def test_each_scenario_starts_with_no_data_and_borrows_what_it_needs(later, sent
 
 
 @pytest.mark.parametrize(
+    ("middle", "sent"),
+    [
+        ([get("/a", [])], ["GET /a"]),
+        ([get("/a", [{}]), get("/a/1/b", [])], ["POST /a", "GET /a", "GET /a/1/b"]),
+        ([get("/a?size=9", [])], ["POST /a", "POST /a/1/b", "GET /a?size=9"]),
+    ],
+    ids=["from the start", "from the middle", "filtered"],
+)
+def test_lists_that_go_on_from_each_other_store_nothing_where_an_empty_list_is_expected(middle, sent):
+    spec = spec_of(TEXT, kind="api", interface=SHELVES)
+    lists = {"01": [post("/a"), post("/a/1/b")], "02": middle, "03": [post("/a", expect={"id": 2})]}
+    _, *later = read(ScenarioWriter(None, spec, spec.sentences), lists)
+    assert [[step.request for step in it.checks] for it in later] == [sent, ["POST /a", "POST /a/1/b", "POST /a"]]
+
+
+def test_a_list_that_the_tester_has_emptied_keeps_its_story():
+    spec = spec_of(TEXT, kind="api", interface=SHELVES)
+    emptying = [{"request": "DELETE /a/1", "status": 204}, get("/a", [])]
+    lists = {"01": [post("/a")], "02": emptying, "03": [post("/a", expect={"id": 2})]}
+    _, emptied, _ = read(ScenarioWriter(None, spec, spec.sentences), lists)
+    assert [it.request for it in emptied.checks] == ["POST /a", "DELETE /a/1", "GET /a"]
+
+
+@pytest.mark.parametrize(
     ("step", "expected"),
     [
         (post("/a", 400, expect={"error": "Name is too long"}), {"keys": ["error"]}),
