@@ -65,6 +65,16 @@ def test_a_type_error_names_its_line(checker, tmp_path):
     assert problem.line == 13
 
 
+def test_a_name_that_a_package_lacks_is_dropped_if_it_is_global_or_unused(checker, tmp_path):
+    imports = "import { Error } from 'http';\nimport { Idle, Needed, Request } from 'express';\n"
+    code = "export const report = (error: Error, req: Request, needed: Needed) => error.message;\n"
+    workspace = workspace_with(tmp_path, {"src/report.ts": imports + code}, base=API)
+    assert_blames(checker.check(workspace), "src/report.ts", "no exported member")
+    assert checker.mend(workspace) == []  # in the user's own project
+    checker.mend(workspace, scaffold=True)
+    assert workspace.read("src/report.ts") == "import { Needed, Request } from 'express';\n" + code
+
+
 def test_a_package_with_no_known_types_is_the_fault_of_its_import(tmp_path):
     files = {
         "package.json": '{"dependencies": {"is-number": "7.0.0"}, "devDependencies": {"typescript": "^5.6.3"}}',

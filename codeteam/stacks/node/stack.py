@@ -28,6 +28,7 @@ from codeteam.stacks.node.mends.namesakes import mend_namesakes
 from codeteam.stacks.node.mends.package_json import mend_manifests, scaffold_manifest
 from codeteam.stacks.node.mends.paths import mend_folder_imports, mend_idle_imports, mend_paths
 from codeteam.stacks.node.mends.react import boilerplate
+from codeteam.stacks.node.mends.unexported import mend_unexported, unexported_in
 from codeteam.stacks.node.names import undefined_names
 from codeteam.stacks.node.package import MANIFEST, TSCONFIG, Package, declared_in, is_source, packages_of
 from codeteam.stacks.node.stack_traces import crash_in
@@ -53,6 +54,7 @@ class NodeStack(Stack):
     def __init__(self, scratch: Scratch) -> None:
         super().__init__(scratch)
         self._installer = Installer(scratch)
+        self._unexported: set[tuple[str, str]] = set()  # by the last build's word
 
     @classmethod
     def owns(cls, path: str) -> bool:
@@ -119,6 +121,7 @@ class NodeStack(Stack):
             mend_paths,
             mend_folder_imports,
             mend_idle_imports,
+            partial(mend_unexported, unexported=self._unexported),
             mend_namesakes,
             mend_module_systems,
             mend_missing_imports,
@@ -158,6 +161,7 @@ class NodeStack(Stack):
 
     def build(self, project: Project) -> StageResult | None:
         result = _for_each_package(project, partial(build, self.scratch))
+        self._unexported = unexported_in(result.problems if result else [])
         unbuilt = list(filter(None, map(self._installer.unbuilt, packages_of(project))))
         if result and result.problems:
             return result

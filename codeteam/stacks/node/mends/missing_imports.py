@@ -13,7 +13,7 @@ from codeteam.stacks.project import Mending, is_test
 _MODULES = {"assert", "fs", "http", "https", "os", "path", "readline", "util", "zlib"}
 _NODE_TEST = {"describe", "it", "test", "before", "after", "beforeEach", "afterEach"}
 # A project may give one of these names to something of its own, and still mean the global in another file.
-_GLOBALS = {"fetch", "Error", "Event", "File", "Map", "Set", "Date", "URL", "Request", "Response", "Record", "crypto"}
+GLOBALS = {"fetch", "Error", "Event", "File", "Map", "Set", "Date", "URL", "Request", "Response", "Record", "crypto"}
 _EXPRESS_TYPES = {"Request", "Response", "NextFunction", "RequestHandler", "ErrorRequestHandler", "Application"}
 _LAMBDA_TYPES = ("APIGatewayProxy", "APIGatewayEvent", "SQSEvent", "S3Event", "SNSEvent", "ScheduledEvent")
 _PATH_MEMBERS = {"join", "resolve", "dirname", "basename", "extname", "relative", "parse", "sep", "isAbsolute"}
@@ -69,7 +69,7 @@ def _sibling(package: Package, module: Module, name: str) -> Module | None:
         )
         return name in other.declared and not is_apart and (not is_circular or other.kind_of(name) == "type")
 
-    declaring = [] if name in _GLOBALS else list(filter(can_give, package.modules.values()))
+    declaring = [] if name in GLOBALS else list(filter(can_give, package.modules.values()))
     owners = [other for other in declaring if name in other.exports.values()]
     owners = owners or [it for it in declaring if _lacks_export(it, name)]
     return owners[0] if len(owners) == 1 else None
