@@ -74,6 +74,14 @@ def test_a_draft_is_begun_for_the_editor_and_ends_with_its_last_file(team, ollam
     assert "Write all of this file's part" in ollama.prompts("editor")[0]
 
 
+def test_a_file_to_be_written_afresh_is_asked_for_like_a_draft(team, ollama):
+    ollama.project({"maths.py": [*(f"{WRONG_MATHS}# {take}\n" for take in range(3)), MATHS], "main.py": MAIN})
+    assert team(DESCRIPTION, script="aider").code == 0
+    fresh = ollama.prompts("architect")[-1]
+    assert "3 * n" not in fresh and "which lines to change" not in fresh
+    assert all(it in fresh for it in ("An earlier version went wrong", "Write no code", "still offer each: double."))
+
+
 def test_a_manifest_waits_for_the_code_and_the_usual_one_is_shown(team, ollama):
     ollama.project({"main.js": "console.log(8);\n", "package.json": '{"name": "eight"} // a comment\n'})
     ollama.script["spec"] = reading(language="javascript", files=["main.js", "package.json"])

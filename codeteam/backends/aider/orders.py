@@ -34,8 +34,11 @@ class Order:
 
     def texts(self) -> dict[str, str]:
         """A file to be written afresh is shown empty, unless it is the user's."""
-        fresh = {it.path for it in self.tasks if it.mode == "fresh"} - set(self.run.original)
+        fresh = {it.path for it in self.tasks if self._is_afresh(it)}
         return {path: "" if path in fresh else self.run.workspace.read(path) or "" for path in self.paths}
+
+    def _is_afresh(self, task: Task) -> bool:
+        return task.mode == "fresh" and task.path not in self.run.original
 
     def message(self, tasks: Sequence[Task], remarks: Sequence[str] = (), *, to_architect: bool = False) -> str:
         task, source = tasks[0], self.run.workspace.read(tasks[0].path)
@@ -43,6 +46,7 @@ class Order:
             "aider_message",
             remarks=remarks,
             to_architect=to_architect,
+            is_afresh=self._is_afresh(task),
             is_change=bool(self.run.original),
             files=[self.plan.file(it.path) for it in tasks],
             problems=[with_its_line(it, task.path, source) for it in task.problems[:MOST_PROBLEMS]],
