@@ -30,8 +30,8 @@ def load_crewai(run: Run) -> None:
     for name in [name for name in os.environ if name.startswith(_INHERITED)]:
         del os.environ[name]
     os.environ.update(_SWITCHES, CREWAI_STORAGE_DIR=str(home))
-    # Else it unpickles a file of the working directory, and adds what it finds to each prompt.
-    os.environ["CREWAI_TRAINED_AGENTS_FILE"] = str(home / "untrained.pkl")
+    # Else it loads a file of the working directory, and adds what it finds to each prompt.
+    os.environ["CREWAI_TRAINED_AGENTS_FILE"] = str(home / "untrained.json")
     # It warns that callbacks cannot be checkpointed, and these crews keep no checkpoints.
     warnings.filterwarnings("ignore", message=".*checkpoint", category=UserWarning)
     # It would log each crew that we stop. Its real failures are raised as well.
